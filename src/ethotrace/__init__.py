@@ -1,0 +1,1 @@
+"""Scored behaviour and sound statistics from recordings of laboratory animals."""

@@ -1,0 +1,1 @@
+"""Assays: each turns tracks into labelled spans, measures and figures."""

@@ -1,0 +1,66 @@
+"""What an assay is given, and what it gives back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+import pandas as pd
+from pydantic import NonNegativeInt
+
+from ethotrace.jobs import Cache, Runner
+from ethotrace.model import Arena, Bundle, Label, Recording, Strict, Track
+from ethotrace.plots import Plot
+
+if TYPE_CHECKING:
+    from ethotrace.vision.tracked import TrackedVideo
+
+
+class Settings(Strict):
+    """The keys of `study.toml` that every assay has. An assay's own settings extend these."""
+
+    format: int = 1
+    assay: str
+    title: str = ""
+    simulated: bool = False  # the report then says that no real animal was recorded
+    seed: NonNegativeInt = 0
+    arenas: dict[str, Arena] = {}  # noqa: RUF012 - pydantic copies defaults
+
+
+S = TypeVar("S", bound=Settings)
+
+
+@dataclass(frozen=True)
+class Experiment(Generic[S]):
+    """A study, read and tracked. It holds only the recordings that could be read."""
+
+    settings: S
+    recordings: Sequence[Recording]
+    tracks: Mapping[str, Track]  # in the files' units; empty for an assay that reads outlines
+    videos: Mapping[str, "TrackedVideo"]  # for the recordings that are videos
+    labels: Sequence[Label]
+    cache: Cache
+    runner: Runner
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Tables by file name, without `.csv`. The study adds the design columns to `measures`."""
+
+    tables: Mapping[str, pd.DataFrame]
+    plots: Sequence[Plot] = ()
+    notes: Sequence[str] = ()  # what the reader must know to trust the numbers
+    methods: str = ""  # a paragraph that says what was done, from the settings that were used
+    shown: Mapping[str, str] = field(default_factory=dict)  # small tables for the report, with their titles
+
+
+@dataclass(frozen=True)
+class Assay(Generic[S]):
+    """All that the rest of the product knows about one kind of experiment."""
+
+    settings: type[S]
+    methods: tuple[str, ...]
+    vocabulary: Callable[[S], Sequence[str]]  # the labels that people may give
+    needs_outlines: bool
+    check: Callable[[S, Recording], str | None]  # why a recording cannot be analysed, if it cannot
+    train: Callable[[Experiment[S], str], Bundle]  # fit a method to the labels
+    analyse: Callable[[Experiment[S], str, Bundle | None], Findings]  # with the trained model, if any

@@ -1,0 +1,73 @@
+"""Results stored under a digest of everything that went into them."""
+
+import hashlib
+import json
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from ethotrace.errors import InputError
+from ethotrace.io.bundles import read_bundle, write_bundle
+from ethotrace.model import Bundle
+
+
+def digest(*parts: object) -> str:
+    """A hash of JSON values, arrays, dataclasses and settings, by their content."""
+    return hashlib.sha256(json.dumps(parts, default=_plain, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.ndarray):
+        return [value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).hexdigest()]
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json")
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"a {type(value).__name__} cannot be part of a cache key")
+
+
+@dataclass(frozen=True)
+class Cache:
+    """A folder that is safe to delete. A missing entry and a damaged one are alike: both are made again."""
+
+    folder: Path
+
+    def key(self, stage: str, *inputs: object) -> str:
+        """`inputs` are the stage's version, its input's content, and just the settings that it reads."""
+        return f"{stage}/{digest(*inputs)}"
+
+    def load(self, key: str, only: Collection[str] | None = None) -> Bundle | None:
+        try:
+            return read_bundle(self.folder / f"{key}.npz", only)
+        except InputError:
+            return None
+
+    def save(self, key: str, bundle: Bundle) -> None:
+        write_bundle(self.folder / f"{key}.npz", bundle, lasting=False)
+
+    def get(self, key: str, make: Callable[[], Bundle]) -> Bundle:
+        bundle = self.load(key)
+        if bundle is None:
+            bundle = make()
+            self.save(key, bundle)
+        return bundle
+
+    def file_hash(self, path: Path) -> str:
+        """The SHA-256 of a file. A large one is read again only when its size or time stamps change."""
+
+        def read() -> Bundle:
+            with path.open("rb") as file:
+                return Bundle(facts={"sha256": hashlib.file_digest(file, "sha256").hexdigest()})
+
+        stat = path.stat()
+        if stat.st_size < 10_000_000:
+            return str(read().facts["sha256"])
+        key = self.key("hashes", str(path.resolve()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        return str(self.get(key, read).facts["sha256"])

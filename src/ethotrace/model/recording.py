@@ -1,0 +1,25 @@
+"""One row of a study's design."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from ethotrace.model.arena import Arena
+
+
+@dataclass(frozen=True)
+class Recording:
+    id: str
+    files: tuple[Path, ...]  # one export, or the parts of one video in order
+    design: Mapping[str, str]  # animal, group, day, trial and every other factor, as text; "" is unknown
+    arena: Arena | None = None
+    gaps_s: tuple[float, ...] = ()  # unrecorded time after each part but the last
+    background: Path | None = None  # a picture of the scene without the animal
+
+    @property
+    def animal(self) -> str:
+        return self.design.get("animal", "")
+
+    @property
+    def group(self) -> str:
+        return self.design.get("group", "")

@@ -1,0 +1,52 @@
+"""The look that all figures share. Figures are plain `matplotlib.figure.Figure`s; pyplot is never used."""
+
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+WIDTH_IN = 7.2  # two journal columns
+INK = "#222222"
+FAINT = "#c8c8c8"
+GROUP_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure for the report, drawn only when it is needed."""
+
+    name: str  # its file name, without the ending
+    title: str
+    caption: str
+    draw: Callable[[], Figure]
+
+
+def style() -> AbstractContextManager[None]:
+    """The settings under which figures are drawn and saved."""
+    return mpl.rc_context(
+        {
+            "font.size": 8,
+            "axes.titlesize": 8,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "legend.frameon": False,
+            "lines.linewidth": 1.2,
+            "text.parse_math": False,  # a name with dollar signs stays as it was typed
+            "svg.fonttype": "none",
+            "svg.hashsalt": "ethotrace",
+        }
+    )
+
+
+def panels(rows: int, columns: int, height_in: float, **options: Any) -> tuple[Figure, Any]:
+    """A figure of the standard width, and its axes as a (rows, columns) array."""
+    figure = Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def group_colours(groups: Iterable[str]) -> dict[str, str]:
+    """A colour-blind-safe colour for each group (Okabe and Ito's palette), in alphabetical order."""
+    return {group: GROUP_COLOURS[i % len(GROUP_COLOURS)] for i, group in enumerate(sorted(set(groups)))}
