@@ -14,6 +14,7 @@ class Recording:
     design: Mapping[str, str]  # animal, group, day, trial and every other factor, as text; "" is unknown
     arena: Arena | None = None
     gaps_s: tuple[float, ...] = ()  # unrecorded time after each part but the last
+    fps: float | None = None  # the true frame rate, where the files state none or a wrong one
     background: Path | None = None  # a picture of the scene without the animal
 
     @property

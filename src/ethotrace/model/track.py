@@ -44,7 +44,7 @@ class Outlines:
     time_s: Array  # (n,)
     centre: Array  # (n, 2), the silhouette's centroid
     points: Array  # (n, 40, 2), landmark 0 is the nose and 20 the tail base
-    shading: Array  # (n, zones), brightness of zones inside the body, relative to the floor's
+    shading: Array  # (n, zones), how far zones inside the body differ from the floor, 1 being usual
     quality: Array  # (n,), 0 to 1: how much of the silhouette's edge and the outline agree
 
     def __len__(self) -> int:

@@ -1,1 +1,1 @@
-
+"""From video frames to the outline of one animal in each."""

@@ -1,0 +1,45 @@
+"""Simulated home-cage recordings for fitting and measuring the emesis detector. One seed is one animal."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ethotrace.io.encode import write_video
+from ethotrace.jobs import Runner
+from ethotrace.simulate import acts, camera, shrew
+
+KINDS = ("typical", *acts.EPISODES, "single", "pair")
+
+
+def record(folder: Path, minutes: float, share: float, seed: int) -> tuple[Path, list[shrew.Event]]:
+    """Film one animal, unless that was done before. `share` of its acts are retching."""
+    video, truth = folder / f"cage-{seed}.mp4", folder / f"cage-{seed}.json"
+    if not truth.exists():
+        rng = np.random.default_rng(seed)
+        length, light = rng.uniform(38, 90), rng.random() < 0.15
+        stage = camera.Stage(
+            width=int(max(256, 4 * length)) // 16 * 16,
+            height=int(max(192, 3 * length)) // 16 * 16,
+            body_length=length,
+            floor=55 if light else rng.uniform(110, 200),
+            coat=205 if light else rng.uniform(20, 45),
+            noise=rng.uniform(1, 4),
+            bedding_moves_s=tuple(np.sort(rng.uniform(0, 60 * minutes, 2))),
+            lights=((40 * minutes, rng.uniform(0.4, 0.9)),),
+        )
+        fps = float(rng.choice([25, 30, 30, 30, 60]))
+        script = shrew.everyday(rng, list(rng.permutation(KINDS)), share)
+        motion, events = shrew.live(script, 60 * minutes, fps, stage.cage, rng)
+        write_video(video, camera.film(motion, stage, rng), fps, quality=int(rng.integers(18, 27)))
+        truth.write_text(json.dumps([asdict(event) for event in events]))
+    return video, [shrew.Event(**event) for event in json.loads(truth.read_text())]
+
+
+def record_all(
+    folder: Path, seeds: Sequence[int], minutes: float, share: float
+) -> list[tuple[Path, list[shrew.Event]]]:
+    return Runner().map("Filming", partial(record, folder, minutes, share), seeds)

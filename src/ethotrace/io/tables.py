@@ -1,0 +1,154 @@
+"""Tables with named columns: the one reader that every format uses, and the one writer."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ethotrace.errors import InputError
+from ethotrace.io.atomic import replacing
+from ethotrace.io.numbers import decimal_marks, parse_number, parse_seconds
+from ethotrace.io.sheets import Sheet, read_sheets
+from ethotrace.model import Array
+
+Spellings = Mapping[str, Sequence[str]]
+"""Our name for each column, and the other names that mean the same."""
+
+_FORMULA = r"(?='*[=+\-@\t\r])"  # how text starts that a spreadsheet would run
+_HEADER_WITHIN = 1000  # rows
+
+
+def simplify(name: str) -> str:
+    """A name without its letter case, spaces and punctuation: `Start (s)` becomes `start_s`."""
+    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+
+
+@dataclass(frozen=True)
+class Table:
+    sheet: Sheet
+    header: list[str]  # as written
+    names: list[str]  # simplified, and ours where a spelling is known
+    rows: list[list[str]]  # none is blank, and each is as long as the header
+    lines: list[int]
+
+    @classmethod
+    def below(cls, sheet: Sheet, header_row: int, spellings: Spellings) -> "Table":
+        header = sheet.rows[header_row]
+        width = len(header)
+        rows, lines = [], []
+        for line, row in enumerate(sheet.rows[header_row + 1 :], header_row + 2):
+            if not any(row) or row == header or (row[0].startswith("#") and not any(row[1:])):
+                continue
+            if any(row[width:]):
+                raise InputError(
+                    f"{sheet.source}, line {line}: {len(row)} cells under a header of {width}. "
+                    "If numbers have decimal commas, save the file with semicolons or as xlsx."
+                )
+            rows.append(row if len(row) == width else (row + [""] * width)[:width])
+            lines.append(line)
+        return cls(sheet, header, _names(header, spellings), rows, lines)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.names
+
+    def place(self, row: int) -> str:
+        return f"{self.sheet.source}, line {self.lines[row]}"
+
+    def text(self, name: str) -> list[str]:
+        """A column's cells, all empty if the table has no such column."""
+        if name not in self.names:
+            return [""] * len(self.rows)
+        return [re.sub(f"^'{_FORMULA}", "", cell) for cell in self._cells(name)]
+
+    def numbers(self, name: str) -> Array:
+        return self._parse(name, parse_number)
+
+    def seconds(self, name: str) -> Array:
+        return self._parse(name, parse_seconds)
+
+    def _cells(self, name: str) -> list[str]:
+        if self.names.count(name) > 1:
+            raise InputError(f"{self.sheet.source} has more than one column for `{name}`. Keep one.")
+        column = self.names.index(name)
+        return [row[column] for row in self.rows]
+
+    def _parse(self, name: str, parse: Callable[[str, str | None], float]) -> Array:
+        cells = self._cells(name)
+        joined = "".join(cells)
+        if re.fullmatch(r"[\d.+-]*", joined) and (self.sheet.delimiter in ("", ",") or "." not in joined):
+            try:
+                return np.array([cell or "nan" for cell in cells], dtype=float)
+            except ValueError:
+                pass  # the slow way below names the cell
+        decimal = self._decimal(cells)
+        values = np.empty(len(cells))
+        for row, cell in enumerate(cells):
+            try:
+                values[row] = parse(cell, decimal)
+            except ValueError as error:
+                raise InputError(f"{self.place(row)}: {name} {cell!r} {error}.") from None
+        return values
+
+    def _decimal(self, cells: list[str]) -> str | None:
+        """The decimal mark, from the column, or else from the whole table, or else from the delimiter."""
+        marks = decimal_marks(cells) or self._marks
+        if len(marks) == 1:
+            return next(iter(marks))
+        if not any("," in cell for cell in cells):
+            return "."
+        return "," if self.sheet.delimiter == ";" and not marks else None
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        return decimal_marks(chain.from_iterable(self.rows[:5000]))
+
+
+def _names(header: list[str], spellings: Spellings) -> list[str]:
+    names = [simplify(cell) for cell in header]
+    ours = {other: name for name, others in spellings.items() if name not in names for other in others}
+    return [ours.get(name, name) for name in names]
+
+
+def find_tables(sheets: Iterable[Sheet], required: Iterable[str], spellings: Spellings) -> list[Table]:
+    """In each sheet, the table under the first row that names all the `required` columns."""
+    tables = []
+    for sheet in sheets:
+        for row, cells in enumerate(sheet.rows[:_HEADER_WITHIN]):
+            if set(required) <= set(_names(cells, spellings)):
+                tables.append(Table.below(sheet, row, spellings))
+                break
+    return tables
+
+
+def read_table(path: Path, required: Sequence[str], spellings: Spellings | None = None) -> Table:
+    """The one table in a file that has the `required` columns, under any title rows."""
+    sheets = read_sheets(path)
+    tables = find_tables(sheets, required, spellings or {})
+    if len(tables) > 1:
+        raise InputError(f"{path} has {len(tables)} sheets with these columns. Save the one that you mean.")
+    if not tables:
+        first = next((row for sheet in sheets for row in sheet.rows if any(row)), [])
+        raise InputError(
+            f"{path} has no header with the columns {', '.join(required)}. "
+            f"It starts with {', '.join(first)[:80]!r}. Name the columns in the row above the data."
+        )
+    return tables[0]
+
+
+def write_table(path: Path, pieces: pd.DataFrame | Iterable[pd.DataFrame]) -> None:
+    """Write UTF-8 CSV, whole or piece by piece. Text that a spreadsheet would run gets an apostrophe."""
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        for number, piece in enumerate([pieces] if isinstance(pieces, pd.DataFrame) else pieces):
+            safe = piece.rename(columns=_as_text)
+            for name in safe.select_dtypes(exclude=["number", "bool"]):
+                safe[name] = safe[name].astype(object).map(_as_text)
+            safe.to_csv(file, index=False, header=number == 0, lineterminator="\n", float_format="%.12g")
+
+
+def _as_text(value: object) -> object:
+    return re.sub(f"^{_FORMULA}", "'", value) if isinstance(value, str) else value

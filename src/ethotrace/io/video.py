@@ -1,0 +1,289 @@
+"""Video files: what they really hold, and their frames with true times.
+
+Headers are not trusted. A file is scanned once, and its length and rate come from its timestamps.
+"""
+
+from array import array
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.frame import VideoFrame
+
+from ethotrace.errors import InputError
+from ethotrace.model import Array
+
+SUFFIXES = frozenset(
+    ".3gp .asf .avi .dv .flv .h264 .m2t .m2ts .m2v .m4v .mkv .mod .mov .mp4 .mpeg .mpg .mts .mxf .ogv .tod "
+    ".ts .vob .webm .wmv".split()
+)
+# FFmpeg would also "play" text files, and playlists that point at other files and hosts.
+_CONTAINERS = "asf,avi,dv,flv,h264,hevc,m4v,matroska,mov,mpeg,mpegts,mpegvideo,mxf,ogg"
+_LUMA_FIRST = ("gray", "nv12", "nv21", *(f"yuv{j}{n}p" for j in ("", "j") for n in (410, 411, 420, 422, 444)))
+_TICK = 1e-6  # times are rounded to this, so that a frame falls on the same side of a bound for everyone
+
+Frame = tuple[float, VideoFrame]
+
+
+@dataclass(frozen=True)
+class VideoFile:
+    """Times are seconds from the file's first frame, at the rate of its timestamps."""
+
+    path: Path
+    width: int  # as stored
+    height: int
+    pixel_aspect: float
+    quarter_turns: int  # anticlockwise, to display it
+    black: int  # the value of black in `luma`
+    first_stamp_s: float | None  # None if the file has no timestamps
+    frame_s: float  # the usual time between frames
+    duration_s: float
+    promised_s: float  # longer than the duration if the file was cut short
+    keyframes: int
+    seekable: bool
+
+    def luma(self, frame: VideoFrame) -> Array:
+        """A frame's brightness, (height, width) uint8, without a copy where the format allows it."""
+        if frame.format.name not in _LUMA_FIRST:
+            frame = frame.reformat(self.width, self.height, "gray")
+        elif (frame.width, frame.height) != (self.width, self.height):
+            frame = frame.reformat(self.width, self.height)
+        plane = frame.planes[0]
+        rows = np.frombuffer(plane, np.uint8, plane.line_size * self.height)
+        return rows.reshape(self.height, -1)[:, : self.width]
+
+    def to_display(self) -> tuple[Array, tuple[int, int]]:
+        """The (2, 3) map from stored pixels to square pixels as displayed, and the displayed size."""
+        width, height = self.width * self.pixel_aspect, float(self.height)
+        matrix = np.array([[self.pixel_aspect, 0, (self.pixel_aspect - 1) / 2], [0, 1, 0], [0, 0, 1]])
+        for _ in range(self.quarter_turns):
+            matrix = np.array([[0, 1, 0], [-1, 0, width - 1], [0, 0, 1]]) @ matrix
+            width, height = height, width
+        return matrix[:2], (round(width), round(height))
+
+
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
+def scan(path: Path, fps: float | None = None) -> VideoFile:
+    """Find out what a video holds. `fps` is needed only for a bare stream that states no rate."""
+    with _open(path) as container:
+        first = next(_decode(container, []), None)
+        if first is None:
+            raise InputError(f"{path} has no frame that can be read. Copy it from the camera again.")
+        stream = container.streams.video[0]
+        rate = fps or stream.codec_context.framerate
+        stamp = _stamp(first)
+        if stamp is None and not rate:
+            raise InputError(f"{path} has no timestamps and no frame rate. State the rate as `fps`.")
+        limited = first.format.name in _LUMA_FIRST and not first.format.name.startswith(("yuvj", "gray"))
+        video = VideoFile(
+            path=path,
+            width=first.width,
+            height=first.height,
+            pixel_aspect=float(stream.sample_aspect_ratio or 1),
+            quarter_turns=round(first.rotation / 90) % 4,
+            black=16 if limited and first.color_range != 2 else 0,
+            first_stamp_s=stamp,
+            frame_s=1 / float(rate or 30),
+            duration_s=0,
+            promised_s=0,
+            keyframes=0,
+            seekable=False,
+        )
+    return _measure(video)
+
+
+def _measure(video: VideoFile) -> VideoFile:
+    stamps, keys, cut = array("d"), array("d"), False
+    with _open(video.path) as container:
+        for packet in _packets(container, []):
+            stamp = packet.dts if packet.pts is None else packet.pts
+            if packet.size and stamp is not None and packet.time_base:
+                stamps.append(stamp * packet.time_base.numerator / packet.time_base.denominator)
+                keys.extend(stamps[-1:] if packet.is_keyframe else [])
+                cut = packet.is_corrupt
+        promised_s = _promised_s(container, cut)
+    times = np.array(stamps)
+    steps = np.diff(np.unique(times))
+    if video.first_stamp_s is not None and len(steps):
+        usual = np.median(steps)
+        video = replace(video, frame_s=float(steps[np.abs(steps - usual) <= usual / 4].mean()))
+    if video.first_stamp_s is None or not len(steps) or np.diff(times).min() < -max(1, 20 * video.frame_s):
+        last_s = max(time for time, _ in read_frames(video))  # the clock is absent or restarts
+    else:
+        last_s = times.max() - max(times.min(), video.first_stamp_s - _reordering_s(video))
+        seekable = _seeks_truly(video, np.array(keys) - video.first_stamp_s)
+        video = replace(video, keyframes=len(keys), seekable=seekable)
+    duration_s = float(last_s + video.frame_s)
+    return replace(video, duration_s=duration_s, promised_s=max(duration_s, promised_s))
+
+
+def _reordering_s(video: VideoFile) -> float:
+    """AVI stamps frames in the order of decoding, so the first one shown may carry a later stamp."""
+    return 4 * video.frame_s if video.path.suffix.lower() == ".avi" else 0
+
+
+def _promised_s(container: InputContainer, cut: bool) -> float:
+    """The length in the header, where it can be believed: AVI's is often wrong, and MPEG has none."""
+    stream = container.streams.video[0]
+    name = container.format.name
+    if name.startswith("matroska") and "DURATION" in stream.metadata:
+        hours, minutes, seconds = map(float, stream.metadata["DURATION"].split(":"))
+        return hours * 3600 + minutes * 60 + seconds - (container.start_time or 0) / av.time_base
+    if stream.time_base and name.startswith("mov") and cut:
+        return float((stream.duration or 0) * stream.time_base)
+    return float(stream.frames * stream.time_base) if stream.time_base and name == "avi" and cut else 0
+
+
+def _seeks_truly(video: VideoFile, keyframes_s: Array) -> bool:
+    """Whether a frame reached by seeking equals the same frame reached by decoding from the start."""
+    later = keyframes_s[(keyframes_s > 1) & (keyframes_s < 120)]
+    if not len(later):
+        return False
+    pictures = []
+    for seekable in (False, True):
+        with closing(read_frames(replace(video, seekable=seekable), later[0] + 0.1)) as frames:
+            pictures.append(next(((time, video.luma(frame).tobytes()) for time, frame in frames), None))
+    return pictures[0] == pictures[1]
+
+
+def read_frames(
+    video: VideoFile, start_s: float = 0, end_s: float = np.inf, damage: list[float] | None = None
+) -> Generator[Frame, None, None]:
+    """Each frame that can be read in [start_s, end_s), with its time. Times of damage go into `damage`."""
+    errors: list[Exception] = []
+    with _open(video.path) as container:
+        for time, frame in _from(container, video, start_s if video.seekable else 0, errors):
+            if (errors or frame.is_corrupt) and damage is not None and time >= start_s:
+                damage.append(time)
+            errors.clear()
+            if time >= end_s:
+                return
+            if time >= start_s:
+                yield time, frame
+
+
+def sample_frames(video: VideoFile, times_s: Array, *, exact: bool) -> Iterator[Frame]:
+    """A frame at each of the rising times or, unless `exact`, at the keyframe beside it."""
+    if not len(times_s):
+        return
+    if exact or not video.seekable:
+        wanted = 0
+        for time, frame in read_frames(video, times_s[0]):
+            if time >= times_s[wanted]:
+                yield time, frame
+                wanted = int(np.searchsorted(times_s, time, "right"))
+                if wanted == len(times_s):
+                    return
+        return
+    with _open(video.path) as container:
+        next(_decode(container, []), None)
+        last = -np.inf
+        for wanted_s in times_s:
+            found = next(_seek(container, video, wanted_s, []), None)
+            if found and found[0] > last:
+                last = found[0]
+                yield found
+
+
+def _from(
+    container: InputContainer, video: VideoFile, start_s: float, errors: list[Exception]
+) -> Iterator[Frame]:
+    """Frames from `start_s` or before. A seek often lands late, so go back until one does not."""
+    # The first packet can hold settings that the decoder needs for the whole file, so it is always decoded.
+    if start_s > 0 and next(_decode(container, []), None):
+        early_s = 0.0
+        while early_s < start_s:
+            frames = _seek(container, video, start_s - early_s, errors)
+            first = next(frames, None)
+            if first and first[0] <= start_s:
+                yield from chain([first], frames)
+                return
+            early_s = 3 * early_s + 1
+    with _open(video.path) as fresh:
+        yield from _timed(_decode(fresh, errors), video)
+
+
+def _seek(
+    container: InputContainer, video: VideoFile, time_s: float, errors: list[Exception]
+) -> Iterator[Frame]:
+    stream = container.streams.video[0]
+    try:
+        container.seek(int((time_s + (video.first_stamp_s or 0)) / (stream.time_base or 1)), stream=stream)
+    except av.FFmpegError:
+        return
+    frames = _decode(container, errors)
+    key = next((frame for frame in frames if frame.key_frame and _stamp(frame) is not None), None)
+    errors.clear()  # those before a keyframe come from the seek, not from the file
+    if key:
+        yield from _timed(chain([key], frames), video)
+
+
+def _timed(frames: Iterator[VideoFrame], video: VideoFile) -> Iterator[Frame]:
+    """Give frames rising times, mending a stamp that is absent, repeated or wild, and a clock that restarts."""
+    origin = video.first_stamp_s or 0.0
+    last = -video.frame_s
+    frame = next(frames, None)
+    while frame is not None:
+        following = next(frames, None)
+        stamp = None if video.first_stamp_s is None else _stamp(frame)
+        time = last + video.frame_s if stamp is None else stamp - origin
+        next_stamp = None if following is None else _stamp(following)
+        if next_stamp is not None and 0 <= last < next_stamp - origin and not last < time < next_stamp - origin:
+            time = (last + next_stamp - origin) / 2
+        elif stamp is not None and time < last - 0.5:
+            time = last + video.frame_s
+            origin = stamp - time
+        last = max(time, last + video.frame_s / 100)
+        yield round(last / _TICK) * _TICK, frame
+        frame = following
+
+
+def _stamp(frame: VideoFrame) -> float | None:
+    stamp, base = frame.best_effort_timestamp, frame.time_base
+    return None if stamp is None or not base else stamp * base.numerator / base.denominator
+
+
+def _packets(container: InputContainer, errors: list[Exception]) -> Iterator[av.Packet]:
+    for _ in range(100):  # a demuxer can pick up again after damage, but may also fail for ever
+        try:
+            yield from container.demux(video=0)
+        except av.FFmpegError as error:
+            errors.append(error)
+        else:
+            return
+
+
+def _decode(container: InputContainer, errors: list[Exception]) -> Iterator[VideoFrame]:
+    for packet in _packets(container, errors):
+        try:
+            yield from packet.decode()  # type: ignore[misc]
+        except av.FFmpegError as error:
+            errors.append(error)
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[InputContainer]:
+    if not path.is_file():
+        raise InputError(f"{path} does not exist or is not a file. Check the name and the folder.")
+    try:
+        container = av.open(
+            str(path.absolute()), options={"format_whitelist": _CONTAINERS}, metadata_errors="replace"
+        )
+    except av.FFmpegError:
+        raise InputError(
+            f"{path} is not a video that can be read. If it is a recording that was cut off before it was "
+            "closed, its index is missing: copy it from the camera again, or repair it."
+        ) from None
+    with container:
+        if not container.streams.video or container.streams.video[0].codec_context is None:
+            raise InputError(f"{path} holds no video that can be decoded. Check that it is the right file.")
+        container.streams.video[0].thread_count = 1  # the cores are shared out by chunk
+        yield container

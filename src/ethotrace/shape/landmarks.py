@@ -1,0 +1,94 @@
+"""The 40 landmarks of an outline: 10 anatomical points, with three more between each pair."""
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from ethotrace.model import Array
+
+ANATOMY = (
+    "nose",
+    "right_ear",
+    "right_shoulder",
+    "right_waist",
+    "right_thigh",
+    "tail",
+    "left_thigh",
+    "left_waist",
+    "left_shoulder",
+    "left_ear",
+)
+"""In order round the body: clockwise on the screen, for an animal seen from above."""
+
+COUNT = 40
+NOSE, TAIL = 0, 20
+
+
+def as_complex(xy: Array) -> Array:
+    return xy[..., 0] + 1j * xy[..., 1]
+
+
+def as_pairs(points: Array) -> Array:
+    return np.stack([points.real, points.imag], axis=-1)
+
+
+def signed_area(points: Array) -> Array:
+    """The area inside outlines (..., n): positive if they run clockwise on the screen, where y points down."""
+    return (np.conj(points) * np.roll(points, -1, axis=-1)).imag.sum(axis=-1) / 2
+
+
+def turned_round(points: Array) -> Array:
+    """The same outlines (..., 40) with nose and tail exchanged."""
+    return np.roll(points, TAIL, axis=-1)
+
+
+def mirrored(points: Array) -> Array:
+    """The outlines (..., 40) of the same postures, bent to the other side."""
+    return np.conj(np.roll(points[..., ::-1], 1, axis=-1))
+
+
+def evenly(line: Array, count: int) -> Array:
+    """`count` points at equal steps along a polyline, from its start up to but not including its end."""
+    along = np.concatenate([[0], np.cumsum(np.abs(np.diff(line)))])
+    return np.interp(np.arange(count) * (along[-1] / count), along, line)
+
+
+def from_anatomy(placed: Array) -> Array:
+    """All 40 landmarks from the 10 that a person placed, along a smooth curve through them.
+
+    Left and right may have been exchanged, as they are for a camera below the floor.
+    """
+    if signed_area(placed) < 0:
+        placed = np.roll(placed[::-1], 1)
+    closed = np.append(placed, placed[0])
+    knots = np.concatenate([[0], np.cumsum(np.abs(np.diff(closed)))])
+    curve = CubicSpline(knots, as_pairs(closed), bc_type="periodic")
+    spans = zip(knots[:-1], knots[1:], strict=True)
+    return np.concatenate([evenly(as_complex(curve(np.linspace(a, b, 30))), 4) for a, b in spans])
+
+
+def from_edge(edge: Array) -> Array:
+    """Landmarks for a clockwise edge, with no person's help and with either end as the nose.
+
+    The two ends are the points farthest along the body's axis, and each side is cut into equal steps.
+    """
+    centred = edge - edge.mean()
+    along = (centred * np.exp(-0.5j * np.angle(np.sum(centred**2)))).real
+    reach = along * np.abs(centred)  # on a bent body this favours the tip over the shoulder
+    nose, tail = _middle_of_end(reach), _middle_of_end(-reach)
+    ring = np.roll(edge, -nose)
+    split = (tail - nose) % len(edge)
+    return np.concatenate([evenly(ring[: split + 1], TAIL), evenly(np.append(ring[split:], ring[0]), TAIL)])
+
+
+def _middle_of_end(reach: Array) -> int:
+    """The index in the middle of the part that reaches farthest. On a blunt rump the maximum wanders."""
+    weight = np.maximum(reach - 0.85 * reach.max(), 0)
+    turn = np.angle(np.sum(weight * np.exp(2j * np.pi * np.arange(len(reach)) / len(reach))))
+    return int(np.round(turn / (2 * np.pi) * len(reach))) % len(reach)
+
+
+def taper(points: Array) -> Array:
+    """How much wider outlines (..., 40) are at the rear than at the front, from −1 to 1."""
+    width = np.abs(points[..., 1:TAIL] - points[..., :TAIL:-1])
+    front, rear = width[..., 1:7].sum(axis=-1), width[..., -7:-1].sum(axis=-1)
+    return (rear - front) / (rear + front)

@@ -1,0 +1,86 @@
+"""Finding out, from sample frames alone, whether there is an animal and what it looks like."""
+
+from dataclasses import astuple
+
+import cv2
+import numpy as np
+
+from ethotrace.model import Array
+from ethotrace.vision.appearance import NOISE_FLOOR, Appearance, blobs, could_be_whole, disc
+
+LEAST_CONTRAST = 0.2
+LEAST_AREA = 10  # pixels
+LEAST_PLACES = 2.5  # whatever is seen in fewer places could be a lamp, a dropping or a cup
+
+
+def discover(samples: Array, background: Array, inside: Array, *, trusted: bool) -> Appearance | None:
+    """The look of the one thing that turns up in many places, darker or lighter than the floor.
+
+    `samples` (n, height, width) are evenly lit. If the `background` is `trusted` to be free of the animal,
+    one place is enough.
+    """
+    sightings = [sighting for sample in samples for sighting in _sightings(sample, background, inside)]
+    if not sightings:
+        return None
+    place = np.array([centre for centre, _ in sightings])
+    looks = np.array([astuple(look) for _, look in sightings])
+    coat, floor, area, length = looks.T
+    contrast = _contrast(coat, floor)
+    alike = (np.abs(np.log(area[:, None] / area)) < np.log(1.6)) & (np.abs(contrast[:, None] - contrast) < 0.2)
+    novelty = 1 / (alike & (np.abs(place[:, None] - place) < length / 4)).sum(axis=1)
+    places = alike @ novelty
+    score = np.sqrt(places) * contrast**2 * np.sqrt(area) * (trusted | (places >= LEAST_PLACES))
+    if not score.any():
+        return None
+    group = alike[np.argmax(score)]
+    typical = np.quantile(looks[group], 0.5, axis=0, weights=novelty[group], method="inverted_cdf")
+    return Appearance(*typical.tolist())
+
+
+def _contrast(picture: Array, background: Array) -> Array:
+    """From −1 to 1, positive where the picture is darker."""
+    return (background - picture) / (np.maximum(background, picture) + 2 * NOISE_FLOOR)
+
+
+def _sightings(sample: Array, background: Array, inside: Array) -> list[tuple[complex, Appearance]]:
+    """The main solid objects that are in the sample and not in the background."""
+    picture = sample.astype(np.float32)
+    contrast = _contrast(picture, background)
+    found = []
+    for sign in (1, -1):
+        signed = cv2.morphologyEx(sign * contrast, cv2.MORPH_OPEN, disc(1))
+        peak = signed[inside].max()
+        if peak < LEAST_CONTRAST:
+            continue
+        for blob in blobs(signed > 0.6 * peak, LEAST_AREA)[:3]:
+            if not could_be_whole(blob, inside) or blob.solidity < 0.55:
+                continue
+            body = blob.mask(picture.shape)
+            ring = blob.mask(picture.shape, 4) & ~blob.mask(picture.shape, 2)
+            coat, floor = np.median(picture[body]), np.median(background[body])
+            # The place that an animal has left differs from the background too, but has no edge in the frame.
+            if ring.any() and sign * _contrast(coat, np.median(picture[ring])) > 0.4 * signed[body].mean():
+                core = cv2.morphologyEx(body.view(np.uint8), cv2.MORPH_OPEN, disc(round(blob.area**0.5 / 8)))
+                trunk = next(iter(blobs(core, 0)), blob)
+                found.append((trunk.centre, Appearance(float(coat), float(floor), trunk.area, trunk.length)))
+    return [(centre, look) for centre, look in found if abs(look.coat - look.floor) > 2 * NOISE_FLOOR]
+
+
+def resident(samples: Array, background: Array, inside: Array) -> Array | None:
+    """The mask of an animal that stirs but never leaves its place, and so has become part of the background.
+
+    It is the solid object round which nearly all movement happens.
+    """
+    moved = sum(np.abs(_contrast(sample.astype(np.float32), background)) > 0.3 for sample in samples) * inside
+    floor = cv2.medianBlur(background.astype(np.uint8), min(background.shape) // 3 * 2 + 1).astype(np.float32)
+    contrast = _contrast(background, floor)
+    for sign in (1, -1):
+        signed = cv2.morphologyEx(sign * contrast, cv2.MORPH_OPEN, disc(2))
+        level = max(LEAST_CONTRAST, 0.6 * signed[inside].max())
+        for blob in blobs(signed > level, 4 * LEAST_AREA)[:5]:
+            if blob.area > 0.2 * inside.size or not could_be_whole(blob, inside) or blob.solidity < 0.7:
+                continue
+            near = moved[blob.mask(inside.shape, round(0.6 * blob.length))].sum()
+            if near > 0.8 * moved.sum() and near > 0.005 * blob.area * len(samples):
+                return blob.mask(inside.shape, max(2, round(0.08 * blob.length)))
+    return None

@@ -1,0 +1,121 @@
+"""The compiled loops that run on every frame. Each has a plain twin in the tests."""
+
+import numba
+import numpy as np
+
+from ethotrace.model import Array
+
+ZONES = 12  # six from nose to tail on each side
+
+
+@numba.njit(cache=True, fastmath=True)
+def presence_map(picture: Array, background: Array, weights: Array, black: int, unit: int) -> tuple[Array, float]:
+    """(B − I/gain) · weights · unit as uint8, and the gain: the light here now, over that on the background.
+
+    The gain comes from the window's rim, where the animal is not, and from its better lit half.
+    """
+    height, width = picture.shape
+    rows = np.concatenate((np.arange(0, height, 4).repeat(2), np.arange(2 * len(range(0, width, 4))) % 2 * (height - 1)))
+    columns = np.concatenate((np.arange(2 * len(range(0, height, 4))) % 2 * (width - 1), np.arange(0, width, 4).repeat(2)))
+    now, then = np.empty(len(rows)), np.empty(len(rows))
+    for i in range(len(rows)):
+        now[i], then[i] = max(picture[rows[i], columns[i]] - black, 0), background[rows[i], columns[i]]
+    lit = then >= 0.7 * then.mean()
+    ratios = np.sort((now[lit] + 2) / (then[lit] + 2))
+    gain = ratios[len(ratios) // 3 : len(ratios) - len(ratios) // 3].mean()
+    presence = np.empty((height, width), np.uint8)
+    factor, zero, scale = np.float32(1 / gain), np.float32(black), np.float32(unit)
+    for y in range(height):
+        for x in range(width):
+            value = (background[y, x] - (np.float32(picture[y, x]) - zero) * factor) * weights[y, x] * scale
+            presence[y, x] = np.uint8(min(max(value + np.float32(0.5), np.float32(0)), np.float32(255)))
+    return presence, gain
+
+
+@numba.njit(cache=True, fastmath=True)
+def _at(image: Array, point: complex) -> float:
+    """Bilinear interpolation, with the border repeated."""
+    x = min(max(point.real, 0.0), image.shape[1] - 1.001)
+    y = min(max(point.imag, 0.0), image.shape[0] - 1.001)
+    column, row = int(x), int(y)
+    across, down = x - column, y - row
+    upper = image[row, column] * (1 - across) + image[row, column + 1] * across
+    lower = image[row + 1, column] * (1 - across) + image[row + 1, column + 1] * across
+    return float(upper * (1 - down) + lower * down)
+
+
+@numba.njit(cache=True, fastmath=True)
+def trace_edge(image: Array, contour: Array, level: float, count: int) -> tuple[Array, complex, float, float]:
+    """Where the image crosses `level` just outside a blob's anticlockwise rim pixels (n, 2).
+
+    Returns `count` clockwise points at equal steps, their centroid and area, and the image's mean on a copy
+    of the edge at half the size.
+    """
+    n = len(contour)
+    rim = (contour[::-1, 0] + 1j * contour[::-1, 1]).astype(np.complex128)
+    line = np.empty(n + 1, np.complex128)
+    for i in range(n):
+        tangent = rim[(i + 2) % n] - rim[i - 2]
+        outward = -1j * tangent / (abs(tangent) + 1e-9)
+        inner, distance = _at(image, rim[i]), 0.0
+        for _ in range(4):
+            outer = _at(image, rim[i] + (distance + 0.5) * outward)
+            if outer <= level:
+                distance += 0.5 * (inner - level) / (inner - outer + 1e-9)
+                break
+            inner, distance = outer, distance + 0.5
+        line[i] = rim[i] + distance * outward
+    line[n] = line[0]
+    along = np.zeros(n + 1)
+    area, centre = 0.0, 0j
+    for i in range(n):
+        along[i + 1] = along[i] + abs(line[i + 1] - line[i])
+        cross = (line[i].conjugate() * line[i + 1]).imag
+        area += cross / 2
+        centre += (line[i] + line[i + 1]) * cross / 6
+    area = max(area, 1e-9)
+    centre /= area
+    edge = np.empty(count, np.complex128)
+    core, i = 0.0, 0
+    for j in range(count):
+        wanted = along[n] * j / count
+        while i < n - 1 and along[i + 1] < wanted:
+            i += 1
+        edge[j] = line[i] + (line[i + 1] - line[i]) * (wanted - along[i]) / (along[i + 1] - along[i] + 1e-12)
+        core += max(_at(image, (edge[j] + centre) / 2), level) / count
+    return edge, centre, area, core
+
+
+@numba.njit(cache=True, fastmath=True)
+def tail_cue(presence: Array, body: Array, points: Array) -> float:
+    """How much more of something thin leaves the outline behind landmark 20 than ahead of landmark 0.
+
+    At each end, it is the mean of presence − body along the best of a fan of rays.
+    """
+    middle = points.mean()
+    length = abs(points[0] - middle) + abs(points[20] - middle)
+    strength = np.zeros(2)
+    for end in range(2):
+        for root in range(-1, 2):
+            start = points[20 * end + root]
+            outward = (start - middle) / abs(start - middle)
+            for ray in range(-4, 5):
+                direction, total = outward * np.exp(0.3j * ray) * length, 0.0
+                for step in range(1, 7):
+                    point = start + direction * (0.04 + 0.04 * step)
+                    total += (_at(presence, point) - _at(body, point)) / 6
+                strength[end] = max(strength[end], total)
+    return strength[1] - strength[0]
+
+
+@numba.njit(cache=True, fastmath=True)
+def shading(presence: Array, points: Array) -> Array:
+    """The mean presence in each zone inside the outline: down the right side, then up the left."""
+    zones = np.zeros(ZONES)
+    for pair in range(1, 19):
+        right = (points[pair] + points[pair + 1]) / 2
+        left = (points[40 - pair] + points[39 - pair]) / 2
+        for across in (0.2, 0.3, 0.4):
+            zones[(pair - 1) // 3] += _at(presence, right + (left - right) * across) / 9
+            zones[ZONES - 1 - (pair - 1) // 3] += _at(presence, left + (right - left) * across) / 9
+    return zones

@@ -1,0 +1,142 @@
+"""Tracking whole recordings: scan each file, survey each recording, follow each chunk, then join them.
+
+Every step is cached, so an interrupted run picks up where it stopped. Chunks have a fixed length and share
+nothing but the survey, so the result does not depend on how many workers there are.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from ethotrace.errors import InputError
+from ethotrace.io.video import VideoFile, read_frames, scan
+from ethotrace.jobs import Cache, Runner, digest
+from ethotrace.model import Array, Bundle, Recording
+from ethotrace.shape.model import ShapeModel
+from ethotrace.vision.follow import follow, unobserved
+from ethotrace.vision.footage import Footage
+from ethotrace.vision.scene import Scene, survey
+from ethotrace.vision.silhouette import Segmenter
+from ethotrace.vision.tracked import Chunk, TrackedVideo, pack
+from ethotrace.vision.view import View
+
+VERSION = 1  # of everything that this layer caches
+CHUNK_S = 120.0
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class _Plan:
+    footage: Footage
+    view: View
+    scene_key: str
+    chunks: tuple[Chunk, ...]
+
+
+def track_videos(
+    recordings: Sequence[Recording],
+    cache: Cache,
+    runner: Runner,
+    shape: ShapeModel | None = None,
+    chunk_s: float = CHUNK_S,
+) -> list[TrackedVideo | InputError]:
+    """Track each recording, or say why it cannot be. `shape` replaces the model learned from silhouettes."""
+    files = list(dict.fromkeys((path, recording.fps) for recording in recordings for path in recording.files))
+    if len(files) > 1:
+        runner.map("Scanning video", partial(_or_error, partial(_scan, cache)), files)
+    plans = runner.map("Finding the animal", partial(_or_error, partial(_plan, cache, shape, chunk_s)), recordings)
+    jobs = [job for plan in plans if isinstance(plan, _Plan) for job in _unfinished(cache, plan)]
+    runner.map("Tracking", partial(_track, cache, shape), jobs)
+    return [
+        TrackedVideo.join(_key(plan), plan.footage, cache, plan.chunks) if isinstance(plan, _Plan) else plan
+        for plan in plans
+    ]
+
+
+def _or_error(work: Callable[..., T], task: object) -> T | InputError:
+    try:
+        return work(task)
+    except InputError as error:
+        return error
+
+
+def _key(plan: _Plan) -> str:
+    return digest([(chunk.key, chunk.part.offset_s) for chunk in plan.chunks])
+
+
+def _scan(cache: Cache, file: tuple[Path, float | None]) -> tuple[VideoFile, str]:
+    path, fps = file
+    if not path.is_file():
+        raise InputError(f"{path} does not exist or is not a file. Check the name and the folder.")
+    sha256 = cache.file_hash(path)
+    key = cache.key("scans", VERSION, sha256, fps)
+    facts = cache.get(key, lambda: Bundle(facts={**asdict(scan(path, fps)), "path": None})).facts
+    return VideoFile(**{**facts, "path": path}), sha256
+
+
+def _plan(cache: Cache, shape: ShapeModel | None, chunk_s: float, recording: Recording) -> _Plan:
+    cv2.setNumThreads(1)
+    videos = [_scan(cache, (path, recording.fps)) for path in recording.files]
+    footage = Footage.join(videos, recording.gaps_s, recording.fps)
+    view = View.of(videos[0][0], recording.arena)
+    supplied = view.read_picture(recording.background, videos[0][0]) if recording.background else None
+
+    def look() -> Bundle:
+        scene = survey(footage, view, supplied)
+        return scene.bundle() if scene else Bundle()
+
+    clock = [(part.sha256, part.offset_s, part.stretch) for part in footage.parts]
+    scene_key = cache.key("scenes", VERSION, clock, view, supplied)
+    cache.get(scene_key, look)
+    chunks = []
+    for index, part in enumerate(footage.parts):
+        count = math.ceil(part.video.duration_s / chunk_s - 0.05) or 1
+        for number in range(count):
+            first_s, last_s = number * chunk_s, (number + 1) * chunk_s if number < count - 1 else np.inf
+            key = cache.key("outlines", scene_key, shape, index, first_s, last_s)
+            chunks.append(Chunk(key, part, first_s, last_s))
+    return _Plan(footage, view, scene_key, tuple(chunks))
+
+
+def _unfinished(cache: Cache, plan: _Plan) -> list[tuple[View, str, float, list[Chunk]]]:
+    """A job for each missing chunk, or one for all those of a file that can only be read from its start."""
+    missing = [chunk for chunk in plan.chunks if cache.load(chunk.key) is None]
+    runs = groupby(missing, lambda chunk: chunk.key if chunk.part.video.seekable else chunk.part)
+    return [(plan.view, plan.scene_key, plan.footage.duration_s, list(run)) for _, run in runs]
+
+
+def _track(cache: Cache, shape: ShapeModel | None, job: tuple[View, str, float, list[Chunk]]) -> None:
+    cv2.setNumThreads(1)
+    view, scene_key, duration_s, chunks = job
+    stored = cache.load(scene_key)
+    if stored is None:
+        raise InputError(f"{cache.folder} was changed while it was in use. Run the command again.")
+    video, damage = chunks[0].part.video, list[float]()
+    frames = read_frames(video, chunks[0].first_s, chunks[-1].last_s, damage)
+    upcoming = next(frames, None)
+
+    def during(chunk: Chunk) -> Iterator[tuple[float, Array]]:
+        nonlocal upcoming
+        while upcoming and upcoming[0] < chunk.last_s:
+            if upcoming[0] >= chunk.first_s:
+                yield upcoming[0], video.luma(upcoming[1])
+            upcoming = next(frames, None)
+
+    for chunk in chunks:
+        if stored.arrays:
+            scene = Scene.unbundle(stored)
+            background = scene.background((chunk.start_s + chunk.end_s) / 2 / duration_s)
+            segmenter = Segmenter(view.reduced(scene.reduction), scene.look, background, video.black)
+            outlines, looks = follow(during(chunk), segmenter, shape or scene.shape)
+        else:
+            outlines, looks = unobserved(np.array([time for time, _ in during(chunk)]))
+        hurt = [time for time in damage if chunk.first_s <= time < chunk.last_s]
+        cache.save(chunk.key, pack(outlines, looks, video.frame_s, hurt))

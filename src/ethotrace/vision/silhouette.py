@@ -1,0 +1,123 @@
+"""The animal's body in one frame, without tail, fur and claws (Huang et al. 2011, 2.4.1.1)."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ethotrace.model import Array
+from ethotrace.vision.appearance import Appearance, Blob, blobs, could_be_whole, disc, reaches_in
+from ethotrace.vision.kernels import presence_map, trace_edge
+from ethotrace.vision.lighting import gain_field
+from ethotrace.vision.view import View, shrink
+
+EDGE_POINTS = 100
+LEVEL = 0.6  # of the body's own presence; above a half, so that shadows and reflections stay out
+LEAST_GREY_LEVELS = 6  # between coat and floor; with less, the lights are off
+UNIT = 128  # a presence of 1, as stored in uint8
+Box = tuple[int, int, int, int]  # left, top, right, bottom
+
+
+@dataclass(frozen=True, eq=False)
+class Silhouette:
+    """In the pixels of the view."""
+
+    edge: Array  # (EDGE_POINTS,) complex, clockwise at equal steps, placed between pixels
+    centre: complex
+    area: float
+    core: float  # the body's presence
+    box: Box
+    corner: complex  # of the window that the two maps below cover
+    presence: Array  # uint8
+    body: Array  # the same, with all that is thinner than a body taken away
+
+
+class Segmenter:
+    """Separates the animal from one background, which it keeps up to date."""
+
+    def __init__(self, view: View, look: Appearance, background: Array, black: int) -> None:
+        self.view, self.look, self.black = view, look, black
+        self.background = background.astype(np.float32)
+        self.weights = look.weights(self.background)
+        self.inside = view.inside()
+        self.thin = disc(max(1, round(look.area**0.5 / 12)))
+        self.coarse = max(1, int(look.length / 16))
+        self.coarse_inside = shrink(self.inside.view(np.uint8), self.coarse) > 0
+
+    def measure(self, luma: Array, box: Box, core: float | None = None) -> Silhouette | None:
+        """The body in or near a box. `core` is its presence in the last frames, if it was seen there."""
+        for reach in (0.35, 0.8):
+            margin = round(reach * self.look.length) + 2
+            window = left, top, right, bottom = self._within_view(box, margin)
+            area = slice(top, bottom), slice(left, right)
+            picture = cv2.GaussianBlur(self.view.cut(luma, window), (3, 3), 0)
+            presence, gain = presence_map(picture, self.background[area], self.weights[area], self.black, UNIT)
+            body = cv2.morphologyEx(presence, cv2.MORPH_OPEN, self.thin)
+            if core is None:
+                inner = body[box[1] - top : box[3] - top, box[0] - left : box[2] - left]
+                core = 0.9 * float(inner.max()) / UNIT
+            if core < 0.4 or core * gain * abs(self.look.coat - self.look.floor) < LEAST_GREY_LEVELS:
+                return None
+            level = LEVEL * core * UNIT
+            middle = complex(box[0] + box[2] - 2 * left, box[1] + box[3] - 2 * top) / 2
+            found = blobs(body > level, 0.3 * self.look.area)
+            if not found:
+                return None
+            blob = min(found, key=lambda blob: abs(blob.centre - middle))
+            x, y, width, height = cv2.boundingRect(blob.contour)
+            bounds = left + x, top + y, left + x + width, top + y + height
+            if not any(a == b != c for a, b, c in zip(bounds, window, self._whole, strict=True)):
+                return self._silhouette(blob, bounds, complex(left, top), presence, body, level)
+        return None
+
+    def _silhouette(
+        self, blob: Blob, box: Box, corner: complex, presence: Array, body: Array, level: float
+    ) -> Silhouette | None:
+        at_border = any(a == b for a, b in zip(box, self._whole, strict=True))
+        shift = np.array([corner.real, corner.imag]) if at_border else 0
+        if blob.area > 1.9 * self.look.area or (at_border and reaches_in(blob.contour + shift, *self._whole[2:])):
+            return None
+        edge, centre, area, core = trace_edge(body, blob.contour, level, EDGE_POINTS)
+        if not self.inside[round((blob.centre + corner).imag), round((blob.centre + corner).real)]:
+            return None
+        return Silhouette(edge + corner, centre + corner, area, core / UNIT, box, corner, presence, body)
+
+    def search(self, luma: Array) -> list[Silhouette]:
+        """Everything in the view that could be the animal, the likeliest first."""
+        picture = np.subtract(self.view.reduced(self.coarse).cut(luma), self.black, dtype=np.float32)
+        background = shrink(self.background, self.coarse)
+        presence = (background - picture / gain_field(picture, background)) * self.look.weights(background)
+        presence = cv2.morphologyEx(presence, cv2.MORPH_OPEN, disc(1))
+        area = self.look.area / self.coarse**2
+        found = []
+        for level in (0.4, 0.7):  # the second parts the animal from a shadow or a patch of bare floor
+            for blob in blobs(presence > level, 0.25 * area)[:6]:
+                if blob.area < 4 * area and could_be_whole(blob, self.coarse_inside):
+                    x, y, width, height = (self.coarse * side for side in cv2.boundingRect(blob.contour))
+                    body = self.measure(luma, (x, y, x + width, y + height))
+                    if body and self.unlikeness(body) < 1.1:
+                        found.append(body)
+            if found:
+                break
+        return sorted(found, key=self.unlikeness)
+
+    def unlikeness(self, body: Silhouette) -> float:
+        return self.look.unlikeness(body.area, body.core)
+
+    def adapt(self, luma: Array, body: Silhouette, rate: float) -> None:
+        """Move the background towards this frame, except near the animal, which must never fade into it."""
+        picture = np.subtract(self.view.cut(luma), self.black, dtype=np.float32)
+        picture /= gain_field(picture, self.background)
+        left, top, right, bottom = self._within_view(body.box, round(0.35 * self.look.length) + 2)
+        picture[top:bottom, left:right] = self.background[top:bottom, left:right]
+        cv2.accumulateWeighted(np.clip(picture, 0, 255, out=picture), self.background, rate)
+        self.weights = self.look.weights(self.background)
+
+    @property
+    def _whole(self) -> Box:
+        return 0, 0, self.view.width, self.view.height
+
+    def _within_view(self, box: Box, margin: int) -> Box:
+        left, top, right, bottom = box
+        width, height = self.view.width, self.view.height
+        return max(left - margin, 0), max(top - margin, 0), min(right + margin, width), min(bottom + margin, height)

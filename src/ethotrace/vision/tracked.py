@@ -1,0 +1,170 @@
+"""A tracked recording. It stays on disk, and is read a chunk at a time, so its length does not matter."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ethotrace.errors import InputError
+from ethotrace.jobs import Cache
+from ethotrace.model import Array, Bundle, Intervals, Outlines, Track
+from ethotrace.shape.landmarks import NOSE, TAIL, as_complex, turned_round
+from ethotrace.vision import heading
+from ethotrace.vision.footage import Footage, Part
+
+LONGEST_STEP_S = 0.5  # a longer time between frames was not observed, unless that is the video's usual rate
+
+
+@dataclass(frozen=True)
+class Chunk:
+    key: str
+    part: Part
+    first_s: float  # in the file's own time
+    last_s: float
+    said_before: float = 0.0  # about the direction of its first frame, by all that came earlier
+    said_after: float = 0.0
+
+    @property
+    def start_s(self) -> float:
+        return self.part.clock(self.first_s)
+
+    @property
+    def end_s(self) -> float:
+        return min(self.part.clock(self.last_s), self.part.end_s)
+
+
+def pack(outlines: Outlines, looks: Array, frame_s: float, damage_s: Sequence[float]) -> Bundle:
+    """A chunk as it is stored, in about 210 bytes a frame. Times are the file's own."""
+    seen = outlines[outlines.seen]
+    points = as_complex(seen.points)
+    arrays = {
+        "time_s": outlines.time_s,
+        "centre": outlines.centre.astype(np.float32),
+        "offsets": (outlines.points - outlines.centre[:, None]).astype(np.float16),
+        "shading": outlines.shading.astype(np.float16),
+        "quality": outlines.quality.astype(np.float16),
+        "evidence": heading.evidence(seen.time_s, points, looks[outlines.seen], frame_s).astype(np.float32),
+        "links": heading.links(points[:-1], points[1:]).astype(np.float16),
+        "ends": points[[0, -1]] if len(points) else points,
+        "damage_s": np.array(damage_s),
+    }
+    return Bundle(arrays)
+
+
+@dataclass(frozen=True)
+class TrackedVideo:
+    key: str  # changes whenever anything about the outlines does
+    footage: Footage
+    cache: Cache
+    chunks: tuple[Chunk, ...]
+    observed: Intervals  # when the animal was seen
+    notes: tuple[str, ...]  # what could not be read or seen
+
+    @classmethod
+    def join(cls, key: str, footage: Footage, cache: Cache, chunks: Sequence[Chunk]) -> "TrackedVideo":
+        """Settle head and tail across chunks that are all in the cache, and take stock of what was seen."""
+        recorded, observed, damage = [], [], []
+        for chunk in chunks:
+            stored = _load(cache, chunk, ("time_s", "centre", "damage_s"))
+            time_s = _on_clock(chunk, stored["time_s"])
+            step = chunk.part.video.frame_s * chunk.part.stretch
+            until = np.append(time_s[1:], chunk.end_s + step)[: len(time_s)]
+            spans = np.c_[time_s, np.where(until - time_s > max(LONGEST_STEP_S, 2.5 * step), time_s + step, until)]
+            spans = np.minimum(spans, chunk.part.end_s)
+            recorded += Intervals.union(spans).spans()
+            observed += Intervals.union(spans[np.isfinite(stored["centre"][:, 0])]).spans()
+            damage += [(time - step, time + 1) for time in _on_clock(chunk, stored["damage_s"])]
+        seen = Intervals.union(observed)
+        notes = _notes(footage, Intervals.union(recorded), Intervals.union(damage), seen)
+        return cls(key, footage, cache, _with_messages(cache, chunks), seen, notes)
+
+    def outlines(self, start_s: float = 0, end_s: float = np.inf) -> Outlines:
+        """The frames in [start_s, end_s). An hour takes about 40 MB; go through `chunks` for more."""
+        wanted = [chunk for chunk in self.chunks if chunk.start_s <= end_s and start_s <= chunk.end_s]
+        return Outlines.join([self.read(chunk).between(start_s, end_s) for chunk in wanted or self.chunks[:1]])
+
+    def read(self, chunk: Chunk) -> Outlines:
+        stored = _load(self.cache, chunk)
+        evidence, links = stored["evidence"], stored["links"]
+        offsets, shading = stored["offsets"].astype(np.float32), stored["shading"].astype(np.float32)
+        if len(evidence):
+            before = heading.messages(evidence[:-1], links, chunk.said_before)
+            after = heading.messages(evidence[:0:-1], links[::-1], chunk.said_after)[::-1]
+            wrong = np.flatnonzero(np.isfinite(stored["centre"][:, 0]))[before + evidence + after < 0]
+            offsets[wrong] = turned_round(offsets[wrong].swapaxes(1, 2)).swapaxes(1, 2)
+            shading[wrong] = np.roll(shading[wrong], shading.shape[1] // 2, axis=1)
+        centre, quality = stored["centre"], stored["quality"].astype(np.float32)
+        return Outlines(_on_clock(chunk, stored["time_s"]), centre, offsets + centre[:, None], shading, quality)
+
+    def track(self) -> Track:
+        stored = [_load(self.cache, chunk, ("time_s", "centre")) for chunk in self.chunks]
+        time_s = np.concatenate([_on_clock(c, s["time_s"]) for c, s in zip(self.chunks, stored, strict=True)])
+        return Track(time_s, np.concatenate([piece["centre"] for piece in stored]).astype(float))
+
+    def tables(self) -> Iterator[pd.DataFrame]:
+        """The track as a table with one row for each frame, in pieces."""
+        done = 0
+        for chunk in self.chunks:
+            piece = self.read(chunk)
+            columns = {"frame": done + np.arange(len(piece)), "time_s": piece.time_s.round(6)}
+            for prefix, xy in (("", piece.centre), ("nose_", piece.points[:, NOSE]), ("tail_", piece.points[:, TAIL])):
+                columns[f"{prefix}x"], columns[f"{prefix}y"] = xy.astype(float).round(2).T
+            yield pd.DataFrame({**columns, "quality": piece.quality.astype(float).round(2)})
+            done += len(piece)
+
+
+def _load(cache: Cache, chunk: Chunk, only: Collection[str] | None = None) -> dict[str, Array]:
+    bundle = cache.load(chunk.key, only)
+    if bundle is None:
+        raise InputError(f"{cache.folder} was changed while it was in use. Run the command again.")
+    return dict(bundle.arrays)
+
+
+def _on_clock(chunk: Chunk, file_s: Array) -> Array:
+    return chunk.part.offset_s + file_s * chunk.part.stretch
+
+
+def _with_messages(cache: Cache, chunks: Sequence[Chunk]) -> tuple[Chunk, ...]:
+    """Pass what is known about direction along the chunks, forwards and then backwards."""
+    settled = list(chunks)
+    for direction, field in ((1, "said_before"), (-1, "said_after")):
+        belief, outline = 0.0, None
+        for number in range(len(settled))[::direction]:
+            stored = _load(cache, settled[number], ("evidence", "links", "ends"))
+            evidence, links, ends = (stored[name][::direction] for name in ("evidence", "links", "ends"))
+            if not len(evidence):
+                continue
+            said = 0.0
+            if outline is not None:
+                link = heading.links(*(outline, ends[:1])[::direction])
+                said = float(heading.messages(np.array([belief]), link, 0.0)[-1])
+            settled[number] = replace(settled[number], **{field: said})  # type: ignore[arg-type]
+            belief, outline = heading.messages(evidence[:-1], links, said)[-1] + evidence[-1], ends[1:]
+    return tuple(settled)
+
+
+def _notes(footage: Footage, recorded: Intervals, damage: Intervals, observed: Intervals) -> tuple[str, ...]:
+    notes = []
+    for part in footage.parts:
+        name, end_s = part.video.path.name, part.clock(part.video.promised_s)
+        edges = np.clip([part.offset_s, *np.ravel(recorded.spans()), end_s], part.offset_s, end_s)
+        lost = [(a, b) for a, b in edges.reshape(-1, 2) if b - a > max(LONGEST_STEP_S, 3 * footage.frame_s)]
+        if lost:
+            notes.append(f"{name}: frames are missing or unreadable, so these spans were lost: {_list(lost)}.")
+        if hurt := [(max(a, 0), b) for a, b in damage.spans() if part.offset_s <= a + footage.frame_s < part.end_s]:
+            notes.append(f"{name} is damaged, and frames may be lost or distorted, at {_list(hurt)}.")
+    name = footage.parts[0].video.path.name
+    if not observed.total_s:
+        notes.append(
+            f"{name}: no animal was found. If there is one that never moves, supply a picture of the empty "
+            "scene as the background."
+        )
+    elif observed.total_s < 0.95 * recorded.total_s:
+        notes.append(f"{name}: the animal was observed for {observed.total_s / recorded.total_s:.0%} of the time.")
+    return tuple(notes)
+
+
+def _list(spans: Sequence[tuple[float, float]]) -> str:
+    more = f" and {len(spans) - 10} more" if len(spans) > 10 else ""
+    return ", ".join(f"{start:.1f}–{end:.1f} s" for start, end in spans[:10]) + more

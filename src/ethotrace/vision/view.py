@@ -1,0 +1,110 @@
+"""The part of a video's picture in which one animal is sought."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ethotrace.errors import InputError
+from ethotrace.io.video import VideoFile
+from ethotrace.model import Arena, Array
+
+LARGEST_SIDE = 1000  # a larger picture is reduced
+MARGIN = 0.15  # of an arena's size: room for an animal that rears against the wall
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A rectangle of the stored picture, reduced by a whole factor.
+
+    Frames are never turned or stretched, which would be slow. Points found in them are, by `to_display`.
+    """
+
+    left: int  # in stored pixels
+    top: int
+    width: int  # in the view's own pixels
+    height: int
+    step: int
+    stored_to_display: Array  # (2, 3)
+    wall: Array | None  # the arena's boundary as displayed, (n, 2) float32
+
+    @classmethod
+    def of(cls, video: VideoFile, arena: Arena | None) -> "View":
+        matrix, size = video.to_display()
+        low, high = np.zeros(2), np.array([video.width, video.height])
+        wall = None if arena is None else arena.boundary().astype(np.float32)
+        if wall is not None:
+            stored = cv2.transform(wall[None], cv2.invertAffineTransform(matrix))[0]
+            margin = MARGIN * np.ptp(stored, axis=0).max()
+            low, high = np.maximum(low, stored.min(axis=0) - margin), np.minimum(high, stored.max(axis=0) + margin)
+            if (high - low < 16).any() or (np.ptp(stored, axis=0) < 8).any():
+                raise InputError(
+                    f"{video.path}: the arena is tiny or lies outside the picture of {size[0]} × {size[1]}. "
+                    "Give it in pixels, from the top left corner."
+                )
+        step = int(np.ceil((high - low).max() / LARGEST_SIDE))
+        width, height = (high - low).astype(int) // step
+        return cls(int(low[0]), int(low[1]), int(width), int(height), step, matrix, wall)
+
+    def reduced(self, factor: int) -> "View":
+        return replace(self, width=self.width // factor, height=self.height // factor, step=self.step * factor)
+
+    def cut(self, luma: Array, box: tuple[int, int, int, int] | None = None) -> Array:
+        """The view of a stored picture, or just the box (left, top, right, bottom) of that view."""
+        left, top, right, bottom = box or (0, 0, self.width, self.height)
+        rows = slice(self.top + top * self.step, self.top + bottom * self.step)
+        columns = slice(self.left + left * self.step, self.left + right * self.step)
+        return shrink(luma[rows, columns], self.step)
+
+    @property
+    def matrix(self) -> Array:
+        """The (2, 3) map from the view's pixels to displayed pixels."""
+        middle = (self.step - 1) / 2
+        to_stored = [[self.step, 0, self.left + middle], [0, self.step, self.top + middle], [0, 0, 1]]
+        return self.stored_to_display @ np.array(to_stored)
+
+    def inside(self) -> Array:
+        """Where the middle of the animal can be, (height, width) bool."""
+        mask = np.zeros((self.height, self.width), np.uint8)
+        if self.wall is None:
+            return mask == 0
+        wall = cv2.transform(self.wall[None], cv2.invertAffineTransform(self.matrix)).round().astype(np.int32)
+        cv2.fillPoly(mask, wall, 1)
+        cv2.polylines(mask, wall, True, 1, max(1, round(0.04 * np.ptp(wall[0], axis=0).max())))
+        return mask > 0
+
+    def read_picture(self, path: Path, video: VideoFile) -> Array:
+        """The view of an image file that shows the same picture as the video."""
+        if not path.is_file():
+            raise InputError(f"{path} does not exist or is not a file. Check the name and the folder.")
+        content = np.fromfile(path, np.uint8)
+        image = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE) if len(content) else None
+        if image is None:
+            raise InputError(f"{path} is not an image that can be read. Save the background as PNG.")
+        width, height = video.to_display()[1]
+        if image.shape == (height, width):
+            size = video.width, video.height
+            flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
+            image = cv2.warpAffine(image, self.stored_to_display, size, None, flags, cv2.BORDER_REPLICATE)
+        elif image.shape != (video.height, video.width):
+            raise InputError(
+                f"{path} is {image.shape[1]} × {image.shape[0]} pixels but {video.path} is {width} × {height}. "
+                "Take the background from the same camera, at the same size."
+            )
+        return self.cut(image)
+
+
+def shrink(picture: Array, factor: int) -> Array:
+    """Average blocks of factor × factor pixels, dropping any remainder."""
+    if factor == 1:
+        return picture
+    height, width = picture.shape[0] // factor, picture.shape[1] // factor
+    whole = picture[: height * factor, : width * factor]
+    return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def transform(matrix: Array, points: Array) -> Array:
+    """Apply a (2, 3) affine map to complex points."""
+    across, down, shift = matrix[0] + 1j * matrix[1]
+    return across * points.real + down * points.imag + shift
