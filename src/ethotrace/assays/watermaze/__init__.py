@@ -1,0 +1,17 @@
+"""The Morris water maze: from swim paths to measures and strategies."""
+
+from ethotrace.assays.base import Assay
+from ethotrace.assays.watermaze.analysis import analyse
+from ethotrace.assays.watermaze.settings import WatermazeSettings, check
+from ethotrace.assays.watermaze.training import train
+from ethotrace.assays.watermaze.vocabulary import LABELS
+
+WATERMAZE = Assay(
+    settings=WatermazeSettings,
+    methods=("default", "roda"),
+    vocabulary=lambda settings: LABELS,
+    needs_outlines=False,
+    check=check,
+    train=train,
+    analyse=analyse,
+)

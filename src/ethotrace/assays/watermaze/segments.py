@@ -1,0 +1,65 @@
+"""The overlapping segments of all of a study's swims, with their features."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ethotrace.assays.base import Experiment
+from ethotrace.assays.watermaze.settings import Segmentation, WatermazeSettings
+from ethotrace.assays.watermaze.swims import Swim
+from ethotrace.model import Array, Bundle
+from ethotrace.paths.features import FEATURES, segment_features
+from ethotrace.paths.segments import overlapping_segments
+
+VERSION = 1
+MOST_UNSEEN = 0.5  # of a segment's length
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    recording: Array  # (n,)
+    time_s: Array  # (n, 2), start and end
+    distance_cm: Array  # (n, 2), start and end along the path
+    features: Array  # (n, 8), NaN if there is no goal or too little of the segment was seen
+
+    def __len__(self) -> int:
+        return len(self.recording)
+
+    @cached_property
+    def described(self) -> Array:
+        return np.asarray(np.isfinite(self.features).all(axis=1))
+
+    def rows(self, recording: str) -> Array:
+        return np.flatnonzero(self.recording == recording)
+
+
+def segments_of(experiment: Experiment[WatermazeSettings], swims: Mapping[str, Swim]) -> Segments:
+    settings = experiment.settings.segments
+
+    def make() -> Bundle:
+        names = experiment.runner.each("Describing segments", list(swims))
+        parts = [_cut(swims[name], settings) for name in names]
+        table = np.concatenate([np.empty((0, 4 + len(FEATURES))), *parts])
+        recording = np.repeat(np.array(list(swims), dtype=str), [len(part) for part in parts])
+        return Bundle({"recording": recording, "table": table})
+
+    key = experiment.cache.key("segments", VERSION, list(swims.items()), settings)
+    stored = experiment.cache.get(key, make).arrays
+    return Segments(stored["recording"], *np.hsplit(stored["table"], [2, 4]))
+
+
+def _cut(swim: Swim, settings: Segmentation) -> Array:
+    """A row for each segment: its span in time, its span in distance, and its features."""
+    length_cm = settings.length_in(swim.pool_radius_cm)
+    ends = overlapping_segments(swim.distance_cm, length_cm, settings.overlap)
+    features = np.full((len(ends), len(FEATURES)), np.nan)
+    if swim.goal:
+        goal = np.array(swim.goal.centre)
+        seen_cm = np.r_[0, np.cumsum(np.diff(swim.distance_cm) * ~swim.in_gap)]
+        for row, (first, last) in enumerate(ends):
+            if seen_cm[last] - seen_cm[first] >= (1 - MOST_UNSEEN) * length_cm:
+                xy = swim.track.xy[first : last + 1]
+                features[row] = segment_features(xy, swim.pool_radius_cm, goal, swim.goal.radius)
+    return np.c_[swim.track.time_s[ends], swim.distance_cm[ends], features]

@@ -1,0 +1,60 @@
+"""The keys of `study.toml` for a water maze."""
+
+import math
+from typing import Self
+
+from pydantic import Field, PositiveFloat, model_validator
+
+from ethotrace.assays.base import Settings
+from ethotrace.model import Recording, Strict
+
+
+class Segmentation(Strict):
+    length_cm: PositiveFloat | None = None  # by default 2.5 radii of each recording's pool
+    overlap: float = Field(default=0.7, ge=0, le=0.99)
+
+    def length_in(self, pool_radius_cm: float) -> float:
+        return self.length_cm or 2.5 * pool_radius_cm
+
+
+class RodaSettings(Strict):
+    min_clusters: int = Field(default=10, ge=2)
+    max_clusters: int = Field(default=100, ge=2)
+    folds: int = Field(default=10, ge=2)
+    max_error: float = Field(default=0.25, gt=0, le=1)  # classifiers with less error than this vote
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.min_clusters > self.max_clusters:
+            raise ValueError(f"`min_clusters` must not exceed `max_clusters`, which is {self.max_clusters}")
+        return self
+
+
+class WatermazeSettings(Settings):
+    trial_limit_s: PositiveFloat | None = None
+    segments: Segmentation = Segmentation()
+    roda: RodaSettings = RodaSettings()
+
+
+def check(settings: WatermazeSettings, recording: Recording) -> str | None:
+    """Why the recording's arena is not a pool that can be measured, if it is not."""
+    pool = recording.arena
+    if pool is None:
+        return (
+            'it has no pool. In study.toml, add [arenas.pool] with shape = "circle", centre = [x, y] and '
+            "radius in the units of the files, width_cm for the real diameter, and "
+            "goal = { centre = [x, y], radius = r } for the platform."
+        )
+    if pool.shape != "circle" or pool.centre is None or pool.radius is None:
+        return (
+            f'its arena is a {pool.shape}, but a water maze is round. In study.toml, write shape = "circle" '
+            "with its centre = [x, y] and radius."
+        )
+    if pool.width_cm is None:
+        return "its pool has no real size. In study.toml, give the arena's diameter, such as width_cm = 150."
+    if pool.goal and math.dist(pool.goal.centre, pool.centre) > pool.radius:
+        return (
+            "its goal lies outside the pool. In study.toml, give the goal's centre in the same units as the "
+            "pool's centre and radius."
+        )
+    return None

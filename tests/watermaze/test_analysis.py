@@ -1,0 +1,142 @@
+import io
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ethotrace.assays.base import Experiment
+from ethotrace.assays.watermaze import WATERMAZE
+from ethotrace.assays.watermaze.segments import segments_of
+from ethotrace.assays.watermaze.swims import swim_of, swims_of
+from ethotrace.assays.watermaze.vocabulary import STRATEGIES
+from ethotrace.errors import InputError
+from ethotrace.io.bundles import read_bundle, write_bundle
+from ethotrace.jobs import Cache, Runner
+from ethotrace.model import Arena, Bundle, Circle, Recording, Track
+from ethotrace.plots import style
+from ethotrace.simulate.swim import POOL, simulate_swim
+
+SETTINGS = WATERMAZE.settings(
+    assay="watermaze", trial_limit_s=60, roda={"min_clusters": 14, "max_clusters": 20, "folds": 3}
+)
+ODD_NAME = "_$^ <b>$"
+
+
+def simulated(folder, seed, count, pool=POOL):
+    rng, recordings, tracks, labels = np.random.default_rng(seed), [], {}, []
+    for i in range(count):
+        design = {"animal": str(i // 4), "group": ("a", ODD_NAME)[i // 4 % 2], "trial": str(i % 4 + 1)}
+        recordings.append(Recording(f"r{i}", (), design, pool))
+        tracks[f"r{i}"], truth = simulate_swim(f"r{i}", i % 4 / 4, rng, pool=pool)
+        labels += truth
+    return Experiment(SETTINGS, recordings, tracks, {}, labels, Cache(folder), Runner(1))
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    return simulated(tmp_path_factory.mktemp("cache"), 0, 64)
+
+
+@pytest.fixture(scope="module")
+def model(study):
+    return WATERMAZE.train(study, "roda")
+
+
+@pytest.fixture(scope="module")
+def findings(study):
+    return WATERMAZE.analyse(study, "default", None)
+
+
+def test_the_simulator_is_seeded_and_uses_every_strategy(study, tmp_path):
+    again = simulated(tmp_path, 0, 2)
+    assert np.array_equal(again.tracks["r1"].xy, study.tracks["r1"].xy, equal_nan=True)
+    assert {label.label for label in study.labels} == set(STRATEGIES)
+    assert max(np.nanmax(np.hypot(*track.xy.T)) for track in study.tracks.values()) < POOL.radius
+
+
+def test_skilled_animals_find_the_platform_sooner():
+    rng = np.random.default_rng(0)
+    naive, skilled = (
+        [swim_of(simulate_swim("a", skill, rng)[0], POOL, 60) for _ in range(30)] for skill in (0, 1)
+    )
+    assert sum(swim.found for swim in naive) < 15 < 27 < sum(swim.found for swim in skilled)
+    assert np.mean([s.duration_s for s in skilled]) < np.mean([s.duration_s for s in naive]) / 2
+
+
+def test_a_saved_model_classifies_another_study_in_other_units(model, tmp_path):
+    write_bundle(tmp_path / "model.npz", model)
+    goal = Circle(centre=(320 + 100, 240), radius=13)
+    other = simulated(
+        tmp_path, 1, 24, Arena(shape="circle", centre=(320, 240), radius=200, width_cm=180, goal=goal)
+    )
+    found = WATERMAZE.analyse(replace(other, labels=[]), "default", read_bundle(tmp_path / "model.npz"))
+    pairs = pd.DataFrame(other.labels).merge(found.tables["strategies"], on=["recording", "label"])
+    shared = np.minimum(pairs.end_s_x, pairs.end_s_y) - np.maximum(pairs.start_s_x, pairs.start_s_y)
+    assert shared.clip(lower=0).sum() > 0.75 * sum(label.end_s - label.start_s for label in other.labels)
+
+
+def test_the_model_holds_no_training_sample(study, model):
+    features = segments_of(study, swims_of(study)).features
+    assert np.abs(model.arrays["centres"][:, None] - features).max(axis=2).min() > 1e-9
+
+
+def test_the_result_does_not_depend_on_the_workers(study, model, tmp_path):
+    again = WATERMAZE.train(replace(study, cache=Cache(tmp_path), runner=Runner(2)), "roda")
+    for name, values in model.arrays.items():
+        assert np.array_equal(values, again.arrays[name]), name
+
+
+def test_only_what_changed_is_done_again(study, model):
+    stages = set()
+    watched = replace(study, runner=Runner(1, lambda stage, *_: stages.add(stage)))
+    WATERMAZE.train(watched, "roda")
+    assert not stages
+    WATERMAZE.train(replace(watched, labels=study.labels[5:]), "roda")
+    assert stages == {"Fitting classifiers"}
+
+
+def test_the_tables_agree_with_each_other(findings):
+    measures = findings.tables["measures"].set_index("recording")
+    for name, rows in findings.tables["strategies"].groupby("recording"):
+        assert np.all(rows.start_s.to_numpy()[1:] >= rows.end_s.to_numpy()[:-1])
+        assert measures.transitions[name] == (rows.label != rows.label.shift()).sum() - 1
+        seconds = (rows.end_s - rows.start_s)[rows.label == "incursion"].sum()
+        assert measures.incursion_s[name] == pytest.approx(seconds)
+    assert findings.tables["transitions"]["count"].sum() == measures.transitions.sum() > 0
+
+
+def test_figures_keep_names_as_typed(findings):
+    for plot in findings.plots:
+        with style():
+            plot.draw().savefig(svg := io.StringIO(), format="svg")
+        assert ("_$^ &lt;b&gt;$" in svg.getvalue()) == (plot.name != "classifier-errors")
+
+
+def test_recordings_with_no_path_or_no_goal_are_left_empty(study, model):
+    recordings = [
+        Recording("r0", (), {}, POOL.model_copy(update={"goal": None})),
+        Recording("x", (), {}, POOL),
+    ]
+    tracks = {"r0": study.tracks["r0"], "x": Track(np.arange(3.0), np.full((3, 2), np.nan))}
+    found = WATERMAZE.analyse(replace(study, recordings=recordings, tracks=tracks), "roda", model)
+    measures = found.tables["measures"]
+    assert measures[["found_goal", "latency_s", "transitions", "scanning_s"]].isna().all(axis=None)
+    assert measures.path_length_cm.notna().tolist() == [True, False]
+    assert found.tables["strategies"].empty
+    assert any("no `goal`" in note for note in found.notes)
+    assert all(plot.draw().axes for plot in found.plots)
+
+
+def test_without_labels_default_measures_and_roda_says_what_to_do(study):
+    bare = replace(study, labels=[])
+    found = WATERMAZE.analyse(bare, "default", None)
+    assert list(found.tables) == ["measures"]
+    assert any("need labels" in note for note in found.notes)
+    with pytest.raises(InputError, match="labels import"):
+        WATERMAZE.analyse(bare, "roda", None)
+
+
+def test_a_model_of_another_kind_is_refused(study):
+    with pytest.raises(InputError, match="ethotrace train"):
+        WATERMAZE.analyse(study, "roda", Bundle(facts={"method": "huang"}))
