@@ -94,8 +94,8 @@ def _try(
 ) -> tuple[float, float, Classifier | None]:
     """The error with `k` clusters, the share left unanswered, and a fit to all labels if it is good enough.
 
-    As in RODA, the error is a share of all the labels. Saying little makes it small, so a classifier must
-    also be right more often than wrong.
+    The error is the share of all labels that were answered wrongly. Saying little makes it small, so a
+    classifier must also be right more often than wrong.
     """
     labelled = np.flatnonzero(folds >= 0)
     answers = held_out_answers(features, allowed, folds, k, seed)[labelled]

@@ -14,7 +14,7 @@ from ethotrace.paths.features import FEATURES, segment_features
 from ethotrace.paths.segments import overlapping_segments
 
 VERSION = 1
-MOST_UNSEEN = 0.5  # of a segment's length
+LEAST_SEEN = 0.25  # of a segment's length, for it to have features
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ def _cut(swim: Swim, settings: Segmentation) -> Array:
         goal = np.array(swim.goal.centre)
         seen_cm = np.r_[0, np.cumsum(np.diff(swim.distance_cm) * ~swim.in_gap)]
         for row, (first, last) in enumerate(ends):
-            if seen_cm[last] - seen_cm[first] >= (1 - MOST_UNSEEN) * length_cm:
+            if seen_cm[last] - seen_cm[first] >= LEAST_SEEN * length_cm:
                 xy = swim.track.xy[first : last + 1]
                 features[row] = segment_features(xy, swim.pool_radius_cm, goal, swim.goal.radius)
     return np.c_[swim.track.time_s[ends], swim.distance_cm[ends], features]

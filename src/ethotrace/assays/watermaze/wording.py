@@ -74,7 +74,8 @@ def model_notes(
 ) -> list[str]:
     notes = [
         "The classifiers' error comes from folds of labels, in which overlapping segments of one animal fall "
-        "on both sides. It serves to choose classifiers, and is not their accuracy on new animals."
+        "on both sides, and it does not count a missing answer as wrong. It serves to choose classifiers, "
+        "and is not their accuracy on new animals."
     ]
     if len(model.ensemble.classifiers) < ADVISED_CLASSIFIERS:
         notes.append(
