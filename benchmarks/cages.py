@@ -27,14 +27,14 @@ def record(folder: Path, minutes: float, share: float, seed: int) -> tuple[Path,
             body_length=length,
             floor=55 if light else rng.uniform(110, 200),
             coat=205 if light else rng.uniform(20, 45),
-            noise=rng.uniform(1, 4),
+            noise=rng.uniform(0.3, 3.5),
             bedding_moves_s=tuple(np.sort(rng.uniform(0, 60 * minutes, 2))),
             lights=((40 * minutes, rng.uniform(0.4, 0.9)),),
         )
         fps = float(rng.choice([25, 30, 30, 30, 60]))
         script = shrew.everyday(rng, list(rng.permutation(KINDS)), share)
         motion, events = shrew.live(script, 60 * minutes, fps, stage.cage, rng)
-        write_video(video, camera.film(motion, stage, rng), fps, quality=int(rng.integers(18, 27)))
+        write_video(video, camera.film(motion, stage, rng), fps, quality=int(rng.integers(18, 33)))
         truth.write_text(json.dumps([asdict(event) for event in events]))
     return video, [shrew.Event(**event) for event in json.loads(truth.read_text())]
 

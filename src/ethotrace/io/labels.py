@@ -46,10 +46,14 @@ def read_labels(path: Path, recording: str | None = None) -> list[tuple[str, Lab
             events_s = tuple(float(event) for event in events.split())
         except ValueError:
             raise InputError(f"{place}: write events_s as seconds with spaces between them.") from None
-        labels.append((place, Label(named or recording or "", start, end, "+".join(answers), rater, events_s)))
+        labels.append(
+            (place, Label(named or recording or "", start, end, "+".join(answers), rater, events_s))
+        )
     return labels
 
 
 def label_table(labels: Sequence[Label]) -> pd.DataFrame:
-    rows = [(x.recording, x.start_s, x.end_s, x.label, x.rater, " ".join(map(str, x.events_s))) for x in labels]
+    rows = [
+        (x.recording, x.start_s, x.end_s, x.label, x.rater, " ".join(map(str, x.events_s))) for x in labels
+    ]
     return pd.DataFrame(rows, columns=["recording", "start_s", "end_s", "label", "rater", "events_s"])

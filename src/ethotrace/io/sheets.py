@@ -89,7 +89,10 @@ def _workbook(path: Path, content: bytes) -> list[Sheet]:
         return [
             Sheet(
                 f"{path}, sheet {name}" if len(book.sheet_names) > 1 else str(path),
-                [list(map(_cell, row)) for row in book.get_sheet_by_name(name).to_python(False)],
+                [
+                    list(map(_cell, row))
+                    for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
+                ],
             )
             for name in book.sheet_names
         ]

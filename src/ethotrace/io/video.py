@@ -54,7 +54,7 @@ class VideoFile:
         elif (frame.width, frame.height) != (self.width, self.height):
             frame = frame.reformat(self.width, self.height)
         plane = frame.planes[0]
-        rows = np.frombuffer(plane, np.uint8, plane.line_size * self.height)
+        rows = np.frombuffer(plane, np.uint8, plane.line_size * self.height)  # type: ignore[call-overload]
         return rows.reshape(self.height, -1)[:, : self.width]
 
     def to_display(self) -> tuple[Array, tuple[int, int]]:
@@ -236,7 +236,11 @@ def _timed(frames: Iterator[VideoFrame], video: VideoFile) -> Iterator[Frame]:
         stamp = None if video.first_stamp_s is None else _stamp(frame)
         time = last + video.frame_s if stamp is None else stamp - origin
         next_stamp = None if following is None else _stamp(following)
-        if next_stamp is not None and 0 <= last < next_stamp - origin and not last < time < next_stamp - origin:
+        if (
+            next_stamp is not None
+            and 0 <= last < next_stamp - origin
+            and not last < time < next_stamp - origin
+        ):
             time = (last + next_stamp - origin) / 2
         elif stamp is not None and time < last - 0.5:
             time = last + video.frame_s
@@ -264,7 +268,7 @@ def _packets(container: InputContainer, errors: list[Exception]) -> Iterator[av.
 def _decode(container: InputContainer, errors: list[Exception]) -> Iterator[VideoFrame]:
     for packet in _packets(container, errors):
         try:
-            yield from packet.decode()  # type: ignore[misc]
+            yield from packet.decode()
         except av.FFmpegError as error:
             errors.append(error)
 

@@ -31,7 +31,7 @@ class Track:
 
     def observed(self) -> "Track":
         """The track without its lost samples."""
-        return self[np.isfinite(self.xy).all(axis=1)]
+        return self[np.isfinite(self.xy.sum(axis=1))]
 
 
 @dataclass(frozen=True, eq=False)

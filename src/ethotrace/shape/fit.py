@@ -19,7 +19,7 @@ from ethotrace.shape.landmarks import evenly, from_edge, turned_round
 from ethotrace.shape.model import ShapeModel
 
 # The body's size is the root mean square distance of its edge from the middle: about a third of its length.
-STIFFNESS = 400.0  # λ: a landmark strays about 1/√λ from the model
+STIFFNESS = 4000.0  # λ: a landmark strays about 1/√λ from the model
 OUTLIERS = 0.05  # γ
 AREA = 16.0  # over which outliers are spread
 LEAST_VARIANCE = 0.05**2  # below this, landmarks stick to single edge points
@@ -56,7 +56,14 @@ def fit_afresh(model: ShapeModel, edge: Array) -> Fit:
 
 @numba.njit(cache=True, fastmath=True)
 def _iterate(
-    edge: Array, start: Array, b: Array, mean: Array, modes: Array, variances: Array, delta: float, rounds: int
+    edge: Array,
+    start: Array,
+    b: Array,
+    mean: Array,
+    modes: Array,
+    variances: Array,
+    delta: float,
+    rounds: int,
 ) -> tuple[Array, Array, Array]:
     origin = edge.mean()
     size = np.sqrt(np.mean(_square(edge - origin)))

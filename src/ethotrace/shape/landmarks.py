@@ -1,5 +1,7 @@
 """The 40 landmarks of an outline: 10 anatomical points, with three more between each pair."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy.interpolate import CubicSpline
 
@@ -62,8 +64,7 @@ def from_anatomy(placed: Array) -> Array:
     closed = np.append(placed, placed[0])
     knots = np.concatenate([[0], np.cumsum(np.abs(np.diff(closed)))])
     curve = CubicSpline(knots, as_pairs(closed), bc_type="periodic")
-    spans = zip(knots[:-1], knots[1:], strict=True)
-    return np.concatenate([evenly(as_complex(curve(np.linspace(a, b, 30))), 4) for a, b in spans])
+    return np.concatenate([evenly(as_complex(curve(np.linspace(a, b, 30))), 4) for a, b in pairwise(knots)])
 
 
 def from_edge(edge: Array) -> Array:

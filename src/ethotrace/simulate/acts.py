@@ -43,17 +43,21 @@ def _shifted(wave: Array, rng: Generator) -> Array:
 
 
 def fidget(body: Motion, size: float, rng: Generator) -> None:
-    """Irregular movement of the whole body, and more of the head."""
-    time_s = body.time_s
+    """Irregular movement of the whole body, and more of the head, in fits and starts."""
+    time_s, quick = body.time_s, rng.uniform(0.1, 0.5)
+    fits = size * fade(time_s) * np.exp(0.3 * wander(time_s, 0.3, rng))
 
     def noise(amount: float) -> Array:
-        return size * amount * fade(time_s) * (wander(time_s, 0.2, rng) + 0.3 * wander(time_s, 0.04, rng))
+        return amount * fits * (wander(time_s, 0.2, rng) + quick * wander(time_s, 0.035, rng))
 
     body.lengthen(noise(1), around(0.2, 0.15), anchor=0.8)
     body.lengthen(noise(0.4), around(0.6, 0.3), anchor=0.8)
     body.bend(noise(6), around(0.25, 0.1))
-    body.widen(noise(0.5), around(rng.uniform(0.2, 0.8), 0.2), (rng.random(), rng.random()))
-    body.place[:] += noise(0.2) + 1j * noise(0.2)
+    body.heading[:] += noise(0.8)
+    body.place[:] += noise(0.4) + 1j * noise(0.4)
+    for _ in range(4):
+        body.widen(noise(0.5), around(rng.random(), rng.uniform(0.08, 0.25)), (rng.random(), rng.random()))
+        body.shade[:] += noise(0.3)[:, None] * around(rng.random(), 0.15)
 
 
 def breathe(body: Motion, rng: Generator) -> None:
@@ -75,7 +79,9 @@ def groom(body: Motion, rng: Generator) -> None:
     time_s = body.time_s
     runs = np.clip(wander(time_s, rng.uniform(0.25, 1), rng) + 1, 0, 1)
     wave = _rhythm(time_s, rng.uniform(3, 8), rng.uniform(0.05, 0.25), rng) * runs * rng.uniform(0.01, 0.05)
-    body.lengthen(wave.real, around(rng.uniform(0.05, 0.25), rng.uniform(0.08, 0.15)), anchor=rng.uniform(0.4, 1))
+    body.lengthen(
+        wave.real, around(rng.uniform(0.05, 0.25), rng.uniform(0.08, 0.15)), anchor=rng.uniform(0.4, 1)
+    )
     body.bend(rng.uniform(0, 6) * _shifted(wave, rng), around(0.25, 0.1))
     body.widen(rng.random() * _shifted(wave, rng), around(0.25, 0.12), (rng.random(), rng.random()))
     body.widen(rng.uniform(0, 0.25) * _shifted(wave, rng), around(0.6, 0.2), (rng.random(), rng.random()))
@@ -111,14 +117,18 @@ def scratch(body: Motion, rng: Generator) -> None:
 def shake(body: Motion, rng: Generator) -> None:
     wave = _rhythm(body.time_s, rng.uniform(8.3, 16), 0.03, rng) * rng.uniform(0.03, 0.1)
     body.heading[:] += rng.uniform(0, 2) * wave.real
-    body.bend(rng.uniform(0, 6) * _shifted(wave, rng), around(0.3, 0.2) - rng.uniform(0, 0.6) * around(0.8, 0.15))
+    body.bend(
+        rng.uniform(0, 6) * _shifted(wave, rng), around(0.3, 0.2) - rng.uniform(0, 0.6) * around(0.8, 0.15)
+    )
     body.place[:] += rng.uniform(0, 0.5) * _shifted(wave, rng) * 1j * np.exp(1j * body.heading)
     body.widen(rng.uniform(0, 0.5) * np.abs(wave.real), around(0.5, 0.3))
 
 
 def stride(body: Motion, speed: Array, rng: Generator) -> None:
     """The gait of an animal that moves at `speed` body lengths a second."""
-    wave = _rhythm(body.time_s, rng.uniform(2.5, 6), 0.08, rng) * np.minimum(speed, 1) * rng.uniform(0.01, 0.04)
+    wave = (
+        _rhythm(body.time_s, rng.uniform(2.5, 6), 0.08, rng) * np.minimum(speed, 1) * rng.uniform(0.01, 0.04)
+    )
     body.lengthen((wave**2 / (np.abs(wave) + 1e-9) if rng.random() < 0.5 else wave).real, around(0.55, 0.3))
     body.bend(4 * _shifted(wave, rng), around(0.6, 0.2))
     body.widen(0.6 * _shifted(wave, rng), around(0.75, 0.1), (1, -1))
@@ -139,7 +149,7 @@ ON_THE_SPOT: dict[str, tuple[Callable[[Motion, Generator], None], tuple[float, f
 
 def retch_times(kind: str, rate_hz: float, rng: Generator) -> Array:
     """When each retch starts, and then when the last one ends, in seconds from the first's start."""
-    count = {"single": 1, "pair": 2, "broken_run": rng.integers(3, 6)}.get(kind)
+    count = {"single": 1, "pair": 2, "broken_run": int(rng.integers(3, 6))}.get(kind)
     count = count or int(np.clip(round(rng.normal(6.5, 2)), 3, 12))
     drift = np.linspace(-1, 1, count) * rng.normal(0, 0.06)
     durations = np.exp(drift + rng.normal(0, rng.uniform(0.01, 0.08), count)) / rate_hz
@@ -174,5 +184,5 @@ def retch(body: Motion, kind: str, bounds_s: Array, rng: Generator) -> Array:
     swing = rng.uniform(1, 5) if kind == "curved" else rng.uniform(0, 1)
     body.bend(rng.choice([-1, 1]) * swing * pulses(rng.normal(0, 0.07)), around(rng.uniform(0.3, 0.6), 0.25))
     body.shade[:] += rng.normal(0, 0.3) * pulses()[:, None] * (belly - belly.mean())
-    fidget(body, rng.uniform(0, 0.12) * size, rng)
+    fidget(body, rng.uniform(0.1, 0.6) ** 2 * size, rng)
     return bounds_s[:-1] + rise * np.diff(bounds_s)

@@ -7,9 +7,14 @@ import numpy as np
 from ethotrace.model import Array
 
 STATIONS = np.linspace(0, 1, 21)  # along the spine, from the nose to the tail base
-_HALF_WIDTH = np.interp(
-    STATIONS, [0, 0.05, 0.15, 0.25, 0.33, 0.5, 0.7, 0.85, 0.95, 1], [2, 5, 9, 12.5, 13.5, 16.5, 19, 17, 11, 4]
-) / 100
+_HALF_WIDTH = (
+    np.interp(
+        STATIONS,
+        [0, 0.05, 0.15, 0.25, 0.33, 0.5, 0.7, 0.85, 0.95, 1],
+        [2, 5, 9, 12.5, 13.5, 16.5, 19, 17, 11, 4],
+    )
+    / 100
+)
 
 
 @dataclass(frozen=True, eq=False)

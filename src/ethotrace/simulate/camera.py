@@ -54,7 +54,9 @@ def film(motion: Motion, stage: Stage, rng: Generator) -> Iterator[Array]:
     room, spot = 1 - 0.3 * off_centre, np.exp(-0.9 * off_centre - 0.3 * (x / stage.width - 0.5))
     grain = rng.normal(0, stage.noise, (stage.height + 64, stage.width + 64)).astype(np.float32)
     waves = np.stack([_texture(shape, 2.5, rng) for _ in range(3)])
-    lamp = np.exp(-((x - 0.6 * stage.width) ** 2 + (y - 0.65 * stage.height) ** 2) / (0.16 * stage.height) ** 2)
+    lamp = np.exp(
+        -((x - 0.6 * stage.width) ** 2 + (y - 0.65 * stage.height) ** 2) / (0.16 * stage.height) ** 2
+    )
     seed, state, empty = int(rng.integers(2**31)), None, room
     for frame, time_s in enumerate(motion.time_s):
         now = sum(time_s >= t for t in stage.bedding_moves_s), time_s >= (stage.cup_moves_s or np.inf)
@@ -62,7 +64,9 @@ def film(motion: Motion, stage: Stage, rng: Generator) -> Iterator[Array]:
             state, empty = now, _empty_scene(stage, *now, np.random.default_rng(seed))
         picture = empty.copy()
         if stage.surface == "water":
-            ripples = np.tensordot(np.sin(time_s * np.array([5, 7.3, 11]) + [0, 2, 4]), waves, 1).astype(np.float32)
+            ripples = np.tensordot(np.sin(time_s * np.array([5, 7.3, 11]) + [0, 2, 4]), waves, 1).astype(
+                np.float32
+            )
             picture += 5 * ripples + 255 * np.clip(3 * lamp * (1 + 0.5 * ripples) - 2, 0, 1)
         if not any(start <= time_s < end for start, end in stage.absent):
             _draw_animal(picture, motion[frame : frame + 1], stage)
@@ -88,7 +92,7 @@ def _empty_scene(stage: Stage, bedding_moves: int, cup_moved: bool, rng: Generat
     if stage.surface == "water":
         middle = stage.width // 2, stage.height // 2
         return cv2.circle(picture, middle, min(middle) - stage.wall, stage.floor, -1, cv2.LINE_AA)
-    floor = np.full(shape, stage.floor, np.float32)
+    floor: Array = np.full(shape, stage.floor, np.float32)
     for move in range(bedding_moves + 1 if stage.surface == "bedding" else 0):
         fresh = stage.floor + 0.11 * towards_coat * _texture(shape, length / 50, rng)
         dug = _texture(shape, length / 3, rng)
@@ -99,7 +103,9 @@ def _empty_scene(stage: Stage, bedding_moves: int, cup_moved: bool, rng: Generat
         radius, shade = round(0.26 * length), stage.floor + 0.9 * towards_coat
         cup = stage.width - radius - 4, stage.height - radius - 4
         cv2.circle(picture, (radius + 4, cup[1]) if cup_moved else cup, radius, shade, -1)
-        cv2.line(picture, (0, stage.height // 3), (stage.wall + radius, stage.height // 3), shade, radius // 4 + 1)
+        cv2.line(
+            picture, (0, stage.height // 3), (stage.wall + radius, stage.height // 3), shade, radius // 4 + 1
+        )
     return picture.astype(np.float32)
 
 
@@ -116,7 +122,9 @@ def _draw_animal(picture: Array, body: Motion, stage: Stage) -> None:
         return np.round(((as_pairs(line) - low + 0.5) * _FINER - 0.5) * 16).astype(np.int32)
 
     canvas = np.zeros((high - low)[::-1] * _FINER, np.uint8)
-    cv2.polylines(canvas, [fine(tail)], False, 190, max(1, round(0.035 * stage.body_length * _FINER)), shift=4)
+    cv2.polylines(
+        canvas, [fine(tail)], False, 190, max(1, round(0.035 * stage.body_length * _FINER)), shift=4
+    )
     cv2.fillPoly(canvas, [fine(np.concatenate([right, left[::-1]]))], 255, shift=4)
     cover = cv2.resize(canvas, tuple(high - low), interpolation=cv2.INTER_AREA).astype(np.float32) / 255
     cover = cv2.GaussianBlur(cover, (0, 0), 0.6)

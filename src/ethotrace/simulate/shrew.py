@@ -12,7 +12,20 @@ from ethotrace.simulate import acts
 from ethotrace.simulate.body import STATIONS, Motion, around
 
 RETCHING = (*acts.EPISODES, "single", "pair")
-EVERYDAY = ("walk", "walk", "walk", "rest", "groom", "groom", "sniff", "sniff", "chew", "pant", "scratch", "shake")
+EVERYDAY = (
+    "walk",
+    "walk",
+    "walk",
+    "rest",
+    "groom",
+    "groom",
+    "sniff",
+    "sniff",
+    "chew",
+    "pant",
+    "scratch",
+    "shake",
+)
 CLEARANCE = 0.62  # body lengths between the middle of the animal and a wall, so that it can turn
 
 
@@ -73,7 +86,7 @@ def live(
             if kind == "nose_at_wall":
                 walk(complex(spot.real, 0.43 * (1 - hunch)), facing=-np.pi / 2)
             bounds_s = acts.retch_times(kind, rate_hz * np.clip(rng.normal(1, 0.14), 0.74, 1.4), rng)
-            before, after = rng.uniform(0.3, 1.2, 2)
+            before, after = rng.uniform(0.1, 1.2, 2)
             bend = rng.choice([-1, 1]) * rng.uniform(1, 1.8) if kind == "curved" else bend
             body = take(before + bounds_s[-1] + after, hunch, bend)
             bounds_s += body.time_s[0] + before

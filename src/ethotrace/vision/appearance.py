@@ -34,7 +34,9 @@ class Appearance:
         the gap between coat and floor. Changes of the other sign, such as glare, come out negative.
         """
         if self.dark:
-            divisor = np.maximum(background, 0.45 * self.floor)  # or a faint shadow on a black wall would count
+            divisor = np.maximum(
+                background, 0.45 * self.floor
+            )  # or a faint shadow on a black wall would count
             return (self.floor + NOISE_FLOOR) / (self.floor - self.coat) / (divisor + NOISE_FLOOR)
         return -1 / np.maximum(self.coat - background, (self.coat - self.floor) / 2)
 
@@ -91,7 +93,9 @@ def blobs(mask: Array, least_area: float) -> list[Blob]:
             area = inner + len(contour) / 2 + 1  # the contour runs through the middles of the rim's pixels
             if area >= least_area:
                 moments = cv2.moments(contour)
-                found.append(Blob(contour[:, 0], area, complex(moments["m10"], moments["m01"]) / moments["m00"]))
+                found.append(
+                    Blob(contour[:, 0], area, complex(moments["m10"], moments["m01"]) / moments["m00"])
+                )
     return sorted(found, key=lambda blob: -blob.area)
 
 

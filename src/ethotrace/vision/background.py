@@ -23,7 +23,9 @@ def locate(samples: Array, background: Array, look: Appearance, inside: Array) -
     weights = look.weights(background)
     found: list[tuple[int, Blob, float]] = []
     for number, sample in enumerate(samples):
-        presence = cv2.morphologyEx((background - sample) * weights, cv2.MORPH_OPEN, disc(round(look.length / 20)))
+        presence = cv2.morphologyEx(
+            (background - sample) * weights, cv2.MORPH_OPEN, disc(round(look.length / 20))
+        )
         for blob in blobs(presence > 0.55, 0.4 * look.area)[:6]:
             unlikeness = look.unlikeness(blob.area, float(presence[blob.mask(inside.shape)].mean()))
             if unlikeness < 1.2 and could_be_whole(blob, inside):
@@ -45,7 +47,11 @@ def _furniture(found: list[tuple[int, Blob, float]], look: Appearance) -> Array:
     same = (np.abs(place[:, None] - place) < look.length / 10) & (np.abs(number[:, None] - number) <= 3)
     stay = connected_components(same, directed=False)[1]
     duration = np.bincount(stay)[stay]
-    rival = (number[:, None] == number) & (duration[:, None] > duration) & (unlikeness < unlikeness[:, None] + 0.3)
+    rival = (
+        (number[:, None] == number)
+        & (duration[:, None] > duration)
+        & (unlikeness < unlikeness[:, None] + 0.3)
+    )
     outlasts = np.bincount(stay, rival.any(axis=1))[stay]
     return (outlasts >= 2) & (outlasts >= 0.2 * duration)
 

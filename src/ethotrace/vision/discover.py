@@ -26,7 +26,9 @@ def discover(samples: Array, background: Array, inside: Array, *, trusted: bool)
     looks = np.array([astuple(look) for _, look in sightings])
     coat, floor, area, length = looks.T
     contrast = _contrast(coat, floor)
-    alike = (np.abs(np.log(area[:, None] / area)) < np.log(1.6)) & (np.abs(contrast[:, None] - contrast) < 0.2)
+    alike = (np.abs(np.log(area[:, None] / area)) < np.log(1.6)) & (
+        np.abs(contrast[:, None] - contrast) < 0.2
+    )
     novelty = 1 / (alike & (np.abs(place[:, None] - place) < length / 4)).sum(axis=1)
     places = alike @ novelty
     score = np.sqrt(places) * contrast**2 * np.sqrt(area) * (trusted | (places >= LEAST_PLACES))
@@ -37,7 +39,7 @@ def discover(samples: Array, background: Array, inside: Array, *, trusted: bool)
     return Appearance(*typical.tolist())
 
 
-def _contrast(picture: Array, background: Array) -> Array:
+def _contrast(picture: Array | np.floating, background: Array | np.floating) -> Array:
     """From −1 to 1, positive where the picture is darker."""
     return (background - picture) / (np.maximum(background, picture) + 2 * NOISE_FLOOR)
 

@@ -21,7 +21,9 @@ ITERATIONS = 3  # of the fit, when it starts from the last frame
 LOST_BELOW = 0.8  # share of landmarks on the edge
 
 
-def follow(frames: Iterable[tuple[float, Array]], segmenter: Segmenter, model: ShapeModel) -> tuple[Outlines, Array]:
+def follow(
+    frames: Iterable[tuple[float, Array]], segmenter: Segmenter, model: ShapeModel
+) -> tuple[Outlines, Array]:
     """Outline the animal in (time, luma) frames. Head and tail are not settled yet.
 
     Also returns, for each frame, how much it looks as if landmark 0 is the nose.
@@ -133,7 +135,9 @@ class _Fitter:
         if self.confidence < -0.4:
             self.confidence *= -1
             return fit(self.model, edge, landmarks.turned_round(start))
-        return fit(self.model, edge, start, coefficients=before.coefficients, spread=0.2, iterations=ITERATIONS)
+        return fit(
+            self.model, edge, start, coefficients=before.coefficients, spread=0.2, iterations=ITERATIONS
+        )
 
 
 def _askew(points: Array, moment: complex) -> bool:

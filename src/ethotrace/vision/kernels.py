@@ -9,14 +9,20 @@ ZONES = 12  # six from nose to tail on each side
 
 
 @numba.njit(cache=True, fastmath=True)
-def presence_map(picture: Array, background: Array, weights: Array, black: int, unit: int) -> tuple[Array, float]:
+def presence_map(
+    picture: Array, background: Array, weights: Array, black: int, unit: int
+) -> tuple[Array, float]:
     """(B − I/gain) · weights · unit as uint8, and the gain: the light here now, over that on the background.
 
     The gain comes from the window's rim, where the animal is not, and from its better lit half.
     """
     height, width = picture.shape
-    rows = np.concatenate((np.arange(0, height, 4).repeat(2), np.arange(2 * len(range(0, width, 4))) % 2 * (height - 1)))
-    columns = np.concatenate((np.arange(2 * len(range(0, height, 4))) % 2 * (width - 1), np.arange(0, width, 4).repeat(2)))
+    rows = np.concatenate(
+        (np.arange(0, height, 4).repeat(2), np.arange(2 * len(range(0, width, 4))) % 2 * (height - 1))
+    )
+    columns = np.concatenate(
+        (np.arange(2 * len(range(0, height, 4))) % 2 * (width - 1), np.arange(0, width, 4).repeat(2))
+    )
     now, then = np.empty(len(rows)), np.empty(len(rows))
     for i in range(len(rows)):
         now[i], then[i] = max(picture[rows[i], columns[i]] - black, 0), background[rows[i], columns[i]]

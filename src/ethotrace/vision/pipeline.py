@@ -39,6 +39,7 @@ class _Plan:
     view: View
     scene_key: str
     chunks: tuple[Chunk, ...]
+    shape: ShapeModel | None
 
 
 def track_videos(
@@ -52,11 +53,15 @@ def track_videos(
     files = list(dict.fromkeys((path, recording.fps) for recording in recordings for path in recording.files))
     if len(files) > 1:
         runner.map("Scanning video", partial(_or_error, partial(_scan, cache)), files)
-    plans = runner.map("Finding the animal", partial(_or_error, partial(_plan, cache, shape, chunk_s)), recordings)
+    plans = runner.map(
+        "Finding the animal", partial(_or_error, partial(_plan, cache, shape, chunk_s)), recordings
+    )
     jobs = [job for plan in plans if isinstance(plan, _Plan) for job in _unfinished(cache, plan)]
     runner.map("Tracking", partial(_track, cache, shape), jobs)
     return [
-        TrackedVideo.join(_key(plan), plan.footage, cache, plan.chunks) if isinstance(plan, _Plan) else plan
+        TrackedVideo.join(_key(plan), plan.footage, cache, plan.chunks, plan.shape)
+        if isinstance(plan, _Plan)
+        else plan
         for plan in plans
     ]
 
@@ -82,12 +87,17 @@ def _scan(cache: Cache, file: tuple[Path, float | None]) -> tuple[VideoFile, str
     return VideoFile(**{**facts, "path": path}), sha256
 
 
+def footage_of(recording: Recording, cache: Cache) -> Footage:
+    videos = [_scan(cache, (path, recording.fps)) for path in recording.files]
+    return Footage.join(videos, recording.gaps_s, recording.fps)
+
+
 def _plan(cache: Cache, shape: ShapeModel | None, chunk_s: float, recording: Recording) -> _Plan:
     cv2.setNumThreads(1)
-    videos = [_scan(cache, (path, recording.fps)) for path in recording.files]
-    footage = Footage.join(videos, recording.gaps_s, recording.fps)
-    view = View.of(videos[0][0], recording.arena)
-    supplied = view.read_picture(recording.background, videos[0][0]) if recording.background else None
+    footage = footage_of(recording, cache)
+    first = footage.parts[0].video
+    view = View.of(first, recording.arena)
+    supplied = view.read_picture(recording.background, first) if recording.background else None
 
     def look() -> Bundle:
         scene = survey(footage, view, supplied)
@@ -95,7 +105,7 @@ def _plan(cache: Cache, shape: ShapeModel | None, chunk_s: float, recording: Rec
 
     clock = [(part.sha256, part.offset_s, part.stretch) for part in footage.parts]
     scene_key = cache.key("scenes", VERSION, clock, view, supplied)
-    cache.get(scene_key, look)
+    stored = cache.get(scene_key, look)
     chunks = []
     for index, part in enumerate(footage.parts):
         count = math.ceil(part.video.duration_s / chunk_s - 0.05) or 1
@@ -103,7 +113,13 @@ def _plan(cache: Cache, shape: ShapeModel | None, chunk_s: float, recording: Rec
             first_s, last_s = number * chunk_s, (number + 1) * chunk_s if number < count - 1 else np.inf
             key = cache.key("outlines", scene_key, shape, index, first_s, last_s)
             chunks.append(Chunk(key, part, first_s, last_s))
-    return _Plan(footage, view, scene_key, tuple(chunks))
+    return _Plan(
+        footage,
+        view,
+        scene_key,
+        tuple(chunks),
+        shape or (Scene.unbundle(stored).shape if stored.arrays else None),
+    )
 
 
 def _unfinished(cache: Cache, plan: _Plan) -> list[tuple[View, str, float, list[Chunk]]]:

@@ -59,12 +59,16 @@ def survey(footage: Footage, view: View, supplied: Array | None = None) -> Scene
     rough = np.stack([cv2.GaussianBlur(shrink(sample, factor), (3, 3), 0) for sample in samples])
     if supplied is not None:
         supplied = _under_light_of(supplied, _median(samples))
-    found = _find(rough, None if supplied is None else shrink(supplied, factor), view.reduced(factor).inside())
+    found = _find(
+        rough, None if supplied is None else shrink(supplied, factor), view.reduced(factor).inside()
+    )
     if found is None:
         return None
     look, places = found
     hidden = np.stack([_cover(blob, rough.shape[1:], look, factor, samples.shape[1:]) for blob in places])
-    bounds = np.linspace(0, footage.duration_s, min(MOST_BACKGROUNDS, int(footage.duration_s / BACKGROUND_S) or 1) + 1)
+    bounds = np.linspace(
+        0, footage.duration_s, min(MOST_BACKGROUNDS, int(footage.duration_s / BACKGROUND_S) or 1) + 1
+    )
     reduction = max(1, int(look.length * factor / BODY_PIXELS + 0.25))
     plates = [
         backgrounds.clean_median(samples, hidden, backgrounds.nearest_samples(times_s, start, end), supplied)
@@ -89,7 +93,10 @@ def survey(footage: Footage, view: View, supplied: Array | None = None) -> Scene
 
 def _evenly_lit(footage: Footage, view: View) -> tuple[Array, Array]:
     """Times and samples (n, height, width), all brought to one light. Samples taken in the dark are left out."""
-    taken = [(time, cv2.subtract(view.cut(file.luma(frame)), file.black)) for time, file, frame in footage.samples(SAMPLES)]
+    taken = [
+        (time, cv2.subtract(view.cut(file.luma(frame)), file.black))
+        for time, file, frame in footage.samples(SAMPLES)
+    ]
     taken = [(time, sample) for time, sample in taken if sample.std() > 1.5]
     if not taken:
         return np.empty(0), np.empty(0)
@@ -112,7 +119,9 @@ def _under_light_of(picture: Array, reference: Array) -> Array:
 
 def _find(rough: Array, supplied: Array | None, inside: Array) -> tuple[Appearance, list[Blob | None]] | None:
     """The animal's look, and where it is in each sample."""
-    background = (_median(rough) if supplied is None else cv2.GaussianBlur(supplied, (3, 3), 0)).astype(np.float32)
+    background = (_median(rough) if supplied is None else cv2.GaussianBlur(supplied, (3, 3), 0)).astype(
+        np.float32
+    )
     trusted = supplied is not None
     if not trusted and (bed := resident(rough, background, inside)) is not None:
         background, trusted = cv2.inpaint(background, bed.view(np.uint8), 3, cv2.INPAINT_NS), True
@@ -124,7 +133,9 @@ def _find(rough: Array, supplied: Array | None, inside: Array) -> tuple[Appearan
     return look, backgrounds.locate(rough, background, look, inside)
 
 
-def _cover(blob: Blob | None, rough: tuple[int, ...], look: Appearance, factor: int, full: tuple[int, ...]) -> Array:
+def _cover(
+    blob: Blob | None, rough: tuple[int, ...], look: Appearance, factor: int, full: tuple[int, ...]
+) -> Array:
     """A mask at full size over the animal and its shadow."""
     mask = np.zeros(full, bool)
     if blob:

@@ -51,7 +51,9 @@ class Segmenter:
             window = left, top, right, bottom = self._within_view(box, margin)
             area = slice(top, bottom), slice(left, right)
             picture = cv2.GaussianBlur(self.view.cut(luma, window), (3, 3), 0)
-            presence, gain = presence_map(picture, self.background[area], self.weights[area], self.black, UNIT)
+            presence, gain = presence_map(
+                picture, self.background[area], self.weights[area], self.black, UNIT
+            )
             body = cv2.morphologyEx(presence, cv2.MORPH_OPEN, self.thin)
             if core is None:
                 inner = body[box[1] - top : box[3] - top, box[0] - left : box[2] - left]
@@ -75,7 +77,9 @@ class Segmenter:
     ) -> Silhouette | None:
         at_border = any(a == b for a, b in zip(box, self._whole, strict=True))
         shift = np.array([corner.real, corner.imag]) if at_border else 0
-        if blob.area > 1.9 * self.look.area or (at_border and reaches_in(blob.contour + shift, *self._whole[2:])):
+        if blob.area > 1.9 * self.look.area or (
+            at_border and reaches_in(blob.contour + shift, *self._whole[2:])
+        ):
             return None
         edge, centre, area, core = trace_edge(body, blob.contour, level, EDGE_POINTS)
         if not self.inside[round((blob.centre + corner).imag), round((blob.centre + corner).real)]:
@@ -120,4 +124,9 @@ class Segmenter:
     def _within_view(self, box: Box, margin: int) -> Box:
         left, top, right, bottom = box
         width, height = self.view.width, self.view.height
-        return max(left - margin, 0), max(top - margin, 0), min(right + margin, width), min(bottom + margin, height)
+        return (
+            max(left - margin, 0),
+            max(top - margin, 0),
+            min(right + margin, width),
+            min(bottom + margin, height),
+        )

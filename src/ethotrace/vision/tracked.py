@@ -10,6 +10,7 @@ from ethotrace.errors import InputError
 from ethotrace.jobs import Cache
 from ethotrace.model import Array, Bundle, Intervals, Outlines, Track
 from ethotrace.shape.landmarks import NOSE, TAIL, as_complex, turned_round
+from ethotrace.shape.model import ShapeModel
 from ethotrace.vision import heading
 from ethotrace.vision.footage import Footage, Part
 
@@ -60,9 +61,12 @@ class TrackedVideo:
     chunks: tuple[Chunk, ...]
     observed: Intervals  # when the animal was seen
     notes: tuple[str, ...]  # what could not be read or seen
+    shape: ShapeModel | None  # none if no animal was found
 
     @classmethod
-    def join(cls, key: str, footage: Footage, cache: Cache, chunks: Sequence[Chunk]) -> "TrackedVideo":
+    def join(
+        cls, key: str, footage: Footage, cache: Cache, chunks: Sequence[Chunk], shape: ShapeModel | None
+    ) -> "TrackedVideo":
         """Settle head and tail across chunks that are all in the cache, and take stock of what was seen."""
         recorded, observed, damage = [], [], []
         for chunk in chunks:
@@ -70,19 +74,35 @@ class TrackedVideo:
             time_s = _on_clock(chunk, stored["time_s"])
             step = chunk.part.video.frame_s * chunk.part.stretch
             until = np.append(time_s[1:], chunk.end_s + step)[: len(time_s)]
-            spans = np.c_[time_s, np.where(until - time_s > max(LONGEST_STEP_S, 2.5 * step), time_s + step, until)]
+            spans = np.c_[
+                time_s, np.where(until - time_s > max(LONGEST_STEP_S, 2.5 * step), time_s + step, until)
+            ]
             spans = np.minimum(spans, chunk.part.end_s)
             recorded += Intervals.union(spans).spans()
             observed += Intervals.union(spans[np.isfinite(stored["centre"][:, 0])]).spans()
             damage += [(time - step, time + 1) for time in _on_clock(chunk, stored["damage_s"])]
         seen = Intervals.union(observed)
         notes = _notes(footage, Intervals.union(recorded), Intervals.union(damage), seen)
-        return cls(key, footage, cache, _with_messages(cache, chunks), seen, notes)
+        return cls(key, footage, cache, _with_messages(cache, chunks), seen, notes, shape)
 
     def outlines(self, start_s: float = 0, end_s: float = np.inf) -> Outlines:
         """The frames in [start_s, end_s). An hour takes about 40 MB; go through `chunks` for more."""
         wanted = [chunk for chunk in self.chunks if chunk.start_s <= end_s and start_s <= chunk.end_s]
-        return Outlines.join([self.read(chunk).between(start_s, end_s) for chunk in wanted or self.chunks[:1]])
+        return Outlines.join(
+            [self.read(chunk).between(start_s, end_s) for chunk in wanted or self.chunks[:1]]
+        )
+
+    def pieces(self, chunks: int, margin_s: float) -> list["Piece"]:
+        """The recording in spans of some chunks, each light enough to be sent to a worker."""
+        pieces = []
+        for first in range(0, len(self.chunks), chunks):
+            start_s, end_s = self.chunks[first].start_s, self.chunks[first : first + chunks][-1].end_s
+            near = tuple(
+                x for x in self.chunks if x.start_s <= end_s + margin_s and start_s - margin_s <= x.end_s
+            )
+            light = replace(self, chunks=near, observed=Intervals.union([]))
+            pieces.append(Piece(f"{self.key}-{start_s}-{end_s}-{margin_s}", light, start_s, end_s, margin_s))
+        return pieces
 
     def read(self, chunk: Chunk) -> Outlines:
         stored = _load(self.cache, chunk)
@@ -95,7 +115,9 @@ class TrackedVideo:
             offsets[wrong] = turned_round(offsets[wrong].swapaxes(1, 2)).swapaxes(1, 2)
             shading[wrong] = np.roll(shading[wrong], shading.shape[1] // 2, axis=1)
         centre, quality = stored["centre"], stored["quality"].astype(np.float32)
-        return Outlines(_on_clock(chunk, stored["time_s"]), centre, offsets + centre[:, None], shading, quality)
+        return Outlines(
+            _on_clock(chunk, stored["time_s"]), centre, offsets + centre[:, None], shading, quality
+        )
 
     def track(self) -> Track:
         stored = [_load(self.cache, chunk, ("time_s", "centre")) for chunk in self.chunks]
@@ -108,10 +130,26 @@ class TrackedVideo:
         for chunk in self.chunks:
             piece = self.read(chunk)
             columns = {"frame": done + np.arange(len(piece)), "time_s": piece.time_s.round(6)}
-            for prefix, xy in (("", piece.centre), ("nose_", piece.points[:, NOSE]), ("tail_", piece.points[:, TAIL])):
+            for prefix, xy in (
+                ("", piece.centre),
+                ("nose_", piece.points[:, NOSE]),
+                ("tail_", piece.points[:, TAIL]),
+            ):
                 columns[f"{prefix}x"], columns[f"{prefix}y"] = xy.astype(float).round(2).T
             yield pd.DataFrame({**columns, "quality": piece.quality.astype(float).round(2)})
             done += len(piece)
+
+
+@dataclass(frozen=True)
+class Piece:
+    key: str
+    video: TrackedVideo
+    start_s: float
+    end_s: float
+    margin_s: float
+
+    def outlines(self) -> Outlines:
+        return self.video.outlines(self.start_s - self.margin_s, self.end_s + self.margin_s)
 
 
 def _load(cache: Cache, chunk: Chunk, only: Collection[str] | None = None) -> dict[str, Array]:
@@ -151,8 +189,12 @@ def _notes(footage: Footage, recorded: Intervals, damage: Intervals, observed: I
         edges = np.clip([part.offset_s, *np.ravel(recorded.spans()), end_s], part.offset_s, end_s)
         lost = [(a, b) for a, b in edges.reshape(-1, 2) if b - a > max(LONGEST_STEP_S, 3 * footage.frame_s)]
         if lost:
-            notes.append(f"{name}: frames are missing or unreadable, so these spans were lost: {_list(lost)}.")
-        if hurt := [(max(a, 0), b) for a, b in damage.spans() if part.offset_s <= a + footage.frame_s < part.end_s]:
+            notes.append(
+                f"{name}: frames are missing or unreadable, so these spans were lost: {_list(lost)}."
+            )
+        if hurt := [
+            (max(a, 0), b) for a, b in damage.spans() if part.offset_s <= a + footage.frame_s < part.end_s
+        ]:
             notes.append(f"{name} is damaged, and frames may be lost or distorted, at {_list(hurt)}.")
     name = footage.parts[0].video.path.name
     if not observed.total_s:
@@ -161,7 +203,9 @@ def _notes(footage: Footage, recorded: Intervals, damage: Intervals, observed: I
             "scene as the background."
         )
     elif observed.total_s < 0.95 * recorded.total_s:
-        notes.append(f"{name}: the animal was observed for {observed.total_s / recorded.total_s:.0%} of the time.")
+        notes.append(
+            f"{name}: the animal was observed for {observed.total_s / recorded.total_s:.0%} of the time."
+        )
     return tuple(notes)
 
 

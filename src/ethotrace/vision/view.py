@@ -37,7 +37,10 @@ class View:
         if wall is not None:
             stored = cv2.transform(wall[None], cv2.invertAffineTransform(matrix))[0]
             margin = MARGIN * np.ptp(stored, axis=0).max()
-            low, high = np.maximum(low, stored.min(axis=0) - margin), np.minimum(high, stored.max(axis=0) + margin)
+            low, high = (
+                np.maximum(low, stored.min(axis=0) - margin),
+                np.minimum(high, stored.max(axis=0) + margin),
+            )
             if (high - low < 16).any() or (np.ptp(stored, axis=0) < 8).any():
                 raise InputError(
                     f"{video.path}: the arena is tiny or lies outside the picture of {size[0]} × {size[1]}. "
@@ -48,7 +51,9 @@ class View:
         return cls(int(low[0]), int(low[1]), int(width), int(height), step, matrix, wall)
 
     def reduced(self, factor: int) -> "View":
-        return replace(self, width=self.width // factor, height=self.height // factor, step=self.step * factor)
+        return replace(
+            self, width=self.width // factor, height=self.height // factor, step=self.step * factor
+        )
 
     def cut(self, luma: Array, box: tuple[int, int, int, int] | None = None) -> Array:
         """The view of a stored picture, or just the box (left, top, right, bottom) of that view."""

@@ -1,0 +1,17 @@
+"""Emesis: from a body's outline to episodes and their retches."""
+
+from ethotrace.assays.base import Assay
+from ethotrace.assays.emesis.analysis import analyse, check
+from ethotrace.assays.emesis.scoring import VOCABULARY
+from ethotrace.assays.emesis.settings import EmesisSettings
+from ethotrace.assays.emesis.training import train
+
+EMESIS = Assay(
+    settings=EmesisSettings,
+    methods=("default", "huang"),
+    vocabulary=lambda settings: VOCABULARY,
+    needs_outlines=True,
+    check=check,
+    train=train,
+    analyse=analyse,
+)

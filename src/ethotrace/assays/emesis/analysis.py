@@ -1,0 +1,123 @@
+"""An emesis study's tables, figures and notes."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ethotrace.assays.base import Experiment, Findings
+from ethotrace.assays.emesis import figures, wording
+from ethotrace.assays.emesis.detection import Subject, detect, judge_for, subjects_of
+from ethotrace.assays.emesis.episode import Episode, episode_table
+from ethotrace.assays.emesis.huang import Huang
+from ethotrace.assays.emesis.settings import EmesisSettings
+from ethotrace.assays.emesis.tally import Tally, injection_s, microstructure
+from ethotrace.assays.emesis.training import train_huang
+from ethotrace.model import Bundle, Intervals, Recording
+
+
+def check(settings: EmesisSettings, recording: Recording) -> str | None:
+    try:
+        injection_s(recording)
+    except ValueError as error:
+        return f"its `injection_s` in recordings.csv {error}."
+    return None
+
+
+def analyse(experiment: Experiment[EmesisSettings], method: str, trained: Bundle | None) -> Findings:
+    settings = experiment.settings.emesis
+    judge = judge_for(settings, trained if method == "default" else None)
+    subjects = subjects_of(experiment, judge)
+    detected, doubtful = map(
+        list, zip(*(detect(s.candidates, judge, settings) for s in subjects), strict=True)
+    )
+    huang = None
+    if method == "huang":
+        huang = Huang.unbundle(trained) if trained else train_huang(subjects)
+        detected, doubtful = (
+            huang.detect_in([s.video for s in subjects], experiment.runner),
+            [[] for _ in subjects],
+        )
+    counted = [subject.scoring.override(found) for subject, found in zip(subjects, detected, strict=True)]
+
+    acute_s = 3600 * settings.acute_hours
+    tallies = _tallies(subjects, counted, acute_s)
+    animals = _by_animal(subjects, tallies)
+    sources = {
+        "counted": tallies,
+        "detected": _tallies(subjects, detected, acute_s),
+        "scored": _tallies(subjects, [[x.episode for x in s.scoring.episodes] for s in subjects], acute_s),
+    }
+    every = pd.concat(
+        tally.episodes.assign(source=source, group=subject.recording.group, animal=subject.animal)
+        for source, own in sources.items()
+        for subject, tally in zip(subjects, own, strict=True)
+    )
+    tables = {
+        "measures": pd.DataFrame(
+            {"recording": s.recording.id, **tally.measures(acute_s)}
+            for s, tally in zip(subjects, tallies, strict=True)
+        ),
+        "animals": pd.DataFrame(
+            {"animal": a, "group": g, **x.measures(acute_s)} for (g, a), x in animals.items()
+        ),
+        "episodes": pd.concat(tally.episodes for tally in tallies),
+        "retches": _retches(subjects, counted),
+        "candidates": _candidates(subjects, doubtful),
+        "time_course": pd.concat(
+            {key: x.time_course() for key, x in animals.items()}, names=["group", "animal"]
+        ).reset_index(["animal", "group"]),
+        "microstructure": microstructure(every),
+    }
+    plots = figures.all_figures(subjects, counted, animals, every, acute_s, judge.band, huang)
+    notes = wording.notes(
+        subjects, counted, tables["candidates"], adapted=trained is not None or huang is not None
+    )
+    methods = wording.methods(settings, judge.band, method, trained=trained is not None)
+    return Findings(tables, plots, notes, methods)
+
+
+def _tallies(
+    subjects: Sequence[Subject], episodes: Sequence[Sequence[Episode]], acute_s: float
+) -> list[Tally]:
+    return [
+        Tally.of(s.recording, own, Intervals.union([*s.video.observed.spans(), *s.watched.spans()]), acute_s)
+        for s, own in zip(subjects, episodes, strict=True)
+    ]
+
+
+def _by_animal(subjects: Sequence[Subject], tallies: Sequence[Tally]) -> Mapping[tuple[str, str], Tally]:
+    """Tallies by group and animal. Recordings that share time since an injection are not parts of one course."""
+    courses: dict[tuple[str, str], list[Tally]] = {}
+    for subject, tally in zip(subjects, tallies, strict=True):
+        courses.setdefault((subject.recording.group, subject.animal), []).append(tally)
+    joined = {}
+    for (group, animal), own in courses.items():
+        whole = Tally.join(own)
+        if whole.observed.total_s >= 0.99 * sum(tally.observed.total_s for tally in own):
+            joined[group, animal] = whole
+        else:
+            names = [s.recording.id for s, tally in zip(subjects, tallies, strict=True) if tally in own]
+            joined |= {(group, f"{animal} ({name})"): tally for name, tally in zip(names, own, strict=True)}
+    return dict(sorted(joined.items()))
+
+
+def _retches(subjects: Sequence[Subject], counted: Sequence[Sequence[Episode]]) -> pd.DataFrame:
+    rows = [
+        (subject.recording.id, number, retch, round(time_s, 3), round(1000 * interval_s, 1))
+        for subject, episodes in zip(subjects, counted, strict=True)
+        for number, episode in enumerate(episodes, 1)
+        for retch, (time_s, interval_s) in enumerate(
+            zip(episode.retches_s, np.diff([np.nan, *episode.retches_s]), strict=True), 1
+        )
+    ]
+    return pd.DataFrame(rows, columns=["recording", "episode", "retch", "time_s", "interval_ms"])
+
+
+def _candidates(subjects: Sequence[Subject], doubtful: Sequence[Sequence[Episode]]) -> pd.DataFrame:
+    """What did not count and has not been looked at."""
+    tables = {
+        s.recording.id: episode_table([x for x in own if not s.scoring.rules_out(x)])
+        for s, own in zip(subjects, doubtful, strict=True)
+    }
+    return pd.concat(tables, names=["recording"]).reset_index("recording")

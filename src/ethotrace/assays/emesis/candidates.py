@@ -1,0 +1,108 @@
+"""All the bouts of a recording, with their traits. They are cached, so a new threshold or model is quick."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ethotrace.assays.emesis.bouts import REACH, Band, Filtered, find_bouts
+from ethotrace.assays.emesis.episode import Episode, amplitude
+from ethotrace.assays.emesis.movement import movements
+from ethotrace.assays.emesis.traits import TRAITS, describe
+from ethotrace.errors import InputError
+from ethotrace.jobs import Runner
+from ethotrace.model import Array, Bundle, Outlines
+from ethotrace.vision.footage import Footage
+from ethotrace.vision.tracked import Piece, TrackedVideo
+
+VERSION = 1
+FRAMES_A_RETCH = 2.45  # the fewest with which retches can be counted
+CHUNKS_A_TASK = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    start_s: Array  # (n,)
+    end_s: Array
+    count: Array
+    amplitude: Array
+    merit: Array
+    traits: Array  # (n, traits)
+    retches_s: Array  # of all the bouts, one after another
+
+    def __len__(self) -> int:
+        return len(self.count)
+
+    @classmethod
+    def join(cls, pieces: Sequence[Mapping[str, Array]]) -> "Candidates":
+        return cls(**{name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]})
+
+    @cached_property
+    def _ends(self) -> Array:
+        return np.cumsum(self.count)
+
+    def episode(self, index: int, confidence: float) -> Episode:
+        retches_s = self.retches_s[self._ends[index] - self.count[index] : self._ends[index]]
+        span = float(self.start_s[index]), float(self.end_s[index])
+        return Episode(*span, tuple(retches_s.tolist()), float(self.amplitude[index]), float(confidence))
+
+
+def frame_rate_fault(footage: Footage, band: Band) -> str | None:
+    """Why retches cannot be found at this frame rate, if they cannot."""
+    name, fps = footage.parts[0].video.path.name, 1 / footage.frame_s
+    if fps >= FRAMES_A_RETCH * band[1]:
+        return None
+    return (
+        f"{name} has a frame rate of {fps:.3g} a second, too low for retches of up to {band[1]:g} Hz, which "
+        f"would fall between frames. Record at {np.ceil(FRAMES_A_RETCH * band[1]):g} frames/s or more or, "
+        "for a slower species, lower the range of retch rates."
+    )
+
+
+def find_candidates(videos: Sequence[TrackedVideo], band: Band, runner: Runner) -> list[Candidates]:
+    """The bouts of each video. Each piece is read with a margin, so a bout across a join is seen whole."""
+    tasks = []
+    for video in videos:
+        if fault := frame_rate_fault(video.footage, band):
+            raise InputError(fault)
+        tasks.append([(piece, band) for piece in video.pieces(CHUNKS_A_TASK, (REACH + 8) / band[0])])
+    missing = [task for own in tasks for task in own if task[0].video.cache.load(_key(task), ()) is None]
+    runner.map("Finding retches", _find_in_piece, missing)
+    return [Candidates.join([_find_in_piece(task).arrays for task in own]) for own in tasks]
+
+
+def _key(task: tuple[Piece, Band]) -> str:
+    piece, band = task
+    return piece.video.cache.key("bouts", VERSION, piece.key, band)
+
+
+def _find_in_piece(task: tuple[Piece, Band]) -> Bundle:
+    piece, band = task
+
+    def find() -> Bundle:
+        # Bouts just outside are kept too: should two pieces time one differently, it is doubled and not lost.
+        own = piece.start_s - 2 / band[0], piece.end_s + 2 / band[0]
+        return Bundle(bouts_in(piece.outlines(), piece.video.footage.frame_s, band, own))
+
+    return piece.video.cache.get(_key(task), find)
+
+
+def bouts_in(
+    outlines: Outlines, frame_s: float, band: Band, within_s: tuple[float, float] = (-np.inf, np.inf)
+) -> dict[str, Array]:
+    """The fields of `Candidates` for the bouts at a rate in the band whose middle is `within_s`."""
+    rows, traits, retches = [], [], [np.empty(0)]
+    for movement in movements(outlines, frame_s):
+        signals = Filtered.of(movement, band)
+        for bout in find_bouts(signals):
+            times_s, period_s = movement.time_s[0] + bout.peaks / movement.fps, bout.period / movement.fps
+            if band[0] <= 1 / period_s <= band[1] and within_s[0] <= times_s.mean() < within_s[1]:
+                size = amplitude(movement.time_s, movement.extents, times_s, period_s)
+                span = max(0, times_s[0] - period_s / 2), times_s[-1] + period_s / 2
+                rows.append((*span, len(times_s), size, bout.merit))
+                traits.append(describe(signals, bout))
+                retches.append(times_s)
+    start_s, end_s, count, size, merit = np.reshape(rows, (-1, 5)).T
+    table = np.reshape(traits, (-1, len(TRAITS))).astype(np.float32)
+    return vars(Candidates(start_s, end_s, count.astype(int), size, merit, table, np.concatenate(retches)))

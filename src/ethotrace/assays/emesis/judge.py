@@ -1,0 +1,100 @@
+"""The confidence that a bout is retching.
+
+Each trait adds its own piecewise-linear share to the log odds, and can only move them in the direction that
+`TRAITS` gives it. So the model cannot learn that a bout is too regular or too symmetric to be retching, which
+a simulator might otherwise teach it.
+"""
+
+import json
+from dataclasses import dataclass, replace
+from importlib.resources import files
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from ethotrace.assays.emesis.bouts import Band
+from ethotrace.assays.emesis.candidates import Candidates
+from ethotrace.assays.emesis.episode import Episode
+from ethotrace.assays.emesis.traits import TRAITS
+from ethotrace.model import Array, Bundle
+
+LEAST_CONFIDENCE = 0.01  # below this a bout is not worth a look
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    band: Band
+    knots: Array  # (traits, pieces + 1), rising, for each trait times its direction
+    slopes: Array  # (traits, pieces): the log odds gained across each piece, never negative
+    bias: float
+
+    @classmethod
+    def built_in(cls) -> "Judge":
+        stored = json.loads(files(__package__).joinpath("built_in.json").read_text(encoding="utf-8"))
+        return cls.unbundle(
+            Bundle({name: np.array(stored.pop(name)) for name in ("knots", "slopes")}, stored)
+        )
+
+    @classmethod
+    def unbundle(cls, bundle: Bundle) -> "Judge":
+        order = [bundle.facts["traits"].index(name) for name in TRAITS]
+        low, high = bundle.facts["rate_hz"]
+        return cls(
+            (low, high), bundle.arrays["knots"][order], bundle.arrays["slopes"][order], bundle.facts["bias"]
+        )
+
+    def bundle(self) -> Bundle:
+        facts = {"rate_hz": list(self.band), "traits": list(TRAITS), "bias": self.bias}
+        return Bundle({"knots": self.knots, "slopes": self.slopes}, facts)
+
+    def _ramps(self, traits: Array) -> Array:
+        directed = traits * np.array(list(TRAITS.values()))
+        ramps = (directed[..., None] - self.knots[:, :-1]) / np.maximum(np.diff(self.knots), 1e-6)
+        return np.clip(ramps, 0, 1).reshape(len(traits), self.slopes.size)
+
+    def log_odds(self, traits: Array) -> Array:
+        blocks = np.array_split(traits, len(traits) // 10_000 + 1)
+        return np.concatenate([self._ramps(block) @ self.slopes.ravel() for block in blocks]) + self.bias
+
+    def refit(self, traits: Array, retching: Array, weights: Array, freedom: float) -> "Judge":
+        """The judge that best explains the examples, each slope moving by about `freedom` from this one's."""
+        ramps = self._ramps(traits)
+        middle = np.average(
+            ramps, axis=0, weights=weights
+        )  # about which the slopes and the bias are independent
+        terms = np.c_[ramps - middle, np.ones(len(ramps))]
+        start = np.append(self.slopes, self.bias + middle @ self.slopes.ravel())
+        stiffness = np.append(np.full(self.slopes.size, freedom), 8 * freedom) ** -2.0
+
+        def loss(values: Array) -> tuple[float, Array]:
+            odds, moved = terms @ values, values - start
+            misfit = weights @ (np.logaddexp(0, odds) - retching * odds)
+            return misfit + stiffness @ moved**2 / 2, (
+                weights * (expit(odds) - retching)
+            ) @ terms + stiffness * moved
+
+        bounds = [(0, None)] * self.slopes.size + [(None, None)]
+        best = minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x
+        return replace(
+            self, slopes=best[:-1].reshape(self.slopes.shape), bias=float(best[-1] - middle @ best[:-1])
+        )
+
+    def readings(self, candidates: Candidates, among: Array | None = None) -> list[Episode]:
+        """The bouts that could be retching, in order of time. Of those that overlap, the best reading stays."""
+        among = np.arange(len(candidates)) if among is None else among
+        odds = np.full(len(candidates), -np.inf)
+        odds[among] = self.log_odds(candidates.traits[among])
+        confidence = expit(odds)
+        worthy = np.flatnonzero(confidence >= LEAST_CONFIDENCE)
+        worthy = worthy[np.argsort(candidates.start_s[worthy], kind="stable")]
+        reach = np.maximum.accumulate(candidates.end_s[worthy])
+        rank = np.minimum(odds, 1) + 0.3 * candidates.merit  # among likely readings, the most complete
+        kept: list[Episode] = []
+        for cluster in np.split(worthy, np.flatnonzero(candidates.start_s[worthy][1:] >= reach[:-1]) + 1):
+            chosen: list[Episode] = []
+            for index in cluster[np.argsort(-rank[cluster], kind="stable")]:
+                if all(x.overlap_s(candidates.start_s[index], candidates.end_s[index]) <= 0 for x in chosen):
+                    chosen.append(candidates.episode(index, confidence[index]))
+            kept += sorted(chosen)
+        return kept

@@ -1,0 +1,112 @@
+"""What people said about a recording, tied to the bouts that they meant."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ethotrace.assays.emesis.candidates import Candidates
+from ethotrace.assays.emesis.episode import Episode
+from ethotrace.assays.emesis.judge import Judge
+from ethotrace.model import Intervals, Label
+
+EMESIS = "emesis"
+NOT_EMESIS = "not_emesis"  # a candidate that was looked at and rejected
+SCORED = "scored"  # a span that was watched throughout, so that every episode in it has a label
+VOCABULARY = (EMESIS, NOT_EMESIS, SCORED)
+
+LATEST_S = 2.0  # how long after an episode's end a key may be pressed
+LEAST_ODDS = -8.0  # a bout that is less like retching than this is not what a label meant
+
+
+@dataclass(frozen=True)
+class Scored:
+    label: Label
+    episode: Episode
+    bout: int | None  # its number among the candidates, if one was found
+
+
+@dataclass(frozen=True)
+class Scoring:
+    episodes: list[Scored]
+    rejected: Intervals
+    watched: Intervals
+
+    @classmethod
+    def of(cls, labels: Sequence[Label], candidates: Candidates, judge: Judge) -> "Scoring":
+        """Read one recording's labels, in the order given. Where two disagree, the later stands."""
+        episodes: list[Scored] = []
+        for label in labels:
+            if label.label == EMESIS and all(label != earlier.label for earlier in episodes):
+                # One rater's two key presses are two episodes, so they cannot mean the same bout.
+                taken = [
+                    x.episode for x in episodes if x.label.rater == label.rater and _apart(x.label, label)
+                ]
+                scored = _locate(label, candidates, judge, taken)
+                episodes = [*(x for x in episodes if not _same(x.episode, scored.episode)), scored]
+            elif label.label == NOT_EMESIS:
+                episodes = [x for x in episodes if not _same(x.episode, label)]
+        rejected, watched = (
+            Intervals.union((x.start_s, x.end_s) for x in labels if x.label == name)
+            for name in (NOT_EMESIS, SCORED)
+        )
+        return cls(sorted(episodes, key=lambda x: x.episode), rejected, watched)
+
+    def rules_out(self, episode: Episode) -> bool:
+        """Whether a person looked at this time, so that the detector has no say."""
+        middle = np.array((episode.start_s + episode.end_s) / 2)
+        touched = any(
+            episode.overlap_s(*span) >= 0 and _same(episode, Label("", *span, ""))
+            for span in self.rejected.spans()
+        )
+        return bool(touched or self.watched.contains(middle)) or any(
+            _same(episode, x.episode) for x in self.episodes
+        )
+
+    def override(self, detected: Sequence[Episode]) -> list[Episode]:
+        """The episodes that count: those that people scored, and the detector's where nobody looked."""
+        return sorted([*(x.episode for x in self.episodes), *(x for x in detected if not self.rules_out(x))])
+
+
+def _apart(a: Label, b: Label) -> bool:
+    return max(a.start_s, b.start_s) - min(a.end_s, b.end_s) > 0.4
+
+
+def _same(a: Episode, b: Episode | Label) -> bool:
+    shorter_s = min(a.end_s - a.start_s, b.end_s - b.start_s)
+    return a.overlap_s(b.start_s, b.end_s) >= 0.3 * shorter_s
+
+
+def _locate(label: Label, candidates: Candidates, judge: Judge, taken: Sequence[Episode]) -> Scored:
+    """Find the retches of a label. A key press, or a span that came late, moves to the bout before it."""
+    period_s = 1 / np.sqrt(np.prod(judge.band))
+    press = label.end_s - label.start_s < period_s
+    start, end = candidates.start_s, candidates.end_s
+    near = np.flatnonzero((start < label.end_s + 2 * period_s * press) & (end > label.start_s - LATEST_S))
+    shared = np.minimum(end[near], label.end_s) - np.maximum(start[near], label.start_s)
+    fit = shared / (np.maximum(end[near], label.end_s) - np.minimum(start[near], label.start_s))
+    odds = judge.log_odds(candidates.traits[near])
+    free = np.array(
+        [not any(_same(x, candidates.episode(i, 1)) for x in taken) for i in near.tolist()], np.bool_
+    )
+    possible = (odds > LEAST_ODDS) & ((fit > 0.1) | (free & (candidates.count[near] > 2)))
+    as_given = Episode(label.start_s, label.end_s, label.events_s, np.nan, 1.0, reviewed=True)
+    if not possible.any():
+        return Scored(label, as_given, None)
+    rank = np.minimum(odds, 1) + 0.3 * candidates.merit[near] + 3 * fit.clip(0) + shared.clip(max=0)
+    best = int(np.argmax(np.where(possible, rank, -np.inf)))
+    bout = replace(candidates.episode(near[best], 1.0), reviewed=True)
+    late = min(label.start_s - bout.start_s, label.end_s - bout.end_s) > period_s / 2
+    if label.events_s:
+        episode = replace(as_given, amplitude=bout.amplitude if fit[best] > 0 else np.nan)
+    elif press or (late and fit[best] < 0.5):
+        episode = bout
+    elif late:
+        episode = replace(bout, start_s=label.start_s, end_s=label.end_s)
+    else:
+        others = [x for x in judge.readings(candidates, near) if x.confidence > 0.5 and not _same(x, bout)]
+        retches_s = sorted(
+            t for x in (bout, *others) for t in x.retches_s if label.start_s <= t <= label.end_s
+        )
+        episode = replace(as_given, retches_s=tuple(retches_s), amplitude=bout.amplitude)
+    return Scored(label, episode, int(near[best]))

@@ -1,0 +1,127 @@
+"""Counting episodes and retches against time since the injection. Rates divide by the time observed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ethotrace.assays.emesis.episode import Episode, episode_table
+from ethotrace.io.numbers import parse_seconds
+from ethotrace.io.tables import simplify
+from ethotrace.model import Array, Intervals, Recording
+
+BINS_S = {"minute": 60, "hour": 3600, "day": 86400}
+MICROSTRUCTURE = ("duration_s", "retches", "interval_ms", "rate_hz", "amplitude")
+
+
+def injection_s(recording: Recording) -> float:
+    """When the emetic was given, on the recording's clock: negative if before its start, and by default 0."""
+    cell = next((value for name, value in recording.design.items() if simplify(name) == "injection_s"), "")
+    sign = -1 if cell.startswith("-") else 1
+    return sign * float(np.nan_to_num(parse_seconds(cell.removeprefix("-"), None if "," in cell else ".")))
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """The episodes of one recording, or of several of one animal, on the clock of the injection."""
+
+    episodes: pd.DataFrame  # with `since_injection_s`
+    observed: Intervals
+
+    @classmethod
+    def of(
+        cls, recording: Recording, episodes: Sequence[Episode], observed: Intervals, acute_s: float
+    ) -> "Tally":
+        zero_s = injection_s(recording)
+        table = episode_table(episodes)
+        since_s = (table["start_s"] - zero_s).round(3)
+        table = table.assign(
+            duration_s=(table["end_s"] - table["start_s"]).round(3),
+            since_injection_s=since_s,
+            phase=np.select([since_s < 0, since_s < acute_s], ["before", "acute"], "delayed"),
+            reviewed=np.array([x.reviewed for x in episodes], int),
+        )
+        table.insert(0, "recording", recording.id)
+        return cls(table, Intervals(observed.start_s - zero_s, observed.end_s - zero_s))
+
+    @classmethod
+    def join(cls, tallies: Sequence["Tally"]) -> "Tally":
+        observed = Intervals.union(span for tally in tallies for span in tally.observed.spans())
+        return cls(pd.concat([tally.episodes for tally in tallies]), observed)
+
+    def between(self, edges_s: Array) -> pd.DataFrame:
+        """Counts and rates between each pair of edges. Where nothing was observed they are unknown, not zero."""
+        since_s, retches = (
+            self.episodes["since_injection_s"],
+            self.episodes["retches"].fillna(0).to_numpy(float),
+        )
+        table = pd.DataFrame({"observed_s": self.observed.covered_s(edges_s[:-1], edges_s[1:]).round(3)})
+        table["episodes"] = np.histogram(since_s, edges_s)[0]
+        table["retches"] = np.histogram(since_s, edges_s, weights=retches)[0]
+        unknown = (table["observed_s"] == 0) & (table["episodes"] == 0)
+        for name in ("episodes", "retches"):
+            table[f"{name}_per_hour"] = (
+                3600 * table[name] / table["observed_s"].where(table["observed_s"] > 0)
+            )
+            table[name] = table[name].mask(unknown).astype("Int64")
+        return table
+
+    @property
+    def end_s(self) -> float:
+        return float(
+            max(
+                self.observed.end_s.max(initial=0),
+                self.episodes["since_injection_s"].to_numpy().max(initial=0),
+            )
+        )
+
+    def measures(self, acute_s: float) -> dict[str, object]:
+        """With no episode, `had_emesis` is 0 and the latency is the end of observation: a lower bound."""
+        after = self.episodes[self.episodes["phase"] != "before"]
+        last_s = max(self.end_s, acute_s) + 1
+        row: dict[str, object] = {
+            "had_emesis": int(len(after) > 0) if self.end_s else None,
+            "latency_s": after["since_injection_s"].min() if len(after) else round(self.end_s, 3) or None,
+        }
+        for prefix, edges_s in {
+            "": (0, last_s),
+            "acute_": (0, acute_s),
+            "delayed_": (acute_s, last_s),
+        }.items():
+            row |= {
+                prefix + str(name): column.iloc[0] for name, column in self.between(np.array(edges_s)).items()
+            }
+        return row | {f"mean_{name}": after[name].astype(float).mean() for name in MICROSTRUCTURE}
+
+    def time_course(self) -> pd.DataFrame:
+        tables = []
+        for name, width_s in BINS_S.items():
+            first = int(np.floor(self.observed.start_s.min(initial=0) / width_s))
+            edges_s = width_s * np.arange(first, max(first + 1, np.ceil(self.end_s / width_s - 1e-6)) + 1)
+            tables.append(
+                pd.concat(
+                    [pd.DataFrame({"bin": name, "from_s": edges_s[:-1]}), self.between(edges_s)], axis=1
+                )
+            )
+        return pd.concat(tables)
+
+
+def microstructure(episodes: pd.DataFrame) -> pd.DataFrame:
+    """Means of animals' means with their standard errors, as the paper gives them, by group and phase.
+
+    `episodes` also has the columns `source`, `group` and `animal`.
+    """
+    after = episodes[episodes["phase"] != "before"]
+    long = pd.concat([after.assign(phase="all"), after]).melt(
+        ["source", "group", "phase", "animal"], MICROSTRUCTURE, "measure"
+    )
+    keys = ["source", "group", "phase", "measure"]
+    each = (
+        long.astype({"value": float}).groupby([*keys, "animal"], sort=False)["value"].agg(["mean", "count"])
+    )
+    return (
+        each.groupby(keys, sort=False)
+        .agg(mean=("mean", "mean"), sem=("mean", "sem"), animals=("mean", "count"), episodes=("count", "sum"))
+        .reset_index()
+    )

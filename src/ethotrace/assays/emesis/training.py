@@ -1,0 +1,73 @@
+"""Fitting either method to what a lab has scored."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from ethotrace.assays.base import Experiment
+from ethotrace.assays.emesis.detection import Subject, judge_for, subjects_of
+from ethotrace.assays.emesis.huang import Huang
+from ethotrace.assays.emesis.judge import Judge
+from ethotrace.assays.emesis.scoring import EMESIS
+from ethotrace.assays.emesis.settings import EmesisSettings
+from ethotrace.errors import InputError
+from ethotrace.model import Array, Bundle, Intervals
+
+LABEL_WEIGHT = 4.0
+UNSCORED_WEIGHT = 0.1
+FREEDOM = 0.5
+
+
+def train(experiment: Experiment[EmesisSettings], method: str) -> Bundle:
+    judge = judge_for(experiment.settings.emesis)
+    subjects = subjects_of(experiment, judge)
+    return (train_huang(subjects) if method == "huang" else adapt(judge, subjects)).bundle()
+
+
+def train_huang(subjects: Sequence[Subject]) -> Huang:
+    spans = [
+        (s.video, x.episode)
+        for s in subjects
+        for x in s.scoring.episodes
+        if x.episode.end_s > x.episode.start_s
+    ]
+    if not spans:
+        raise InputError(
+            f"Method huang learns from scored episodes, and the study has none. Import some labelled `{EMESIS}` "
+            "with `ethotrace labels import`, or use the default method, which needs none."
+        )
+    return Huang.train([video.outlines(episode.start_s, episode.end_s + 1e-3) for video, episode in spans])
+
+
+def adapt(judge: Judge, subjects: Sequence[Subject]) -> Judge:
+    """Move the judge towards the lab's verdicts.
+
+    A bout that nobody looked at is not a negative. It lightly holds on to the confidence that it had, so that
+    a few confirmed episodes do not simply make everything an episode.
+    """
+    traits, targets, weights = (
+        np.concatenate(part) for part in zip(*(_examples(judge, s) for s in subjects), strict=True)
+    )
+    if not (weights > UNSCORED_WEIGHT).any():
+        raise InputError(
+            f"No label of this study could be tied to a movement of the animal. Import episodes labelled `{EMESIS}` "
+            "with `ethotrace labels import`, and check that their times are seconds on the video's clock."
+        )
+    return judge.refit(traits, targets, weights, FREEDOM)
+
+
+def _examples(judge: Judge, subject: Subject) -> tuple[Array, Array, Array]:
+    bouts, scoring = subject.candidates, subject.scoring
+    targets, weights = expit(judge.log_odds(bouts.traits)), np.full(len(bouts), UNSCORED_WEIGHT)
+    middle_s = (bouts.start_s + bouts.end_s) / 2
+    watched = scoring.watched.contains(middle_s) & (bouts.count > 2)  # people do not score isolated retches
+    targets[watched], weights[watched] = 0, 1
+    rejected = scoring.rejected.covered_s(bouts.start_s, bouts.end_s) > 0.3 * (bouts.end_s - bouts.start_s)
+    targets[rejected], weights[rejected] = 0, LABEL_WEIGHT
+    episodes = Intervals.union((x.episode.start_s, x.episode.end_s) for x in scoring.episodes)
+    weights[episodes.covered_s(bouts.start_s, bouts.end_s) > 0] = 0  # other readings of a true episode
+    meant = [x.bout for x in scoring.episodes if x.bout is not None]
+    targets[meant], weights[meant] = 1, LABEL_WEIGHT
+    useful = (weights > 0) & (judge.log_odds(bouts.traits) > -12) | (targets == 1)
+    return bouts.traits[useful], targets[useful], weights[useful]

@@ -1,0 +1,116 @@
+"""The traits of a bout that tell retching from grooming, sniffing, scratching, shaking, gait and breathing."""
+
+import numpy as np
+
+from ethotrace.assays.emesis.bouts import Bout, Filtered
+from ethotrace.assays.emesis.movement import PLACES
+from ethotrace.model import Array
+
+TRAITS = {
+    "count": +1,  # retches, on a log scale
+    "endless": -1,  # retches well beyond the 12 that the paper saw at most
+    "size": +1,  # of a retch's deformation, on a log scale
+    "trunk_size": +1,  # the same behind the shoulders
+    "trunk_share": +1,  # of the edge's movement: low if only the head moves
+    "spread": +1,  # over how much of the outline the movement is shared: low for one foot
+    "symmetry": +1,  # between the left side and the right
+    "rigidity": -1,  # the share of movement that only shifts or turns the body
+    "impurity": -1,  # movement that the bout's two main shape components leave unexplained
+    "unlikeness": -1,  # between one retch's deformation and the rest
+    "unsteadiness": -1,  # of the intervals, leaving out one long retch
+    "unevenness": -1,  # of the retches' heights
+    "rhythm": +1,  # how well all signals repeat after one period
+    "jitter": -1,  # how much faster the body moves than the retches' rate explains
+    "restlessness": -1,  # how much the relaxed shape changes from retch to retch
+    "travel": -1,  # the body's speed
+    "carry_on": -1,  # how much of the same rhythm is there just before or after
+    "inside": +1,  # how closely the trunk's shading follows the retches
+    "misfit": -1,  # of the outline
+}
+"""Each trait, and whether more of it can only speak for retching (+1) or only against (−1)."""
+
+_TRUNK = np.arange(5, PLACES - 4)
+_TRUNK_ZONES = PLACES + np.arange(2, 10)
+_OTHER_SIDE = -np.arange(PLACES)
+
+
+def describe(signals: Filtered, bout: Bout) -> Array:
+    """The value of each of `TRAITS`. None depends on the frame rate, the picture's scale or the retch rate."""
+    movement, count = signals.movement, len(bout.peaks)
+    intervals, period = np.diff(bout.peaks), bout.period
+    peaks = bout.peaks.round().astype(int)
+    span = slice(max(0, round(peaks[0] - period / 2)), round(peaks[-1] + period / 2) + 1)
+
+    def pulses(signal: Array) -> Array:
+        return signal[peaks] - signal[bout.troughs].mean(axis=1)
+
+    each = pulses(signals.smooth)
+    heights = np.maximum(each @ bout.direction, 1e-6)
+    edge, moved = each.mean(axis=0)[:PLACES], pulses(movement.outward).mean(axis=0)
+    brisk = signals.brisk[span]
+    signal = brisk @ bout.direction
+    components = np.linalg.svd(brisk, compute_uv=False) ** 2
+    rests = signals.smooth[bout.troughs]
+    off_beat = np.sort(np.abs(np.log(intervals / period)))
+    shading = brisk[:, _TRUNK_ZONES]
+    traits = {
+        "count": np.log(min(count, 10)),
+        "endless": max(0, count - 14),
+        "size": _log(_rms(each.mean(axis=0))),
+        "trunk_size": _log(min(_rms(edge[_TRUNK]), _rms(moved[_TRUNK]))),
+        "trunk_share": _share(moved[_TRUNK], moved),
+        "spread": np.abs(edge).mean() ** 2 / (np.mean(edge**2) + 1e-12),
+        "symmetry": _share((edge + edge[_OTHER_SIDE]) / 2, edge),
+        "rigidity": 1 - min(1, _share(edge, moved)),
+        "impurity": _log(components[2:].sum() / components.sum()),
+        "unlikeness": _log(1 - np.mean(heights / np.linalg.norm(each, axis=1))) if count > 2 else -2.5,
+        "unsteadiness": _log(np.mean(off_beat[: -2 if count > 5 else -1]) + 0.02) if count > 3 else -2.5,
+        "unevenness": np.std(np.log(heights)) if count > 2 else 0.3,
+        "rhythm": (_repeats(brisk, period) - _repeats(brisk, period / 2)) / 2 if count > 2 else 0.5,
+        "jitter": _log(_share(np.diff(brisk, axis=0), brisk) / (2 * np.sin(np.pi / period)) ** 2),
+        "restlessness": _log(
+            np.median(np.linalg.norm(rests[:, 1] - rests[:, 0], axis=1)) / np.median(heights)
+        ),
+        "travel": _log(np.abs(np.diff(movement.place[bout.troughs])).mean() / np.median(heights) + 0.02),
+        "carry_on": _carry_on(signals, bout, span, period),
+        "inside": _share(signal @ shading / np.linalg.norm(signal), shading),
+        "misfit": 1 - movement.quality[span].mean(),
+    }
+    return np.array([traits[name] for name in TRAITS], np.float32)
+
+
+def _log(value: float) -> float:
+    return float(np.log(max(value, 1e-4)))
+
+
+def _rms(values: Array) -> float:
+    return float(np.sqrt(np.mean(values**2)))
+
+
+def _share(part: Array, whole: Array) -> float:
+    return float(np.sum(part**2) / (np.sum(whole**2) + 1e-14))
+
+
+def _repeats(signals: Array, lag: float) -> float:
+    """The correlation of signals (n, channels) with themselves, `lag` frames later."""
+    whole, part = int(lag), lag % 1
+    later = signals[whole:-1] * (1 - part) + signals[whole + 1 :] * part
+    earlier = signals[: len(later)]
+    return float(np.sum(earlier * later) / (np.linalg.norm(earlier) * np.linalg.norm(later) + 1e-14))
+
+
+def _carry_on(signals: Filtered, bout: Bout, span: slice, period: float) -> float:
+    """The bout's own oscillation in the six periods on its quieter side and its busier one, against within."""
+
+    def strength(first: int, last: int) -> float:
+        signal = signals.brisk[max(0, first) : max(0, last)] @ bout.direction
+        return float(
+            np.abs(signal @ np.exp(2j * np.pi * np.arange(len(signal)) / period)) / max(1, len(signal))
+        )
+
+    reach = round(3 * period)
+    beside = [
+        strength(start, start + reach)
+        for start in (span.start - 2 * reach, span.start - reach, span.stop, span.stop + reach)
+    ]
+    return _log(np.mean(beside) / (strength(span.start, span.stop) + 1e-9) + 0.1)

@@ -1,0 +1,66 @@
+"""What the report says about an emesis analysis: its methods, and what to know before trusting it."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ethotrace.assays.emesis.bouts import Band
+from ethotrace.assays.emesis.detection import Subject
+from ethotrace.assays.emesis.episode import Episode
+from ethotrace.assays.emesis.huang import BAND, IN_A_ROW
+from ethotrace.assays.emesis.settings import Detection
+
+
+def methods(settings: Detection, band: Band, method: str, *, trained: bool) -> str:
+    if method == "huang":
+        detection = (
+            "Outlines were projected on the first principal component of the scored episodes. A fall from peak "
+            f"to valley within {BAND} standard deviations of theirs was a retch, and {IN_A_ROW} in a row an episode."
+        )
+    else:
+        fitted = "fitted to simulated animals" + (" and adapted to scored episodes" if trained else "")
+        detection = (
+            f"Runs of like deformations at {band[0]:.3g} to {band[1]:.3g} Hz were given a confidence by an additive "
+            f"model of their rhythm, extent and symmetry, {fitted}. A run of at least {settings.least_retches} "
+            f"retches with a confidence of {settings.threshold:g} or more was an episode."
+        )
+    return (
+        "The animal's silhouette was found in each frame by its relative difference from the background, and a "
+        "shape model of 40 landmarks was fitted to its edge by expectation-maximisation (Huang et al. 2011, J "
+        f"Neurosci Methods). {detection} Where a person had scored or reviewed the video, their verdict "
+        f"was used instead. The acute phase was the first {settings.acute_hours:g} h after the injection. Rates "
+        "are per hour in which the animal was observed."
+    )
+
+
+def notes(
+    subjects: Sequence[Subject],
+    counted: Sequence[Sequence[Episode]],
+    candidates: pd.DataFrame,
+    *,
+    adapted: bool,
+) -> list[str]:
+    episodes = [episode for own in counted for episode in own]
+    said = []
+    if not adapted:
+        said.append(
+            "The built-in detector was fitted to simulated animals, and has not been tested on real emesis. "
+            "Watch some of the episodes before relying on the counts."
+        )
+    if reviewed := sum(episode.reviewed for episode in episodes):
+        said.append(f"{reviewed:,} of the {len(episodes):,} episodes were scored or confirmed by a person.")
+    if unmeasured := sum(not episode.retches_s for episode in episodes):
+        said.append(
+            f"No retches could be measured in {unmeasured:,} of the scored episodes. They count as episodes, "
+            "so the totals of retches are too low."
+        )
+    if len(candidates):
+        said.append(
+            f"Near misses and isolated retches are not counted. candidates.csv lists {len(candidates):,}."
+        )
+    for subject in subjects:
+        if subject.stray_labels:
+            said.append(
+                f"{subject.recording.id}: {subject.stray_labels} labels lie past the video's end, and were not used."
+            )
+    return said

@@ -1,0 +1,9 @@
+"""The assays, by the name that `study.toml` gives them."""
+
+from typing import Any
+
+from ethotrace.assays.base import Assay
+from ethotrace.assays.emesis import EMESIS
+from ethotrace.assays.watermaze import WATERMAZE
+
+ASSAYS: dict[str, Assay[Any]] = {"watermaze": WATERMAZE, "emesis": EMESIS}

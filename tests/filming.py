@@ -1,0 +1,81 @@
+"""Simulated recordings with known truth, and ways to track them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ethotrace.io.encode import write_video
+from ethotrace.jobs import Cache, Runner
+from ethotrace.model import Outlines, Recording
+from ethotrace.shape.landmarks import as_complex, as_pairs, evenly
+from ethotrace.simulate import camera, shrew
+from ethotrace.vision.pipeline import track_videos
+
+SMALL = {"width": 240, "height": 176, "body_length": 48, "wall": 10}
+
+
+@dataclass
+class Take:
+    stage: camera.Stage
+    motion: object
+    events: list
+    seed: int
+
+    @property
+    def frames(self):
+        return camera.film(self.motion, self.stage, np.random.default_rng(self.seed))
+
+    @property
+    def spine(self):
+        return self.stage.to_pixels(self.motion.spine()[0])
+
+    @property
+    def centre(self):
+        """The centroid of the true outline."""
+        right, left = (self.stage.to_pixels(side) for side in self.motion.sides())
+        return np.average((right + left) / 2, axis=1, weights=np.abs(right - left))
+
+    @property
+    def episodes(self):
+        return [event for event in self.events if len(event.retches_s) > 2]
+
+    def save(self, path):
+        write_video(path, self.frames, 1 / self.motion.time_s[1])
+        return path
+
+    def outlines(self):
+        """What a faultless tracker would give."""
+        right, left = (self.stage.to_pixels(side) for side in self.motion.sides())
+        nose, tail = (right[:, :1] + left[:, :1]) / 2, (right[:, -1:] + left[:, -1:]) / 2
+        halves = np.hstack([nose, right, tail]), np.hstack([tail, left[:, ::-1], nose])
+        points = np.array([np.r_[evenly(a, 20), evenly(b, 20)] for a, b in zip(*halves, strict=True)])
+        n = len(points)
+        return Outlines(
+            self.motion.time_s, as_pairs(self.centre), as_pairs(points), np.ones((n, 12)), np.ones(n)
+        )
+
+
+def act(script, seconds, *, seed=0, fps=30, rate_hz=5.4, **stage):
+    """`script` is a string of acts; the animal walks about when it runs out."""
+    stage = camera.Stage(**{**SMALL, **stage})
+    acts = iter([*script.split(), *["walk"] * 1000])
+    motion, events = shrew.live(acts, seconds, fps, stage.cage, np.random.default_rng(seed), rate_hz=rate_hz)
+    return Take(stage, motion, events, seed)
+
+
+def follow(*files, workers=1, chunk_s=120, cache=None, **recording):
+    cache = Cache(cache or files[0].parent / "cache")
+    (video,) = track_videos([Recording("r", files, {}, **recording)], cache, Runner(workers), chunk_s=chunk_s)
+    if isinstance(video, Exception):
+        raise video
+    return video
+
+
+def table(video):
+    return pd.concat(video.tables(), ignore_index=True)
+
+
+def misses(video, truth):
+    """The distance from the tracked centre to the true one in each frame; infinite where there is none."""
+    return np.nan_to_num(np.abs(as_complex(video.track().xy) - truth), nan=np.inf)
