@@ -1,1 +1,1 @@
-
+"""The report: one HTML file that opens with no network."""

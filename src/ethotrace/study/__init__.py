@@ -1,1 +1,1 @@
-
+"""The study folder: its settings, design, labels, models and results."""

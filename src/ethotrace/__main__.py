@@ -1,0 +1,3 @@
+from ethotrace.cli import main
+
+main()

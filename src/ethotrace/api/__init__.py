@@ -1,0 +1,20 @@
+"""Everything that the `ethotrace` command does, as functions."""
+
+from ethotrace.api.demonstration import demo
+from ethotrace.api.outcome import Outcome
+from ethotrace.api.studies import export_labels, import_labels, run, train
+from ethotrace.api.videos import Source, emesis, track
+from ethotrace.errors import InputError
+
+__all__ = [
+    "InputError",
+    "Outcome",
+    "Source",
+    "demo",
+    "emesis",
+    "export_labels",
+    "import_labels",
+    "run",
+    "track",
+    "train",
+]

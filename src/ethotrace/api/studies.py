@@ -1,0 +1,86 @@
+"""Work on a study folder."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ethotrace.api.outcome import Outcome, PathLike, output_path, plural
+from ethotrace.io.labels import label_table
+from ethotrace.io.tables import write_table
+from ethotrace.jobs import Progress, Runner
+from ethotrace.report.page import write_report
+from ethotrace.study import labelling
+from ethotrace.study.experiment import load
+from ethotrace.study.folder import Study
+from ethotrace.study.results import provenance, publishing, with_design
+
+
+def run(
+    folder: PathLike, *, method: str = "default", workers: int | None = None, progress: Progress | None = None
+) -> Outcome:
+    """Do whatever is out of date, and write the tables, figures and report into the study's `results`."""
+    study = Study.open(Path(folder))
+    study.require_method(method)
+    with study.exclusive():
+        loaded = load(study, Runner(workers, progress))
+        record = provenance(study, method)
+        findings = study.assay.analyse(loaded.experiment, method, study.model(method))
+        tables = {
+            **findings.tables,
+            "measures": with_design(study, findings.tables["measures"], loaded.problems),
+        }
+        findings = replace(findings, tables=tables, notes=[*loaded.notes, *findings.notes])
+        with publishing(study.results, "provenance.json", record) as draft:
+            for name, table in tables.items():
+                write_table(draft / f"{name}.csv", table)
+            write_report(draft / "report.html", study, findings, loaded.problems, record)
+    done = plural(len(loaded.experiment.recordings), "recording")
+    summary = f"Analysed {done}. The report is {study.results / 'report.html'}"
+    return Outcome(summary, findings.notes, loaded.left_out, tables)
+
+
+def train(
+    folder: PathLike, *, method: str = "default", workers: int | None = None, progress: Progress | None = None
+) -> Outcome:
+    """Fit a method to the study's labels, and the shape model to its placed outlines if it has any."""
+    study = Study.open(Path(folder))
+    study.require_method(method)
+    with study.exclusive():
+        saved = []
+        if labelling.outlines_path(study).exists():
+            saved.append(study.save_model("shape", labelling.train_shape(study)))
+            if not study.journal.labels():
+                return Outcome(f"Saved {saved[0]}, which `ethotrace run` will use.")
+        loaded = load(study, Runner(workers, progress))
+        saved.append(study.save_model(method, study.assay.train(loaded.experiment, method)))
+    command = "ethotrace run" if method == "default" else f"ethotrace run --method {method}"
+    return Outcome(
+        f"Saved {' and '.join(map(str, saved))}, which `{command}` will use.", loaded.notes, loaded.left_out
+    )
+
+
+def import_labels(
+    folder: PathLike, file: PathLike, *, recording: str | None = None, replace: bool = False
+) -> Outcome:
+    """Add a file's labels to the study. With `replace`, they supersede an earlier file of the same name."""
+    study = Study.open(Path(folder))
+    imported = labelling.import_labels(study, Path(file), recording, replace=replace)
+    summary = f"Imported {plural(imported.added, 'label')}."
+    if imported.already_there:
+        summary += f" The study already had the other {imported.already_there:,}."
+    notes = []
+    if imported.unfamiliar:
+        known = ", ".join(study.assay.vocabulary(study.settings))
+        notes.append(
+            f"Kept {', '.join(imported.unfamiliar)} too, although this assay's own labels are {known}."
+        )
+    return Outcome(summary, notes)
+
+
+def export_labels(folder: PathLike, output: PathLike) -> Outcome:
+    """Write the study's labels as one table, in the order in which they were given."""
+    study = Study.open(Path(folder))
+    inputs = [study.folder / "recordings.csv", *(path for r in study.recordings for path in r.files)]
+    path = output_path(output, ".csv", [*inputs, labelling.outlines_path(study)])
+    table = label_table(study.journal.labels())
+    write_table(path, table)
+    return Outcome(f"Wrote {plural(len(table), 'label')} to {path}", tables={"labels": table})

@@ -1,0 +1,131 @@
+"""The commands and their options. Each is one call into the API."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import ethotrace
+from ethotrace.cli.terminal import perform
+
+app = typer.Typer(
+    help="Scored behaviour and sound statistics from recordings of laboratory animals.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+labels = typer.Typer(help="Bring labels into a study, or take them out.", no_args_is_help=True)
+app.add_typer(labels, name="labels")
+
+Study = Annotated[Path, typer.Argument(metavar="STUDY", help="The study folder.")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
+Method = Annotated[str, typer.Option(help="default, or a published method: roda or huang.")]
+Workers = Annotated[int | None, typer.Option(min=1, help="Processes to use. By default, one for each core.")]
+Videos = Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="One video, or its parts in order.")]
+Gaps = Annotated[
+    list[float] | None, typer.Option("--gap", help="Unrecorded seconds; once for each join of parts.")
+]
+Fps = Annotated[
+    float | None, typer.Option(help="The true frame rate, if the video states none or a wrong one.")
+]
+Background = Annotated[Path | None, typer.Option(help="A picture of the scene without the animal.")]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"ethotrace {version('ethotrace')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("ethotrace-demo"), workers: Workers = None
+) -> None:
+    """Simulate a water-maze study and an emesis study, and run both."""
+    perform(lambda progress: ethotrace.demo(folder, workers=workers, progress=progress))
+
+
+@app.command()
+def run(study: Study, method: Method = "default", workers: Workers = None) -> None:
+    """Do whatever is out of date, and write the study's results."""
+    perform(lambda progress: ethotrace.run(study, method=method, workers=workers, progress=progress))
+
+
+@app.command()
+def train(study: Study, method: Method = "default", workers: Workers = None) -> None:
+    """Fit a model to the study's labels, for `run` to use from then on."""
+    perform(lambda progress: ethotrace.train(study, method=method, workers=workers, progress=progress))
+
+
+@app.command()
+def track(
+    videos: Videos,
+    output: Output,
+    gaps: Gaps = None,
+    fps: Fps = None,
+    background: Background = None,
+    workers: Workers = None,
+) -> None:
+    """Find the animal's centre, nose and tail base in every frame of one recording."""
+    source = ethotrace.Source(videos, gaps or (), fps, background)
+    perform(lambda progress: ethotrace.track(source, output, workers=workers, progress=progress))
+
+
+@app.command()
+def emesis(
+    videos: Videos,
+    output: Output,
+    model: Annotated[
+        Path | None, typer.Option(help="A file from the models folder of a trained study.")
+    ] = None,
+    rate: Annotated[
+        tuple[float, float] | None, typer.Option(help="Slowest and fastest retch rate in Hz.")
+    ] = None,
+    threshold: Annotated[float, typer.Option(help="The confidence from which a bout is an episode.")] = 0.5,
+    gaps: Gaps = None,
+    fps: Fps = None,
+    background: Background = None,
+    workers: Workers = None,
+) -> None:
+    """Find the emetic episodes in one recording."""
+    source = ethotrace.Source(videos, gaps or (), fps, background)
+    perform(
+        lambda progress: ethotrace.emesis(
+            source, output, model=model, rate_hz=rate, threshold=threshold, workers=workers, progress=progress
+        )
+    )
+
+
+@labels.command("import")
+def import_labels(
+    study: Study,
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A table of recording, start_s, end_s and label.")
+    ],
+    recording: Annotated[
+        str | None, typer.Option(help="Whose labels they are, if the file does not say.")
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Withdraw what an earlier file of this name had.")
+    ] = False,
+) -> None:
+    """Add a file's labels to the study."""
+    perform(lambda _: ethotrace.import_labels(study, file, recording=recording, replace=replace))
+
+
+@labels.command("export")
+def export_labels(study: Study, output: Output) -> None:
+    """Write the study's labels as one table."""
+    perform(lambda _: ethotrace.export_labels(study, output))

@@ -1,0 +1,75 @@
+"""Showing progress, outcomes and errors."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import typer
+
+from ethotrace.errors import InputError
+
+if TYPE_CHECKING:
+    from ethotrace.api import Outcome
+    from ethotrace.jobs import Progress
+
+
+def perform(work: Callable[["Progress"], "Outcome"]) -> None:
+    """Do the work and say how it went. The exit status is 0 only if all of it was done."""
+    try:
+        with _bars() as progress:
+            outcome = work(progress)
+    except InputError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(
+            f"{error.filename or 'A file'}: {error.strerror or error}. Check its permissions, "
+            "that no other program has it open, and that the disk has room."
+        )
+    else:
+        for note in outcome.notes:
+            typer.echo(f"Note: {note}", err=True)
+        typer.echo(outcome.summary)
+        if outcome.problems:
+            _fail("\n".join(outcome.problems))
+
+
+def _fail(message: str) -> None:
+    typer.echo(typer.style("Error: ", fg="red", bold=True) + message, err=True)
+    raise typer.Exit(1)
+
+
+@contextmanager
+def _bars() -> Iterator["Progress"]:
+    """A bar with the time left on a terminal; in a log, a line now and then."""
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = bars.TextColumn("{task.description}"), bars.BarColumn(), bars.MofNCompleteColumn()
+    display = bars.Progress(
+        *columns,
+        bars.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        speed_estimate_period=600,
+        disable=not sys.stderr.isatty(),
+    )
+    task, started, logged = display.add_task("Starting", total=None), time.monotonic(), time.monotonic()
+
+    def advance(stage: str, done: int, total: int) -> None:
+        nonlocal started, logged
+        now = time.monotonic()
+        if not done:
+            display.reset(task, total=total, description=stage)
+            started = now
+        display.update(task, completed=done)
+        if display.disable and done and now - logged > 15:
+            logged = now
+            typer.echo(
+                f"{stage}: {done} of {total}, about {(now - started) * (total / done - 1):.0f} s left",
+                err=True,
+            )
+
+    with display:
+        yield advance

@@ -1,0 +1,103 @@
+"""Reading `recordings.csv`."""
+
+import glob
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from ethotrace.errors import InputError
+from ethotrace.io.numbers import parse_seconds
+from ethotrace.io.tables import Table, read_table
+from ethotrace.model import Arena, Recording
+from ethotrace.study.settings import suggest
+
+_STANDARD = ("animal", "group", "day", "trial")
+_NOT_FACTORS = ("recording", "file", "arena", "background", "fps", "gaps_s")
+
+
+def read_design(path: Path, arenas: Mapping[str, Arena]) -> tuple[Recording, ...]:
+    """The recordings of a study. Files are relative to the study folder. All faults are reported at once."""
+    table = read_table(path, ("recording", "file"))
+    if not table.rows:
+        raise InputError(f"{path} lists no recordings. Add a row for each.")
+    columns = {name: table.text(name) for name in (*table.names, *_NOT_FACTORS) if name}
+    factors = {
+        name if name in _STANDARD else written: columns[name]
+        for name, written in zip(table.names, table.header, strict=True)
+        if name and name not in _NOT_FACTORS
+    }
+    rates = table.numbers("fps") if "fps" in table else np.full(len(table.rows), np.nan)
+    recordings, faults = [], _doubles(table)
+    for row, fps in enumerate(rates):
+        cells = {name: columns[name][row] for name in _NOT_FACTORS}
+        try:
+            if not cells["recording"] or not cells["file"]:
+                raise ValueError("`recording` and `file` must both be filled in.")
+            if fps <= 0:
+                raise ValueError("`fps` must be above zero, or empty.")
+            recordings.append(
+                Recording(
+                    id=cells["recording"],
+                    files=find_parts(path.parent, cells["file"]),
+                    design={name: values[row] for name, values in factors.items()},
+                    arena=_arena(cells["arena"], arenas),
+                    gaps_s=_gaps(cells["gaps_s"]),
+                    fps=None if np.isnan(fps) else float(fps),
+                    background=find_parts(path.parent, cells["background"])[0]
+                    if cells["background"]
+                    else None,
+                )
+            )
+        except ValueError as error:
+            faults.append(f"{table.place(row)}: {error}")
+    if faults:
+        raise InputError("\n".join(faults))
+    return tuple(recordings)
+
+
+def find_parts(folder: Path, written: str) -> tuple[Path, ...]:
+    """The file that is named or else those that match the pattern, with part2 before part10."""
+    name = written.replace("\\", "/")
+    if (folder / name).exists():
+        return (folder / name,)
+    matches = glob.glob(name, root_dir=folder)  # noqa: PTH207 - Path.glob takes no absolute pattern
+    return tuple(folder / match for match in sorted(matches, key=natural_order)) or (folder / name,)
+
+
+def natural_order(name: str) -> list[object]:
+    """A key that sorts the digits in a name by their value."""
+    parts = re.split(r"(\d+)", re.sub(r"\.\w+$", "", name).casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def _doubles(table: Table) -> list[str]:
+    first: dict[str, int] = {}
+    return [
+        f"{table.place(row)}: recording {name} is already on line {table.lines[first[name]]}. Give each its own name."
+        for row, name in enumerate(table.text("recording"))
+        if name and first.setdefault(name, row) != row
+    ]
+
+
+def _arena(name: str, arenas: Mapping[str, Arena]) -> Arena | None:
+    if name and name not in arenas:
+        raise ValueError(f"study.toml has no [arenas.{name}].{suggest(name, arenas) or ' Add it.'}")
+    if not name and len(arenas) > 1:
+        raise ValueError(
+            f"study.toml has several arenas, so the `arena` column must name one: {', '.join(arenas)}."
+        )
+    return arenas[name] if name else next(iter(arenas.values()), None)
+
+
+def _gaps(cell: str) -> tuple[float, ...]:
+    try:
+        gaps_s = tuple(parse_seconds(gap, ".") for gap in cell.replace(";", " ").split())
+    except ValueError:
+        gaps_s = (np.nan,)
+    if not all(gap >= 0 for gap in gaps_s):
+        raise ValueError(
+            f"gaps_s {cell!r} must be seconds or h:mm:ss, with spaces between, such as `0 90 0`."
+        )
+    return gaps_s

@@ -1,0 +1,87 @@
+"""A study folder, opened."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from ethotrace.assays.base import Assay, Settings
+from ethotrace.assays.registry import ASSAYS
+from ethotrace.errors import InputError
+from ethotrace.jobs import Cache
+from ethotrace.model import Bundle, Recording
+from ethotrace.study.design import read_design
+from ethotrace.study.journal import Journal
+from ethotrace.study.models import read_model, write_model
+from ethotrace.study.settings import read_settings
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+    settings: Settings
+    recordings: tuple[Recording, ...]
+
+    @classmethod
+    def open(cls, folder: Path) -> "Study":
+        if not (folder / "study.toml").is_file():
+            raise InputError(f"{folder} is not a study: it has no study.toml. Check the name of the folder.")
+        settings = read_settings(folder / "study.toml")
+        return cls(folder, settings, read_design(folder / "recordings.csv", settings.arenas))
+
+    @property
+    def assay(self) -> Assay[Any]:
+        return ASSAYS[self.settings.assay]
+
+    @property
+    def journal(self) -> Journal:
+        return Journal(self.folder / "labels" / "journal.jsonl")
+
+    @property
+    def cache(self) -> Cache:
+        return Cache(self.folder.absolute() / "cache")
+
+    @property
+    def results(self) -> Path:
+        return self.folder / "results"
+
+    def recording(self, name: str) -> Recording:
+        for recording in self.recordings:
+            if recording.id == name:
+                return recording
+        raise InputError(f"{self.folder / 'recordings.csv'} has no recording {name}. Check the name.")
+
+    def require_method(self, method: str) -> None:
+        if method not in self.assay.methods:
+            raise InputError(
+                f"{self.folder}: the {self.settings.assay} assay has no method `{method}`. "
+                f"Choose {' or '.join(self.assay.methods)}."
+            )
+
+    def model_path(self, name: str) -> Path:
+        return self.folder / "models" / f"{name}.npz"
+
+    def model(self, name: str) -> Bundle | None:
+        """The trained model of a method, or of `shape`, if the study has one."""
+        path = self.model_path(name)
+        return read_model(path, self.settings.assay, [name])[1] if path.exists() else None
+
+    def save_model(self, name: str, model: Bundle) -> Path:
+        write_model(self.model_path(name), self.settings.assay, name, model)
+        return self.model_path(name)
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Keep a second run out while this one writes. The lock ends with the process, however that ends."""
+        lock = FileLock(self.folder / ".lock")
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise InputError(f"{self.folder} is in use by another run. Wait for it, or stop it.") from None
+        try:
+            yield
+        finally:
+            lock.release()

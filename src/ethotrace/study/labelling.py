@@ -1,0 +1,66 @@
+"""Bringing people's labels and outlines into a study."""
+
+import difflib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ethotrace.errors import InputError
+from ethotrace.io.labels import read_labels
+from ethotrace.io.outlines import read_outlines
+from ethotrace.model import Bundle
+from ethotrace.shape.landmarks import ANATOMY, as_complex, from_anatomy
+from ethotrace.shape.model import learn
+from ethotrace.study.folder import Study
+from ethotrace.study.settings import suggest
+
+LEAST_OUTLINES = 5
+
+
+@dataclass(frozen=True)
+class Imported:
+    added: int
+    already_there: int
+    unfamiliar: tuple[str, ...]  # labels that are not in the assay's own vocabulary
+
+
+def import_labels(study: Study, path: Path, recording: str | None, *, replace: bool) -> Imported:
+    """Add all of a file's labels or, if any row is at fault, none."""
+    placed = read_labels(path, recording)
+    if not placed:
+        raise InputError(f"{path} has a header but no labels. Export it again.")
+    names, vocabulary = {r.id for r in study.recordings}, study.assay.vocabulary(study.settings)
+    unfamiliar = {
+        answer: place for place, label in placed for answer in label.answers if answer not in vocabulary
+    }
+    strangers = {label.recording: place for place, label in reversed(placed) if label.recording not in names}
+    faults = [
+        f"{place}: recordings.csv has no recording {name!r}.{suggest(name, names) or ' Correct the name.'}"
+        for name, place in list(strangers.items())[::-1][:10]
+    ]
+    for answer, place in unfamiliar.items():
+        for meant in difflib.get_close_matches(answer, vocabulary, 1, 0.8):
+            if abs(len(meant) - len(answer)) <= 1:
+                faults.append(
+                    f"{place}: `{answer}` looks like a slip for `{meant}`. Correct it or rename it."
+                )
+    if faults:
+        raise InputError("\n".join([*faults, "Nothing was imported."]))
+    new = study.journal.add_file(path.name, [label for _, label in placed], replace=replace)
+    return Imported(len(new), len(placed) - len(new), tuple(sorted(unfamiliar)))
+
+
+def outlines_path(study: Study) -> Path:
+    return study.folder / "labels" / "outlines.csv"
+
+
+def train_shape(study: Study) -> Bundle:
+    """The shape model of the outlines that a person placed."""
+    placed = read_outlines(outlines_path(study), ANATOMY)
+    if len(placed) < LEAST_OUTLINES:
+        raise InputError(
+            f"{outlines_path(study)} has {len(placed)} outlines. Place {LEAST_OUTLINES} or more."
+        )
+    model = learn(np.array([from_anatomy(points) for points in as_complex(placed)]))
+    return Bundle(model.arrays(), {"outlines": len(placed)})

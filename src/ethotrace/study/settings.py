@@ -1,0 +1,58 @@
+"""Reading `study.toml`."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ethotrace.assays.base import Settings
+from ethotrace.assays.registry import ASSAYS
+from ethotrace.errors import InputError
+from ethotrace.io.sheets import read_text
+
+FORMAT = 1
+
+
+def read_settings(path: Path) -> Settings:
+    """The settings of a study, of the type that its assay defines. All faults are reported at once."""
+    try:
+        written = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f'{path}: {error}. Write each setting as name = 1.5 or name = "text".') from None
+    if isinstance(written.get("format"), int) and written["format"] > FORMAT:
+        raise InputError(
+            f"{path} is in format {written['format']}, from a newer ethotrace. Upgrade ethotrace."
+        )
+    assay = ASSAYS.get(str(written.get("assay")))
+    if assay is None:
+        raise InputError(f"{path}: `assay` must be one of {', '.join(ASSAYS)}, in quotes.")
+    try:
+        return assay.settings.model_validate(written)
+    except ValidationError as error:
+        known = _keys(assay.settings.model_json_schema())
+        raise InputError("\n".join(f"{path}: {explain(fault, known)}" for fault in error.errors())) from None
+
+
+def explain(fault: Any, known: Iterable[str] = ()) -> str:
+    """One of pydantic's faults, in a sentence."""
+    place = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        return f"`{place}` is not a setting here.{suggest(str(fault['loc'][-1]), known) or ' Remove it.'}"
+    return f"`{place}`: {re.sub('^Value error, ', '', fault['msg'])}."
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    nearest = difflib.get_close_matches(word, list(known), 1, 0.55)
+    if nearest == [word]:
+        return " It belongs under another [heading]."
+    return f" Did you mean `{nearest[0]}`?" if nearest else ""
+
+
+def _keys(schema: dict[str, Any]) -> set[str]:
+    return {
+        key for table in (schema, *schema.get("$defs", {}).values()) for key in table.get("properties", {})
+    }
