@@ -10,6 +10,7 @@ from ethotrace.jobs import Cache, Runner
 from ethotrace.model import Outlines, Recording
 from ethotrace.shape.landmarks import as_complex, as_pairs, evenly
 from ethotrace.simulate import camera, shrew
+from ethotrace.simulate.body import along_path
 from ethotrace.vision.pipeline import track_videos
 
 SMALL = {"width": 240, "height": 176, "body_length": 48, "wall": 10}
@@ -62,6 +63,17 @@ def act(script, seconds, *, seed=0, fps=30, rate_hz=5.4, **stage):
     acts = iter([*script.split(), *["walk"] * 1000])
     motion, events = shrew.live(acts, seconds, fps, stage.cage, np.random.default_rng(seed), rate_hz=rate_hz)
     return Take(stage, motion, events, seed)
+
+
+def film_swim(track, radius, fps=15, **stage):
+    """A path about the origin, in a pool of `radius`, which is 130 pixels about (160, 140) in the picture."""
+    stage = camera.Stage(**{"height": 280, "wall": 10, "body_length": 26, "surface": "water", **stage})
+    seen = track.observed()
+    time_s = np.arange(0, np.ptp(seen.time_s) + 1e-6, 1 / fps)
+    pixels = np.interp(time_s, seen.time_s - seen.time_s[0], as_complex(seen.xy)) * 130 / radius + (
+        160 + 140j
+    )
+    return Take(stage, along_path(time_s, as_pairs(pixels - (10 + 10j)) / stage.body_length), [], 0)
 
 
 def follow(*files, workers=1, chunk_s=120, cache=None, **recording):

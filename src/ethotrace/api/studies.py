@@ -9,6 +9,7 @@ from ethotrace.io.tables import write_table
 from ethotrace.jobs import Progress, Runner
 from ethotrace.report.page import write_report
 from ethotrace.study import labelling
+from ethotrace.study.attachments import contact_sheets, write_attachments
 from ethotrace.study.experiment import load
 from ethotrace.study.folder import Study
 from ethotrace.study.results import provenance, publishing, with_design
@@ -28,10 +29,14 @@ def run(
             **findings.tables,
             "measures": with_design(study, findings.tables["measures"], loaded.problems),
         }
-        findings = replace(findings, tables=tables, notes=[*loaded.notes, *findings.notes])
+        attachments = [*contact_sheets(loaded.experiment.videos), *findings.attachments]
+        findings = replace(
+            findings, tables=tables, attachments=attachments, notes=[*loaded.notes, *findings.notes]
+        )
         with publishing(study.results, "provenance.json", record) as draft:
             for name, table in tables.items():
                 write_table(draft / f"{name}.csv", table)
+            write_attachments(draft, attachments, study.cache, loaded.experiment.runner)
             write_report(draft / "report.html", study, findings, loaded.problems, record)
     done = plural(len(loaded.experiment.recordings), "recording")
     summary = f"Analysed {done}. The report is {study.results / 'report.html'}"

@@ -43,6 +43,15 @@ class Experiment(Generic[S]):
 
 
 @dataclass(frozen=True)
+class Attachment:
+    """A picture or clip for the results. It is made by a worker, and only if it is not in the cache."""
+
+    name: str  # its path in the results
+    key: str
+    make: Callable[[], bytes]
+
+
+@dataclass(frozen=True)
 class Findings:
     """Tables by file name, without `.csv`. The study adds the design columns to `measures`."""
 
@@ -50,6 +59,7 @@ class Findings:
     plots: Sequence[Plot] = ()
     notes: Sequence[str] = ()  # what the reader must know to trust the numbers
     methods: str = ""  # a paragraph that says what was done, from the settings that were used
+    attachments: Sequence[Attachment] = ()
     shown: Mapping[str, str] = field(default_factory=dict)  # small tables for the report, with their titles
 
 

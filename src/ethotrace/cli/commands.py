@@ -23,6 +23,10 @@ Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.
 Method = Annotated[str, typer.Option(help="default, or a published method: roda or huang.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Processes to use. By default, one for each core.")]
 Videos = Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="One video, or its parts in order.")]
+Sources = Annotated[
+    list[Path], typer.Argument(metavar="STUDY|VIDEO...", help="A study, or one recording's videos.")
+]
+Which = Annotated[str | None, typer.Option(help="Which recording of the study.")]
 Gaps = Annotated[
     list[float] | None, typer.Option("--gap", help="Unrecorded seconds; once for each join of parts.")
 ]
@@ -104,6 +108,46 @@ def emesis(
     perform(
         lambda progress: ethotrace.emesis(
             source, output, model=model, rate_hz=rate, threshold=threshold, workers=workers, progress=progress
+        )
+    )
+
+
+@app.command()
+def sheet(
+    sources: Sources,
+    output: Output,
+    recording: Which = None,
+    gaps: Gaps = None,
+    fps: Fps = None,
+    background: Background = None,
+    workers: Workers = None,
+) -> None:
+    """Draw a contact sheet (PNG) of outlined frames, to see that tracking is right."""
+    source = ethotrace.Source(sources, gaps or (), fps, background)
+    perform(
+        lambda progress: ethotrace.sheet(
+            source, output, recording=recording, workers=workers, progress=progress
+        )
+    )
+
+
+@app.command()
+def overlay(
+    sources: Sources,
+    output: Output,
+    start: Annotated[float, typer.Option(help="Seconds into the recording.")] = 0,
+    end: Annotated[float | None, typer.Option(help="By default, a minute after the start.")] = None,
+    recording: Which = None,
+    gaps: Gaps = None,
+    fps: Fps = None,
+    background: Background = None,
+    workers: Workers = None,
+) -> None:
+    """Write a span of video (MP4) with the outline and the retch signal."""
+    source = ethotrace.Source(sources, gaps or (), fps, background)
+    perform(
+        lambda progress: ethotrace.overlay(
+            source, output, start_s=start, end_s=end, recording=recording, workers=workers, progress=progress
         )
     )
 

@@ -5,10 +5,13 @@ Headers are not trusted. A file is scanned once, and its length and rate come fr
 
 from array import array
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
-from itertools import chain
+from fractions import Fraction
+from itertools import chain, dropwhile, pairwise
+from math import isnan, nan
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 import numpy as np
@@ -25,9 +28,13 @@ SUFFIXES = frozenset(
 # FFmpeg would also "play" text files, and playlists that point at other files and hosts.
 _CONTAINERS = "asf,avi,dv,flv,h264,hevc,m4v,matroska,mov,mpeg,mpegts,mpegvideo,mxf,ogg"
 _LUMA_FIRST = ("gray", "nv12", "nv21", *(f"yuv{j}{n}p" for j in ("", "j") for n in (410, 411, 420, 422, 444)))
-_TICK = 1e-6  # times are rounded to this, so that a frame falls on the same side of a bound for everyone
+_HEALING_FRAMES = 300  # after which damage has faded, even in a stream with no keyframes
 
-Frame = tuple[float, VideoFrame]
+
+class Frame(NamedTuple):
+    time_s: float
+    picture: VideoFrame
+    sound: bool  # false from damage until the next keyframe: the picture may show the animal where it was not
 
 
 @dataclass(frozen=True)
@@ -74,13 +81,12 @@ def is_video(path: Path) -> bool:
 def scan(path: Path, fps: float | None = None) -> VideoFile:
     """Find out what a video holds. `fps` is needed only for a bare stream that states no rate."""
     with _open(path) as container:
-        first = next(_decode(container, []), None)
+        stamp, first, _ = next(_decode(container), (nan, None, False))
         if first is None:
             raise InputError(f"{path} has no frame that can be read. Copy it from the camera again.")
         stream = container.streams.video[0]
         rate = fps or stream.codec_context.framerate
-        stamp = _stamp(first)
-        if stamp is None and not rate:
+        if isnan(stamp) and not rate:
             raise InputError(f"{path} has no timestamps and no frame rate. State the rate as `fps`.")
         limited = first.format.name in _LUMA_FIRST and not first.format.name.startswith(("yuvj", "gray"))
         video = VideoFile(
@@ -90,7 +96,7 @@ def scan(path: Path, fps: float | None = None) -> VideoFile:
             pixel_aspect=float(stream.sample_aspect_ratio or 1),
             quarter_turns=round(first.rotation / 90) % 4,
             black=16 if limited and first.color_range != 2 else 0,
-            first_stamp_s=stamp,
+            first_stamp_s=None if isnan(stamp) else stamp,
             frame_s=1 / float(rate or 30),
             duration_s=0,
             promised_s=0,
@@ -103,31 +109,26 @@ def scan(path: Path, fps: float | None = None) -> VideoFile:
 def _measure(video: VideoFile) -> VideoFile:
     stamps, keys, cut = array("d"), array("d"), False
     with _open(video.path) as container:
-        for packet in _packets(container, []):
-            stamp = packet.dts if packet.pts is None else packet.pts
-            if packet.size and stamp is not None and packet.time_base:
-                stamps.append(stamp * packet.time_base.numerator / packet.time_base.denominator)
+        for packet in _packets(container):
+            stamp = _seconds(packet.dts if packet.pts is None else packet.pts, packet.time_base)
+            if packet.size and not isnan(stamp):
+                stamps.append(stamp)
                 keys.extend(stamps[-1:] if packet.is_keyframe else [])
                 cut = packet.is_corrupt
-        promised_s = _promised_s(container, cut)
+        promised_s, in_avi = _promised_s(container, cut), container.format.name == "avi"
     times = np.array(stamps)
     steps = np.diff(np.unique(times))
     if video.first_stamp_s is not None and len(steps):
         usual = np.median(steps)
         video = replace(video, frame_s=float(steps[np.abs(steps - usual) <= usual / 4].mean()))
     if video.first_stamp_s is None or not len(steps) or np.diff(times).min() < -max(1, 20 * video.frame_s):
-        last_s = max(time for time, _ in read_frames(video))  # the clock is absent or restarts
+        last_s = max(frame.time_s for frame in read_frames(video))  # the clock is absent or restarts
     else:
-        last_s = times.max() - max(times.min(), video.first_stamp_s - _reordering_s(video))
+        last_s = times.max() - (times.min() if in_avi else video.first_stamp_s)
         seekable = _seeks_truly(video, np.array(keys) - video.first_stamp_s)
         video = replace(video, keyframes=len(keys), seekable=seekable)
     duration_s = float(last_s + video.frame_s)
     return replace(video, duration_s=duration_s, promised_s=max(duration_s, promised_s))
-
-
-def _reordering_s(video: VideoFile) -> float:
-    """AVI stamps frames in the order of decoding, so the first one shown may carry a later stamp."""
-    return 4 * video.frame_s if video.path.suffix.lower() == ".avi" else 0
 
 
 def _promised_s(container: InputContainer, cut: bool) -> float:
@@ -150,127 +151,121 @@ def _seeks_truly(video: VideoFile, keyframes_s: Array) -> bool:
     pictures = []
     for seekable in (False, True):
         with closing(read_frames(replace(video, seekable=seekable), later[0] + 0.1)) as frames:
-            pictures.append(next(((time, video.luma(frame).tobytes()) for time, frame in frames), None))
+            pictures.append(next(((x.time_s, video.luma(x.picture).tobytes()) for x in frames), None))
     return pictures[0] == pictures[1]
 
 
-def read_frames(
-    video: VideoFile, start_s: float = 0, end_s: float = np.inf, damage: list[float] | None = None
-) -> Generator[Frame, None, None]:
-    """Each frame that can be read in [start_s, end_s), with its time. Times of damage go into `damage`."""
-    errors: list[Exception] = []
+def read_frames(video: VideoFile, start_s: float = 0, end_s: float = np.inf) -> Generator[Frame, None, None]:
+    """Each frame that can be read in [start_s, end_s)."""
     with _open(video.path) as container:
-        for time, frame in _from(container, video, start_s if video.seekable else 0, errors):
-            if (errors or frame.is_corrupt) and damage is not None and time >= start_s:
-                damage.append(time)
-            errors.clear()
-            if time >= end_s:
+        for frame in _from(container, video, start_s if video.seekable else 0):
+            if frame.time_s >= end_s:
                 return
-            if time >= start_s:
-                yield time, frame
+            if frame.time_s >= start_s:
+                yield frame
 
 
 def sample_frames(video: VideoFile, times_s: Array, *, exact: bool) -> Iterator[Frame]:
-    """A frame at each of the rising times or, unless `exact`, at the keyframe beside it."""
+    """A sound frame at each of the rising times or, unless `exact`, at the keyframe beside it."""
     if not len(times_s):
         return
     if exact or not video.seekable:
         wanted = 0
-        for time, frame in read_frames(video, times_s[0]):
-            if time >= times_s[wanted]:
-                yield time, frame
-                wanted = int(np.searchsorted(times_s, time, "right"))
+        for frame in read_frames(video, times_s[0]):
+            if frame.sound and frame.time_s >= times_s[wanted]:
+                yield frame
+                wanted = int(np.searchsorted(times_s, frame.time_s, "right"))
                 if wanted == len(times_s):
                     return
         return
     with _open(video.path) as container:
-        next(_decode(container, []), None)
+        next(_decode(container), None)
         last = -np.inf
         for wanted_s in times_s:
-            found = next(_seek(container, video, wanted_s, []), None)
-            if found and found[0] > last:
-                last = found[0]
+            found = next(_seek(container, video, wanted_s), None)
+            if found and found.sound and found.time_s > last:
+                last = found.time_s
                 yield found
 
 
-def _from(
-    container: InputContainer, video: VideoFile, start_s: float, errors: list[Exception]
-) -> Iterator[Frame]:
+def _from(container: InputContainer, video: VideoFile, start_s: float) -> Iterator[Frame]:
     """Frames from `start_s` or before. A seek often lands late, so go back until one does not."""
     # The first packet can hold settings that the decoder needs for the whole file, so it is always decoded.
-    if start_s > 0 and next(_decode(container, []), None):
+    if start_s > 0 and next(_decode(container), None):
         early_s = 0.0
         while early_s < start_s:
-            frames = _seek(container, video, start_s - early_s, errors)
+            frames = _seek(container, video, start_s - early_s)
             first = next(frames, None)
-            if first and first[0] <= start_s:
+            if first and first.time_s <= start_s:
                 yield from chain([first], frames)
                 return
             early_s = 3 * early_s + 1
     with _open(video.path) as fresh:
-        yield from _timed(_decode(fresh, errors), video)
+        yield from _timed(_decode(fresh), video)
 
 
-def _seek(
-    container: InputContainer, video: VideoFile, time_s: float, errors: list[Exception]
-) -> Iterator[Frame]:
+def _seek(container: InputContainer, video: VideoFile, time_s: float) -> Iterator[Frame]:
     stream = container.streams.video[0]
     try:
         container.seek(int((time_s + (video.first_stamp_s or 0)) / (stream.time_base or 1)), stream=stream)
     except av.FFmpegError:
         return
-    frames = _decode(container, errors)
-    key = next((frame for frame in frames if frame.key_frame and _stamp(frame) is not None), None)
-    errors.clear()  # those before a keyframe come from the seek, not from the file
-    if key:
-        yield from _timed(chain([key], frames), video)
+    yield from _timed(
+        dropwhile(lambda x: not x.picture.key_frame or isnan(x.time_s), _decode(container)), video
+    )
 
 
-def _timed(frames: Iterator[VideoFrame], video: VideoFile) -> Iterator[Frame]:
-    """Give frames rising times, mending a stamp that is absent, repeated or wild, and a clock that restarts."""
-    origin = video.first_stamp_s or 0.0
+def _timed(frames: Iterator[Frame], video: VideoFile) -> Iterator[Frame]:
+    """Turn stamps into rising times, mending one that is absent, repeated or wild, and a clock that restarts."""
+    origin = nan if video.first_stamp_s is None else video.first_stamp_s
     last = -video.frame_s
-    frame = next(frames, None)
-    while frame is not None:
-        following = next(frames, None)
-        stamp = None if video.first_stamp_s is None else _stamp(frame)
-        time = last + video.frame_s if stamp is None else stamp - origin
-        next_stamp = None if following is None else _stamp(following)
-        if (
-            next_stamp is not None
-            and 0 <= last < next_stamp - origin
-            and not last < time < next_stamp - origin
-        ):
-            time = (last + next_stamp - origin) / 2
-        elif stamp is not None and time < last - 0.5:
+    for frame, following in pairwise(chain(frames, [None])):
+        assert frame is not None
+        time, next_time = frame.time_s - origin, following.time_s - origin if following else nan
+        if isnan(time):
             time = last + video.frame_s
-            origin = stamp - time
+        elif 0 <= last < next_time and not last < time < next_time:
+            time = (last + next_time) / 2
+        elif time < last - 0.5:
+            time = last + video.frame_s
+            origin = frame.time_s - time
         last = max(time, last + video.frame_s / 100)
-        yield round(last / _TICK) * _TICK, frame
-        frame = following
+        yield Frame(round(last, 6), frame.picture, frame.sound)  # rounded, to fall on one side of any bound
 
 
-def _stamp(frame: VideoFrame) -> float | None:
-    stamp, base = frame.best_effort_timestamp, frame.time_base
-    return None if stamp is None or not base else stamp * base.numerator / base.denominator
-
-
-def _packets(container: InputContainer, errors: list[Exception]) -> Iterator[av.Packet]:
+def _packets(container: InputContainer) -> Iterator[av.Packet]:
     for _ in range(100):  # a demuxer can pick up again after damage, but may also fail for ever
-        try:
+        with suppress(av.FFmpegError):
             yield from container.demux(video=0)
-        except av.FFmpegError as error:
-            errors.append(error)
-        else:
             return
 
 
-def _decode(container: InputContainer, errors: list[Exception]) -> Iterator[VideoFrame]:
-    for packet in _packets(container, errors):
+def _decode(container: InputContainer) -> Iterator[Frame]:
+    """Frames with their raw stamps as times, NaN if they have none."""
+    # AVI has no times of display. For H.264, FFmpeg guesses them badly, and those of decoding serve better.
+    by_decoding = container.format.name == "avi" and container.streams.video[0].codec_context.name == "h264"
+    failed: list[float] = []  # the stamps of bad packets whose place in the output is still to come
+    unsound = 0  # how many more frames may rest on a damaged one
+    for packet in _packets(container):
         try:
-            yield from packet.decode()
-        except av.FFmpegError as error:
-            errors.append(error)
+            pictures, bad = packet.decode(), packet.is_corrupt
+        except av.FFmpegError:
+            pictures, bad = [], True
+        if bad:
+            failed.append(_seconds(packet.dts, packet.time_base))
+        for picture in pictures:
+            stamp = _seconds(picture.dts if by_decoding else picture.best_effort_timestamp, picture.time_base)
+            ahead = [time for time in failed if stamp < time < stamp + 1]
+            if picture.is_corrupt or (len(ahead) < len(failed) and not picture.key_frame):
+                unsound = _HEALING_FRAMES
+            elif picture.key_frame:
+                unsound = 0
+            yield Frame(stamp, picture, not unsound)
+            failed, unsound = ahead, max(0, unsound - 1)
+
+
+def _seconds(stamp: int | None, base: Fraction | None) -> float:
+    return nan if stamp is None or not base else stamp * base.numerator / base.denominator
 
 
 @contextmanager

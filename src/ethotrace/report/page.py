@@ -29,6 +29,7 @@ def write_report(
         findings=findings,
         tables=[(title, name, _cells(findings.tables[name])) for name, title in findings.shown.items()],
         figures=[(plot, _save(plot, path.parent / "figures")) for plot in findings.plots],
+        sheets=[x.name for x in findings.attachments if x.name.startswith("tracking/")],
         provenance=provenance,
     )
     path.write_text(page, encoding="utf-8")

@@ -104,25 +104,38 @@ def _shape(mean: Array, modes: Array, b: Array) -> Array:
 @numba.njit(cache=True, fastmath=True)
 def _expect(x: Array, y: Array, delta: float) -> tuple[Array, Array, float, float]:
     """The E-step: Σⱼ pᵢⱼ, Σⱼ pᵢⱼ yⱼ, Σᵢⱼ pᵢⱼ |yⱼ|², and the negative log likelihood."""
-    n = len(x)
-    height = (1 - OUTLIERS) / (2 * np.pi * delta * n)
-    mass, pull = np.zeros(n), np.zeros(n, np.complex128)
-    near, density = np.empty(n, np.int64), np.empty(n)
-    energy = misfit = 0.0
-    for point in y:
-        count, total = 0, OUTLIERS / AREA
-        for i in range(n):
-            exponent = ((point.real - x[i].real) ** 2 + (point.imag - x[i].imag) ** 2) / (2 * delta)
-            if exponent < 14:  # the rest weigh under a millionth
-                near[count], density[count] = i, height * np.exp(-exponent)
-                total += density[count]
-                count += 1
-        for c in range(count):
-            mass[near[c]] += density[c] / total
-            pull[near[c]] += density[c] / total * point
-        energy += (1 - OUTLIERS / AREA / total) * (point.real**2 + point.imag**2)
-        misfit -= np.log(total)
-    return mass, pull, energy, misfit
+    n, m = len(x), len(y)
+    across, down = y.real.copy(), y.imag.copy()
+    height, rate = (1 - OUTLIERS) / (2 * np.pi * delta * n), 1 / (2 * delta)
+    density, total = np.empty((n, m)), np.full(m, OUTLIERS / AREA)
+    for i in range(n):
+        left, top = x[i].real, x[i].imag
+        for j in range(m):
+            density[i, j] = height * _decay(rate * ((across[j] - left) ** 2 + (down[j] - top) ** 2))
+            total[j] += density[i, j]
+    share = 1 / total
+    mass, pull = np.empty(n), np.empty(n, np.complex128)
+    for i in range(n):
+        weight = right = lower = 0.0
+        for j in range(m):
+            posterior = density[i, j] * share[j]
+            weight, right, lower = (
+                weight + posterior,
+                right + posterior * across[j],
+                lower + posterior * down[j],
+            )
+        mass[i], pull[i] = weight, complex(right, lower)
+    return mass, pull, ((1 - OUTLIERS / AREA * share) * _square(y)).sum(), -np.log(total).sum()
+
+
+@numba.njit(cache=True, fastmath=True, inline="always")
+def _decay(exponent: float) -> float:
+    """exp(−exponent) to within 1e-9, in plain arithmetic that the processor does on many values at once."""
+    z = min(exponent, 30.0) * (-1 / 64)
+    value = 1 + z * (1 + z * (1 / 2 + z * (1 / 6 + z * (1 / 24 + z * (1 / 120 + z * (1 / 720))))))
+    for _ in range(6):
+        value *= value
+    return value
 
 
 @numba.njit(cache=True, fastmath=True)
@@ -155,20 +168,22 @@ def snap(points: Array, edge: Array) -> tuple[Array, float]:
     The paper takes the nearest edge point. The nearest place between points keeps the edge's precision.
     """
     limit = NEAR**2 * np.mean(_square(edge - edge.mean()))
+    across, down, distances = edge.real.copy(), edge.imag.copy(), np.empty(len(edge))
     snapped, agree = points.copy(), 0
     for i, point in enumerate(points):
-        nearest, least = 0, np.inf
         for j in range(len(edge)):
-            distance = (edge[j].real - point.real) ** 2 + (edge[j].imag - point.imag) ** 2
-            if distance < least:
-                nearest, least = j, distance
+            distances[j] = (across[j] - point.real) ** 2 + (down[j] - point.imag) ** 2
+        nearest, least = 0, distances[0]
+        for j in range(1, len(edge)):
+            if distances[j] < least:
+                nearest, least = j, distances[j]
         best, least = point, limit
         for other in (edge[nearest - 1], edge[(nearest + 1) % len(edge)]):
             side, offset = other - edge[nearest], point - edge[nearest]
             along = (side.conjugate() * offset).real / (side.real**2 + side.imag**2 + 1e-12)
             foot = edge[nearest] + min(max(along, 0.0), 1.0) * side
-            if abs(foot - point) ** 2 < least:
-                best, least = foot, abs(foot - point) ** 2
+            if _square(foot - point) < least:
+                best, least = foot, _square(foot - point)
         snapped[i] = best
         agree += least < limit
     return snapped, agree / len(points)

@@ -23,6 +23,8 @@ ANATOMY = (
 
 COUNT = 40
 NOSE, TAIL = 0, 20
+_REAR_LESS_FRONT = np.repeat([-1.0, 0, 1], [6, 5, 6])  # of the 17 widths that are clear of both ends
+_BOTH = np.abs(_REAR_LESS_FRONT)
 
 
 def as_complex(xy: Array) -> Array:
@@ -90,6 +92,5 @@ def _middle_of_end(reach: Array) -> int:
 
 def taper(points: Array) -> Array:
     """How much wider outlines (..., 40) are at the rear than at the front, from −1 to 1."""
-    width = np.abs(points[..., 1:TAIL] - points[..., :TAIL:-1])
-    front, rear = width[..., 1:7].sum(axis=-1), width[..., -7:-1].sum(axis=-1)
-    return (rear - front) / (rear + front)
+    widths = np.abs(points[..., 2 : TAIL - 1] - points[..., -2 : TAIL + 1 : -1])
+    return (widths @ _REAR_LESS_FRONT) / (widths @ _BOTH)

@@ -76,8 +76,9 @@ def around(centre: float, width: float) -> Array:
 
 
 def along_path(time_s: Array, xy: Array) -> Motion:
-    """A body that follows a path (n, 2), given in body lengths, head first."""
+    """A body whose centroid follows a path (n, 2), given in body lengths, head first."""
     motion = Motion.at_rest(time_s)
     motion.place[:] = xy[:, 0] + 1j * xy[:, 1]
     motion.heading[:] = np.angle(np.convolve(np.gradient(motion.place), np.hanning(9), "same"))
+    motion.place[:] += (np.average(STATIONS, weights=_HALF_WIDTH) - 0.5) * np.exp(1j * motion.heading)
     return motion

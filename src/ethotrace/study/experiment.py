@@ -32,7 +32,9 @@ def load(study: Study, runner: Runner) -> Loaded:
     usable = [recording for recording in study.recordings if recording.id not in problems]
     filmed = [recording for recording in usable if is_video(recording.files[0])]
     videos: dict[str, TrackedVideo] = {}
-    for recording, video in zip(filmed, track(study, filmed, runner), strict=True):
+    for recording, video in zip(
+        filmed, track_videos(filmed, study.cache, runner, trained_shape(study)), strict=True
+    ):
         if isinstance(video, InputError):
             problems[recording.id] = str(video)
         elif not video.observed.total_s:
@@ -62,9 +64,9 @@ def load(study: Study, runner: Runner) -> Loaded:
     )
 
 
-def track(study: Study, recordings: list[Recording], runner: Runner) -> list[TrackedVideo | InputError]:
-    trained = study.model("shape")
-    return track_videos(recordings, study.cache, runner, ShapeModel(**trained.arrays) if trained else None)
+def trained_shape(study: Study) -> ShapeModel | None:
+    stored = study.model("shape")
+    return ShapeModel(**stored.arrays) if stored else None
 
 
 def _unusable(study: Study, recording: Recording) -> str | None:

@@ -37,7 +37,8 @@ class Appearance:
             divisor = np.maximum(
                 background, 0.45 * self.floor
             )  # or a faint shadow on a black wall would count
-            return (self.floor + NOISE_FLOOR) / (self.floor - self.coat) / (divisor + NOISE_FLOOR)
+            divisor += NOISE_FLOOR
+            return np.divide((self.floor + NOISE_FLOOR) / (self.floor - self.coat), divisor, out=divisor)
         return -1 / np.maximum(self.coat - background, (self.coat - self.floor) / 2)
 
     def coat_like(self, picture: Array) -> Array:

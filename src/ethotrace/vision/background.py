@@ -1,5 +1,7 @@
 """Pictures of the scene without the animal, although it is in nearly every frame."""
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -10,50 +12,70 @@ from ethotrace.vision.appearance import Appearance, Blob, blobs, could_be_whole,
 SAMPLES_EACH = 15  # in the median of one background
 
 
+def extremes(samples: Array) -> tuple[Array, Array]:
+    """Each pixel's second darkest and second brightest value. The most extreme could be a flash or a hand."""
+    darkest = second_darkest = np.full_like(samples[0], 255)
+    brightest = second_brightest = np.zeros_like(samples[0])
+    for sample in samples if len(samples) > 3 else [*samples, *samples]:
+        darkest, second_darkest = np.minimum(darkest, sample), np.clip(sample, darkest, second_darkest)
+        brightest, second_brightest = (
+            np.maximum(brightest, sample),
+            np.clip(sample, second_brightest, brightest),
+        )
+    return second_darkest.astype(np.float32), second_brightest.astype(np.float32)
+
+
 def without_sleeper(samples: Array, median: Array, look: Appearance) -> Array:
     """Mend a median in which the animal lies, with the floor from the few samples in which it was away."""
-    rank = min(1, len(samples) - 1)  # the most extreme sample could be a flash or a hand
-    extreme = np.sort(samples, axis=0)[-1 - rank if look.dark else rank].astype(np.float32)
+    extreme = extremes(samples)[look.dark]
     half_covered = (median - look.floor) / (look.coat - look.floor) > 0.3
     return np.where(half_covered & ~look.coat_like(extreme), extreme, median)
 
 
-def locate(samples: Array, background: Array, look: Appearance, inside: Array) -> list[Blob | None]:
-    """The animal in each sample, told apart from things of its size that were moved, such as a food cup."""
+def locate(
+    samples: Array, background: Array, look: Appearance, inside: Array
+) -> tuple[list[Blob | None], list[tuple[int, Blob]]]:
+    """The animal in each sample; and things of its size that were moved, such as a food cup, with a sample of each."""
     weights = look.weights(background)
     found: list[tuple[int, Blob, float]] = []
     for number, sample in enumerate(samples):
-        presence = cv2.morphologyEx(
-            (background - sample) * weights, cv2.MORPH_OPEN, disc(round(look.length / 20))
-        )
+        presence = (background - sample) * weights
+        presence = cv2.morphologyEx(presence, cv2.MORPH_OPEN, disc(round(look.length / 20)))
         for blob in blobs(presence > 0.55, 0.4 * look.area)[:6]:
             unlikeness = look.unlikeness(blob.area, float(presence[blob.mask(inside.shape)].mean()))
             if unlikeness < 1.2 and could_be_whole(blob, inside):
                 found.append((number, blob, unlikeness))
-    best: list[Blob | None] = [None] * len(samples)
-    if found:
-        furniture = _furniture(found, look)
-        for (number, blob, _), fixed in sorted(zip(found, furniture, strict=True), key=lambda x: -x[0][2]):
-            if not fixed:
-                best[number] = blob
-    return best
+    found.sort(key=lambda sighting: -sighting[2])  # the likeliest last, to take the place of the others
+    animal: list[Blob | None] = [None] * len(samples)
+    furniture = {}
+    for (number, blob, _), stay in zip(found, _furniture(found, look) if found else [], strict=True):
+        if stay < 0:
+            animal[number] = blob
+        else:
+            furniture[stay] = number, blob
+    return animal, list(furniture.values())
 
 
 def _furniture(found: list[tuple[int, Blob, float]], look: Appearance) -> Array:
-    """Which blobs stay put while the animal is seen in one other place after another."""
-    number = np.array([x[0] for x in found])
+    """A number for each blob that stays put while the animal is seen in one other place after another; else −1."""
+    number, unlikeness = np.array([x[0] for x in found]), np.array([x[2] for x in found])
     place = np.array([x[1].centre for x in found])
-    unlikeness = np.array([x[2] for x in found])
-    same = (np.abs(place[:, None] - place) < look.length / 10) & (np.abs(number[:, None] - number) <= 3)
-    stay = connected_components(same, directed=False)[1]
-    duration = np.bincount(stay)[stay]
-    rival = (
+    apart = np.abs(place[:, None] - place)
+    stays = connected_components((apart < look.length / 10) & (np.abs(number[:, None] - number) <= 3))[1]
+    duration = np.bincount(stays)[stays]
+    rivals = (
         (number[:, None] == number)
         & (duration[:, None] > duration)
         & (unlikeness < unlikeness[:, None] + 0.3)
     )
-    outlasts = np.bincount(stay, rival.any(axis=1))[stay]
-    return (outlasts >= 2) & (outlasts >= 0.2 * duration)
+    fixed = np.full(len(found), -1)
+    for stay in np.unique(stays):
+        own = stays == stay
+        seen = rivals[own].any(axis=0)
+        places = np.sum(1 / (apart[np.ix_(seen, seen)] < look.length / 4).sum(axis=1))
+        if places > 2.5 and rivals[own].any(axis=1).mean() >= 0.2:
+            fixed[own] = stay
+    return fixed
 
 
 def clean_median(samples: Array, hidden: Array, first: Array, supplied: Array | None = None) -> Array:
@@ -62,10 +84,10 @@ def clean_median(samples: Array, hidden: Array, first: Array, supplied: Array | 
     Where it lay in nearly all of them, the other samples stand in; where it lay in every one, the
     `supplied` picture does, or else the floor around is painted in.
     """
-    plate, count = _masked_median(samples[first], hidden[first])
+    plate, count = _masked_quantile(samples[first], hidden[first])
     thin = count < min(3, len(first))
     if thin.any():
-        plate[thin], count[thin] = _masked_median(samples[:, thin], hidden[:, thin])
+        plate[thin], count[thin] = _masked_quantile(samples[:, thin], hidden[:, thin])
     if supplied is not None:
         plate[count == 0] = supplied[count == 0]
     elif not count.all():
@@ -73,10 +95,26 @@ def clean_median(samples: Array, hidden: Array, first: Array, supplied: Array | 
     return plate
 
 
-def _masked_median(values: Array, hidden: Array) -> tuple[Array, Array]:
+def shimmer(samples: Array, hidden: Array, background: Array, look: Appearance) -> tuple[Array, Array]:
+    """The mask of places that keep changing by themselves, such as glare on ripples, and a background for them.
+
+    It is the most animal-like that they get, so that they are never taken for the animal.
+    """
+    weights, changes = look.weights(background), np.zeros(background.shape, np.uint8)
+    present = ((background - sample) * weights > 0.35 for sample in samples)
+    for (before, was_hidden), (after, is_hidden) in pairwise(zip(present, hidden, strict=True)):
+        changes += (before != after) & ~was_hidden & ~is_hidden
+    restless = cv2.morphologyEx((changes >= 6).view(np.uint8), cv2.MORPH_OPEN, disc(1))
+    restless = (cv2.dilate(restless, disc(2)) > 0) & ~hidden.all(axis=0)
+    return restless, _masked_quantile(samples[:, restless], hidden[:, restless], 0.03 if look.dark else 0.97)[
+        0
+    ]
+
+
+def _masked_quantile(values: Array, hidden: Array, quantile: float = 0.5) -> tuple[Array, Array]:
     ranked = np.sort(np.ascontiguousarray(np.moveaxis(np.where(hidden, 255, values), 0, -1), np.int16))
     count = len(values) - hidden.sum(axis=0)
-    middle = np.maximum(count - 1, 0) // 2
+    middle = (np.maximum(count - 1, 0) * quantile).astype(int)
     return np.take_along_axis(ranked, middle[..., None], axis=-1)[..., 0].astype(np.uint8), count
 
 

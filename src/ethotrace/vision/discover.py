@@ -7,9 +7,11 @@ import numpy as np
 
 from ethotrace.model import Array
 from ethotrace.vision.appearance import NOISE_FLOOR, Appearance, blobs, could_be_whole, disc
+from ethotrace.vision.background import extremes
 
 LEAST_CONTRAST = 0.2
 LEAST_AREA = 10  # pixels
+BURNT_OUT = 210  # a patch this bright that shimmers in one place is glare on water
 LEAST_PLACES = 2.5  # whatever is seen in fewer places could be a lamp, a dropping or a cup
 
 
@@ -17,26 +19,47 @@ def discover(samples: Array, background: Array, inside: Array, *, trusted: bool)
     """The look of the one thing that turns up in many places, darker or lighter than the floor.
 
     `samples` (n, height, width) are evenly lit. If the `background` is `trusted` to be free of the animal,
-    one place is enough.
+    one place is enough. If not, an animal that lingers may be half in it, so each pixel's brightest and
+    darkest values are tried as the background too.
     """
-    sightings = [sighting for sample in samples for sighting in _sightings(sample, background, inside)]
+    trials = [(samples, {1: background, -1: background})]
+    if not trusted:
+        darkest, brightest = extremes(samples)
+        trials.append((samples[::2], {1: brightest, -1: darkest}))
+    found = [
+        _likeliest(
+            [x for sample in some for sign in signs for x in _sightings(sample, signs[sign], sign, inside)],
+            trusted,
+        )
+        for some, signs in trials
+    ]
+    return max(found, key=lambda scored: scored[0])[1]
+
+
+def _likeliest(
+    sightings: list[tuple[complex, Appearance, bool]], trusted: bool
+) -> tuple[float, Appearance | None]:
     if not sightings:
-        return None
-    place = np.array([centre for centre, _ in sightings])
-    looks = np.array([astuple(look) for _, look in sightings])
+        return 0, None
+    place = np.array([centre for centre, _, _ in sightings])
+    looks = np.array([astuple(look) for _, look, _ in sightings])
+    alone = np.array([alone for _, _, alone in sightings])
     coat, floor, area, length = looks.T
     contrast = _contrast(coat, floor)
-    alike = (np.abs(np.log(area[:, None] / area)) < np.log(1.6)) & (
-        np.abs(contrast[:, None] - contrast) < 0.2
-    )
+    size = np.abs(np.log(area[:, None] / area))
+    shade = np.abs(contrast[:, None] - contrast) < 0.2
+    alike = shade & (size < np.log(1.6))
     novelty = 1 / (alike & (np.abs(place[:, None] - place) < length / 4)).sum(axis=1)
-    places = alike @ novelty
+    # A body keeps its size. Glints on water come in every size, and in crowds.
+    steady = (shade & (size < np.log(1.3))) @ novelty > 0.6 * ((shade & (size < np.log(2.2))) @ novelty)
+    solitary = alike @ (novelty * alone) > 0.4 * (alike @ novelty)
+    places = alike @ novelty * (steady & solitary | trusted)
     score = np.sqrt(places) * contrast**2 * np.sqrt(area) * (trusted | (places >= LEAST_PLACES))
     if not score.any():
-        return None
+        return 0, None
     group = alike[np.argmax(score)]
     typical = np.quantile(looks[group], 0.5, axis=0, weights=novelty[group], method="inverted_cdf")
-    return Appearance(*typical.tolist())
+    return float(score.max()), Appearance(*typical.tolist())
 
 
 def _contrast(picture: Array | np.floating, background: Array | np.floating) -> Array:
@@ -44,28 +67,29 @@ def _contrast(picture: Array | np.floating, background: Array | np.floating) -> 
     return (background - picture) / (np.maximum(background, picture) + 2 * NOISE_FLOOR)
 
 
-def _sightings(sample: Array, background: Array, inside: Array) -> list[tuple[complex, Appearance]]:
-    """The main solid objects that are in the sample and not in the background."""
+def _sightings(
+    sample: Array, background: Array, sign: int, inside: Array
+) -> list[tuple[complex, Appearance, bool]]:
+    """The main solid objects that are darker (sign 1) or lighter (−1) than the background, and whether each is alone."""
     picture = sample.astype(np.float32)
-    contrast = _contrast(picture, background)
+    signed = cv2.morphologyEx(sign * _contrast(picture, background), cv2.MORPH_OPEN, disc(1))
+    peak = signed[inside].max()
     found = []
-    for sign in (1, -1):
-        signed = cv2.morphologyEx(sign * contrast, cv2.MORPH_OPEN, disc(1))
-        peak = signed[inside].max()
-        if peak < LEAST_CONTRAST:
+    for blob in blobs(signed > 0.6 * peak, LEAST_AREA)[:3] if peak > LEAST_CONTRAST else []:
+        if not could_be_whole(blob, inside) or blob.solidity < 0.55:
             continue
-        for blob in blobs(signed > 0.6 * peak, LEAST_AREA)[:3]:
-            if not could_be_whole(blob, inside) or blob.solidity < 0.55:
-                continue
-            body = blob.mask(picture.shape)
-            ring = blob.mask(picture.shape, 4) & ~blob.mask(picture.shape, 2)
-            coat, floor = np.median(picture[body]), np.median(background[body])
-            # The place that an animal has left differs from the background too, but has no edge in the frame.
-            if ring.any() and sign * _contrast(coat, np.median(picture[ring])) > 0.4 * signed[body].mean():
-                core = cv2.morphologyEx(body.view(np.uint8), cv2.MORPH_OPEN, disc(round(blob.area**0.5 / 8)))
-                trunk = next(iter(blobs(core, 0)), blob)
-                found.append((trunk.centre, Appearance(float(coat), float(floor), trunk.area, trunk.length)))
-    return [(centre, look) for centre, look in found if abs(look.coat - look.floor) > 2 * NOISE_FLOOR]
+        body = blob.mask(picture.shape)
+        ring = blob.mask(picture.shape, 4) & ~blob.mask(picture.shape, 2)
+        coat, floor = np.median(picture[body]), np.median(background[body])
+        # The place that an animal has left differs from the background too, but has no edge in the frame.
+        edged = ring.any() and sign * _contrast(coat, np.median(picture[ring])) > 0.4 * signed[body].mean()
+        if edged and abs(coat - floor) > 2 * NOISE_FLOOR:
+            core = cv2.morphologyEx(body.view(np.uint8), cv2.MORPH_OPEN, disc(round(blob.area**0.5 / 8)))
+            trunk = next(iter(blobs(core, 0)), blob)
+            company = signed[blob.mask(picture.shape, round(1.5 * trunk.length)) & ~body] > 0.6 * peak
+            look = Appearance(float(coat), float(floor), trunk.area, trunk.length)
+            found.append((trunk.centre, look, bool(company.sum() < 0.4 * blob.area)))
+    return found
 
 
 def resident(samples: Array, background: Array, inside: Array) -> Array | None:
@@ -81,6 +105,8 @@ def resident(samples: Array, background: Array, inside: Array) -> Array | None:
         level = max(LEAST_CONTRAST, 0.6 * signed[inside].max())
         for blob in blobs(signed > level, 4 * LEAST_AREA)[:5]:
             if blob.area > 0.2 * inside.size or not could_be_whole(blob, inside) or blob.solidity < 0.7:
+                continue
+            if np.median(background[blob.mask(inside.shape)]) > BURNT_OUT:
                 continue
             near = moved[blob.mask(inside.shape, round(0.6 * blob.length))].sum()
             if near > 0.8 * moved.sum() and near > 0.005 * blob.area * len(samples):

@@ -1,5 +1,6 @@
 """Following one animal from frame to frame through a chunk of video."""
 
+import cmath
 from collections.abc import Iterable
 
 import cv2
@@ -13,18 +14,20 @@ from ethotrace.shape.model import ShapeModel
 from ethotrace.vision.heading import facing
 from ethotrace.vision.kernels import ZONES, shading
 from ethotrace.vision.silhouette import UNIT, Segmenter, Silhouette
-from ethotrace.vision.view import transform
+from ethotrace.vision.view import mapping
 
-REVIEW_S = 1.0  # how often the whole view is searched and the background brought up to date
-ADAPTATION = 0.3  # the share of a change in the scene that each review takes into the background
+REVIEW_S = 1.5  # how often the whole view is searched and the background brought up to date
+ADAPTATION = 0.4  # the share of a change in the scene that each review takes into the background
 ITERATIONS = 3  # of the fit, when it starts from the last frame
 LOST_BELOW = 0.8  # share of landmarks on the edge
 
 
 def follow(
-    frames: Iterable[tuple[float, Array]], segmenter: Segmenter, model: ShapeModel
+    frames: Iterable[tuple[float, Array | None]], segmenter: Segmenter, model: ShapeModel
 ) -> tuple[Outlines, Array]:
-    """Outline the animal in (time, luma) frames. Head and tail are not settled yet.
+    """Outline the animal in (time, luma) frames, of which damaged ones have no luma.
+
+    Head and tail are not settled yet.
 
     Also returns, for each frame, how much it looks as if landmark 0 is the nose.
     """
@@ -32,7 +35,7 @@ def follow(
     times, found = [], {}
     for number, (time_s, luma) in enumerate(frames):
         times.append(time_s)
-        if body := finder.find(time_s, luma):
+        if luma is not None and (body := finder.find(time_s, luma)):
             found[number] = fitter.outline(body, segmenter.look.area)
     outlines, looks = unobserved(np.array(times))
     if found:
@@ -95,25 +98,26 @@ class _Fitter:
     """Fits the landmarks in displayed pixels, starting from the frame before whenever that works."""
 
     def __init__(self, model: ShapeModel, to_display: Array) -> None:
-        self.model, self.to_display, self.to_view = model, to_display, cv2.invertAffineTransform(to_display)
+        self.model = model
+        self.to_display, self.to_view = mapping(to_display), mapping(cv2.invertAffineTransform(to_display))
         self.last: tuple[Fit, complex, complex] | None = None  # with the edge's middle and second moment
         self.confidence = 0.0  # that the fit faces the right way
 
     def outline(self, body: Silhouette, usual_area: float) -> tuple[complex, Array, Array, float, float]:
-        edge = transform(self.to_display, body.edge)
+        edge = self.to_display(body.edge)
         points, agreement = self._fit(edge)
-        in_view = transform(self.to_view, points)
+        in_view = self.to_view(points)
         looks = facing(body, in_view)
         self.confidence += 0.1 * (looks - self.confidence)
         zones = shading(body.presence, in_view - body.corner) / UNIT
         whole = min(1.0, 1.5 * body.area / usual_area, 1.5 * usual_area / body.area)
-        centre = complex(transform(self.to_display, np.array(body.centre)))
+        centre = self.to_display(body.centre)
         return centre, points, zones, agreement * whole, looks
 
     def _fit(self, edge: Array) -> tuple[Array, float]:
-        middle = edge.mean()
+        middle = complex(edge.sum()) / len(edge)
         centred = edge - middle
-        moment = np.dot(centred, centred) / np.vdot(centred, centred).real  # its angle is twice the axis's
+        moment = complex(centred @ centred / np.vdot(centred, centred))  # its angle is twice the axis's
         fitted, agreement = self._continued(edge, middle, moment), 0.0
         if fitted:
             points, agreement = snap(fitted.points, edge)
@@ -130,7 +134,7 @@ class _Fitter:
             return None
         before, was_at, was_moment = self.last
         elongated = min(abs(moment), abs(was_moment)) > 0.25
-        turn = np.exp(0.5j * np.angle(moment / was_moment)) if elongated else 1
+        turn = cmath.exp(0.5j * cmath.phase(moment / was_moment)) if elongated else 1
         start = (before.points - was_at) * turn + middle
         if self.confidence < -0.4:
             self.confidence *= -1
@@ -142,4 +146,4 @@ class _Fitter:
 
 def _askew(points: Array, moment: complex) -> bool:
     """Whether the fit has slid round a clearly elongated body, so that nose and tail are not at its ends."""
-    return abs(moment) > 0.2 and abs(np.angle((points[NOSE] - points[TAIL]) ** 2 / moment)) > 0.5
+    return abs(moment) > 0.2 and abs(cmath.phase((points[NOSE] - points[TAIL]) ** 2 / moment)) > 0.5

@@ -71,10 +71,10 @@ class Footage:
         """Up to `count` frames spread over the recording, taken at keyframes if there are enough of those."""
         ends = np.cumsum([0, *(part.video.duration_s for part in self.parts)])
         wanted = (np.arange(count) + 0.5) / count * ends[-1]
-        exact = sum(part.video.keyframes for part in self.parts) < count / 2
+        exact = sum(part.video.keyframes for part in self.parts) < count / 3
         for part, (start, end) in zip(self.parts, pairwise(ends), strict=True):
             times = wanted[(wanted >= start) & (wanted < end)] - start
-            for file_s, frame in sample_frames(part.video, times, exact=exact):
+            for file_s, frame, _ in sample_frames(part.video, times, exact=exact):
                 yield part.clock(file_s), part.video, frame
 
     def pictures(self, start_s: float, end_s: float) -> Iterator[tuple[float, Array]]:
@@ -82,7 +82,7 @@ class Footage:
         for part in self.parts:
             if part.offset_s < end_s and start_s < part.end_s:
                 first, last = part.in_file(np.array([start_s, end_s])) - 1e-4
-                for file_s, frame in read_frames(part.video, max(first, 0), last):
+                for file_s, frame, _ in read_frames(part.video, max(first, 0), last):
                     yield part.clock(file_s), displayed(part.video, frame)
 
 

@@ -6,6 +6,7 @@ chain with two states, as fitted and turned round. With two states a message alo
 so chunks are joined exactly, one at a time.
 """
 
+import math
 from itertools import accumulate
 
 import numpy as np
@@ -22,7 +23,7 @@ TURN_COST_S = 1.5  # seconds of full evidence that it takes to exchange the ends
 def facing(body: Silhouette, points: Array) -> float:
     """From the look of one frame, −1 to 1: positive if landmark 0 of `points` is the nose."""
     tail = tail_cue(body.presence, body.body, points - body.corner) / (UNIT * body.core)
-    return float(0.5 * np.tanh(tail / 0.12) + 0.5 * np.tanh(landmarks.taper(points) / 0.12))
+    return 0.5 * math.tanh(tail / 0.12) + 0.5 * math.tanh(landmarks.taper(points) / 0.12)
 
 
 def evidence(time_s: Array, points: Array, looks: Array, frame_s: float) -> Array:

@@ -16,10 +16,7 @@ def gain_field(picture: Array, background: Array) -> Array:
     Its logarithm is a quadratic, fitted so as to pass over whatever stands in the scene. That covers a
     dimmer, the camera's exposure, and a change from room light to an infrared lamp.
     """
-    now, then = (
-        cv2.resize(image, (_COLUMNS, _ROWS), interpolation=cv2.INTER_AREA).ravel().astype(float)
-        for image in (picture, background)
-    )
+    now, then = _cells(picture), _cells(background)
     ratio = np.log((np.maximum(now, 0) + 0.5) / (then + 0.5))
     trust = then / (then + 20) + 1e-3  # dark places say little
     fitted = np.full_like(ratio, np.median(ratio))
@@ -28,3 +25,9 @@ def gain_field(picture: Array, background: Array) -> Array:
         fitted = _TERMS @ np.linalg.solve(weighted @ _TERMS + 1e-6 * np.eye(6), weighted @ ratio)
     field = np.exp(np.clip(fitted, -6, 6)).reshape(_ROWS, _COLUMNS).astype(np.float32)
     return cv2.resize(field, picture.shape[::-1], interpolation=cv2.INTER_LINEAR)
+
+
+def _cells(image: Array) -> Array:
+    """The mean of 16 points in each cell, which is far quicker than that of all its pixels."""
+    points = cv2.resize(image, (4 * _COLUMNS, 4 * _ROWS), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(points, (_COLUMNS, _ROWS), interpolation=cv2.INTER_AREA).ravel().astype(float)

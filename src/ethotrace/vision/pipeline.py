@@ -5,7 +5,8 @@ nothing but the survey, so the result does not depend on how many workers there 
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import groupby
@@ -16,14 +17,13 @@ import cv2
 import numpy as np
 
 from ethotrace.errors import InputError
-from ethotrace.io.video import VideoFile, read_frames, scan
+from ethotrace.io.video import Frame, VideoFile, read_frames, scan
 from ethotrace.jobs import Cache, Runner, digest
 from ethotrace.model import Array, Bundle, Recording
 from ethotrace.shape.model import ShapeModel
 from ethotrace.vision.follow import follow, unobserved
 from ethotrace.vision.footage import Footage
 from ethotrace.vision.scene import Scene, survey
-from ethotrace.vision.silhouette import Segmenter
 from ethotrace.vision.tracked import Chunk, TrackedVideo, pack
 from ethotrace.vision.view import View
 
@@ -42,19 +42,31 @@ class _Plan:
     shape: ShapeModel | None
 
 
+@dataclass(frozen=True)
+class _Job:
+    view: View
+    scene_key: str
+    duration_s: float
+    chunks: list[Chunk]  # of one file, in order
+
+
 def track_videos(
     recordings: Sequence[Recording],
     cache: Cache,
     runner: Runner,
     shape: ShapeModel | None = None,
     chunk_s: float = CHUNK_S,
+    span_s: tuple[float, float] = (0, math.inf),
 ) -> list[TrackedVideo | InputError]:
-    """Track each recording, or say why it cannot be. `shape` replaces the model learned from silhouettes."""
+    """Track each recording, or say why it cannot be. `shape` replaces the model learned from silhouettes.
+
+    With `span_s`, only the chunks that touch that span are tracked.
+    """
     files = list(dict.fromkeys((path, recording.fps) for recording in recordings for path in recording.files))
     if len(files) > 1:
         runner.map("Scanning video", partial(_or_error, partial(_scan, cache)), files)
     plans = runner.map(
-        "Finding the animal", partial(_or_error, partial(_plan, cache, shape, chunk_s)), recordings
+        "Finding the animal", partial(_or_error, partial(_plan, cache, shape, chunk_s, span_s)), recordings
     )
     jobs = [job for plan in plans if isinstance(plan, _Plan) for job in _unfinished(cache, plan)]
     runner.map("Tracking", partial(_track, cache, shape), jobs)
@@ -92,7 +104,9 @@ def footage_of(recording: Recording, cache: Cache) -> Footage:
     return Footage.join(videos, recording.gaps_s, recording.fps)
 
 
-def _plan(cache: Cache, shape: ShapeModel | None, chunk_s: float, recording: Recording) -> _Plan:
+def _plan(
+    cache: Cache, shape: ShapeModel | None, chunk_s: float, span_s: tuple[float, float], recording: Recording
+) -> _Plan:
     cv2.setNumThreads(1)
     footage = footage_of(recording, cache)
     first = footage.parts[0].video
@@ -113,6 +127,7 @@ def _plan(cache: Cache, shape: ShapeModel | None, chunk_s: float, recording: Rec
             first_s, last_s = number * chunk_s, (number + 1) * chunk_s if number < count - 1 else np.inf
             key = cache.key("outlines", scene_key, shape, index, first_s, last_s)
             chunks.append(Chunk(key, part, first_s, last_s))
+    chunks = [x for x in chunks if x.start_s < span_s[1] and span_s[0] < x.end_s] or chunks[:1]
     return _Plan(
         footage,
         view,
@@ -122,37 +137,44 @@ def _plan(cache: Cache, shape: ShapeModel | None, chunk_s: float, recording: Rec
     )
 
 
-def _unfinished(cache: Cache, plan: _Plan) -> list[tuple[View, str, float, list[Chunk]]]:
+def _unfinished(cache: Cache, plan: _Plan) -> list[_Job]:
     """A job for each missing chunk, or one for all those of a file that can only be read from its start."""
     missing = [chunk for chunk in plan.chunks if cache.load(chunk.key) is None]
     runs = groupby(missing, lambda chunk: chunk.key if chunk.part.video.seekable else chunk.part)
-    return [(plan.view, plan.scene_key, plan.footage.duration_s, list(run)) for _, run in runs]
+    return [_Job(plan.view, plan.scene_key, plan.footage.duration_s, list(run)) for _, run in runs]
 
 
-def _track(cache: Cache, shape: ShapeModel | None, job: tuple[View, str, float, list[Chunk]]) -> None:
+def _track(cache: Cache, shape: ShapeModel | None, job: _Job) -> None:
     cv2.setNumThreads(1)
-    view, scene_key, duration_s, chunks = job
-    stored = cache.load(scene_key)
+    chunks = job.chunks
+    video = chunks[0].part.video
+    ends_s = [chunk.last_s for chunk in chunks]
+    frames = read_frames(video, chunks[0].first_s, chunks[-1].last_s)
+    waiting = dict(enumerate(chunks))
+    for number, group in groupby(frames, lambda frame: bisect_right(ends_s, frame.time_s)):
+        _track_chunk(cache, shape, job, waiting.pop(number), group)
+    for chunk in waiting.values():  # nothing in them could be read
+        _track_chunk(cache, shape, job, chunk, [])
+
+
+def _track_chunk(
+    cache: Cache, shape: ShapeModel | None, job: _Job, chunk: Chunk, frames: Iterable[Frame]
+) -> None:
+    stored = cache.load(job.scene_key)
     if stored is None:
         raise InputError(f"{cache.folder} was changed while it was in use. Run the command again.")
-    video, damage = chunks[0].part.video, list[float]()
-    frames = read_frames(video, chunks[0].first_s, chunks[-1].last_s, damage)
-    upcoming = next(frames, None)
+    video, damaged_s = chunk.part.video, []
 
-    def during(chunk: Chunk) -> Iterator[tuple[float, Array]]:
-        nonlocal upcoming
-        while upcoming and upcoming[0] < chunk.last_s:
-            if upcoming[0] >= chunk.first_s:
-                yield upcoming[0], video.luma(upcoming[1])
-            upcoming = next(frames, None)
+    def pictures() -> Iterator[tuple[float, Array | None]]:
+        for time_s, picture, sound in frames:
+            if time_s >= chunk.first_s:
+                damaged_s.extend([] if sound else [time_s])
+                yield time_s, video.luma(picture) if sound else None
 
-    for chunk in chunks:
-        if stored.arrays:
-            scene = Scene.unbundle(stored)
-            background = scene.background((chunk.start_s + chunk.end_s) / 2 / duration_s)
-            segmenter = Segmenter(view.reduced(scene.reduction), scene.look, background, video.black)
-            outlines, looks = follow(during(chunk), segmenter, shape or scene.shape)
-        else:
-            outlines, looks = unobserved(np.array([time for time, _ in during(chunk)]))
-        hurt = [time for time in damage if chunk.first_s <= time < chunk.last_s]
-        cache.save(chunk.key, pack(outlines, looks, video.frame_s, hurt))
+    if stored.arrays:
+        scene = Scene.unbundle(stored)
+        segmenter = scene.segmenter(job.view, video.black, (chunk.start_s + chunk.end_s) / 2 / job.duration_s)
+        outlines, looks = follow(pictures(), segmenter, shape or scene.shape)
+    else:
+        outlines, looks = unobserved(np.array([time_s for time_s, _ in pictures()]))
+    cache.save(chunk.key, pack(outlines, looks, video.frame_s, damaged_s))

@@ -16,12 +16,13 @@ from ethotrace.vision.footage import Footage
 from ethotrace.vision.heading import facing
 from ethotrace.vision.lighting import gain_field
 from ethotrace.vision.silhouette import Segmenter, Silhouette
-from ethotrace.vision.view import View, shrink, transform
+from ethotrace.vision.view import View, mapping, shrink
 
 SAMPLES = 120
 MOST_BACKGROUNDS = 12
 BACKGROUND_S = 120  # the shortest span that gets a background of its own
 BODY_PIXELS = 55  # a longer animal is measured in a reduced picture, which is faster and no less precise
+_PICTURES = ("backgrounds", "restless", "furniture")
 ROUGH_PIXELS = 120_000  # the size of picture in which the animal is first sought
 
 
@@ -30,21 +31,27 @@ class Scene:
     reduction: int  # from the recording's view to the one that is tracked; the rest is in that view's pixels
     look: Appearance
     backgrounds: Array  # (k, height, width) uint8 above black, for k equal spans of the recording
+    restless: Array  # (height, width) bool, where the scene shimmers and its background must not adapt
+    furniture: Array  # (n, 4), the boxes of things that were moved and could pass for the animal
     shape: ShapeModel
-
-    def background(self, share: float) -> Array:
-        """The background at a share of the way through the recording."""
-        return self.backgrounds[min(int(share * len(self.backgrounds)), len(self.backgrounds) - 1)]
 
     def bundle(self) -> Bundle:
         facts = {"reduction": self.reduction, "look": asdict(self.look)}
-        return Bundle({"backgrounds": self.backgrounds, **self.shape.arrays()}, facts)
+        return Bundle({name: getattr(self, name) for name in _PICTURES} | self.shape.arrays(), facts)
 
     @classmethod
     def unbundle(cls, bundle: Bundle) -> "Scene":
         arrays = dict(bundle.arrays)
+        plates, restless, furniture = map(arrays.pop, _PICTURES)
         look = Appearance(**bundle.facts["look"])
-        return cls(bundle.facts["reduction"], look, arrays.pop("backgrounds"), ShapeModel(**arrays))
+        return cls(bundle.facts["reduction"], look, plates, restless, furniture, ShapeModel(**arrays))
+
+    def segmenter(self, view: View, black: int, share: float) -> Segmenter:
+        """A fresh segmenter for the recording's view, at a share of the way through."""
+        background = self.backgrounds[min(int(share * len(self.backgrounds)), len(self.backgrounds) - 1)]
+        return Segmenter(
+            view.reduced(self.reduction), self.look, background, black, self.restless, self.furniture
+        )
 
 
 def survey(footage: Footage, view: View, supplied: Array | None = None) -> Scene | None:
@@ -64,7 +71,7 @@ def survey(footage: Footage, view: View, supplied: Array | None = None) -> Scene
     )
     if found is None:
         return None
-    look, places = found
+    look, places, things = found
     hidden = np.stack([_cover(blob, rough.shape[1:], look, factor, samples.shape[1:]) for blob in places])
     bounds = np.linspace(
         0, footage.duration_s, min(MOST_BACKGROUNDS, int(footage.duration_s / BACKGROUND_S) or 1) + 1
@@ -74,6 +81,11 @@ def survey(footage: Footage, view: View, supplied: Array | None = None) -> Scene
         backgrounds.clean_median(samples, hidden, backgrounds.nearest_samples(times_s, start, end), supplied)
         for start, end in pairwise(bounds)
     ]
+    placed = [blob is not None for blob in places]
+    middle = plates[len(plates) // 2].astype(np.float32)
+    restless, utmost = backgrounds.shimmer(samples[placed], hidden[placed], middle, look)
+    for plate in plates:
+        plate[restless] = utmost
     plates = [cv2.GaussianBlur(shrink(plate, reduction), (3, 3), 0) for plate in plates]
 
     own = View(0, 0, view.width, view.height, 1, view.matrix, view.wall).reduced(reduction)
@@ -85,10 +97,24 @@ def survey(footage: Footage, view: View, supplied: Array | None = None) -> Scene
         for sample, span, blob in zip(samples, spans, places, strict=True)
         if blob and (body := segmenters[span].measure(sample, _box(blob, factor / reduction)))
     ]
-    if not bodies:
+    if len(bodies) <= sum(placed) / 4:  # what was taken for the animal was only the shimmer
         return None
     look = Appearance(look.coat, look.floor, float(np.median([body.area for body in bodies])), look.length)
-    return Scene(reduction, look, np.stack(plates), _shape_model(bodies, own.matrix))
+    furniture = [
+        body.box
+        for number, blob in things
+        for segmenter in segmenters
+        if (body := segmenter.measure(samples[number], _box(blob, factor / reduction)))
+    ]
+    boxes = np.unique(np.reshape(furniture, (-1, 4)), axis=0)
+    return Scene(
+        reduction,
+        look,
+        np.stack(plates),
+        shrink(restless.view(np.uint8), reduction) > 0,
+        boxes,
+        _shape_model(bodies, own.matrix),
+    )
 
 
 def _evenly_lit(footage: Footage, view: View) -> tuple[Array, Array]:
@@ -117,8 +143,10 @@ def _under_light_of(picture: Array, reference: Array) -> Array:
     return cv2.divide(picture, gain_field(picture, reference), dtype=cv2.CV_8U)
 
 
-def _find(rough: Array, supplied: Array | None, inside: Array) -> tuple[Appearance, list[Blob | None]] | None:
-    """The animal's look, and where it is in each sample."""
+def _find(
+    rough: Array, supplied: Array | None, inside: Array
+) -> tuple[Appearance, list[Blob | None], list[tuple[int, Blob]]] | None:
+    """The animal's look, where it is in each sample, and the furniture."""
     background = (_median(rough) if supplied is None else cv2.GaussianBlur(supplied, (3, 3), 0)).astype(
         np.float32
     )
@@ -130,7 +158,7 @@ def _find(rough: Array, supplied: Array | None, inside: Array) -> tuple[Appearan
         return None
     if not trusted:
         background = backgrounds.without_sleeper(rough, background, look)
-    return look, backgrounds.locate(rough, background, look, inside)
+    return look, *backgrounds.locate(rough, background, look, inside)
 
 
 def _cover(
@@ -155,4 +183,4 @@ def _shape_model(bodies: list[Silhouette], to_display: Array) -> ShapeModel:
     for body in bodies:
         points = landmarks.from_edge(body.edge)
         shapes.append(points if facing(body, points) >= 0 else landmarks.turned_round(points))
-    return learn(transform(to_display, np.array(shapes)))
+    return learn(mapping(to_display)(np.array(shapes)))

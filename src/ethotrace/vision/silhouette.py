@@ -35,14 +35,28 @@ class Silhouette:
 class Segmenter:
     """Separates the animal from one background, which it keeps up to date."""
 
-    def __init__(self, view: View, look: Appearance, background: Array, black: int) -> None:
+    def __init__(
+        self,
+        view: View,
+        look: Appearance,
+        background: Array,
+        black: int,
+        restless: Array | None = None,
+        furniture: Array | None = None,
+    ) -> None:
+        """For `restless` and `furniture`, see `Scene`."""
+        self.restless = np.flatnonzero([] if restless is None else restless)
+        self.furniture: list[Box] = [] if furniture is None else furniture.tolist()
         self.view, self.look, self.black = view, look, black
-        self.background = background.astype(np.float32)
-        self.weights = look.weights(self.background)
         self.inside = view.inside()
         self.thin = disc(max(1, round(look.area**0.5 / 12)))
         self.coarse = max(1, int(look.length / 16))
         self.coarse_inside = shrink(self.inside.view(np.uint8), self.coarse) > 0
+        self._use(background.astype(np.float32))
+
+    def _use(self, background: Array) -> None:
+        self.background, self.coarse_background = background, shrink(background, self.coarse)
+        self.weights, self.coarse_weights = map(self.look.weights, (background, self.coarse_background))
 
     def measure(self, luma: Array, box: Box, core: float | None = None) -> Silhouette | None:
         """The body in or near a box. `core` is its presence in the last frames, if it was seen there."""
@@ -81,6 +95,9 @@ class Segmenter:
             at_border and reaches_in(blob.contour + shift, *self._whole[2:])
         ):
             return None
+        slack = 1 + self.look.length / 25
+        if any(all(abs(a - b) <= slack for a, b in zip(box, thing, strict=True)) for thing in self.furniture):
+            return None
         edge, centre, area, core = trace_edge(body, blob.contour, level, EDGE_POINTS)
         if not self.inside[round((blob.centre + corner).imag), round((blob.centre + corner).real)]:
             return None
@@ -89,8 +106,8 @@ class Segmenter:
     def search(self, luma: Array) -> list[Silhouette]:
         """Everything in the view that could be the animal, the likeliest first."""
         picture = np.subtract(self.view.reduced(self.coarse).cut(luma), self.black, dtype=np.float32)
-        background = shrink(self.background, self.coarse)
-        presence = (background - picture / gain_field(picture, background)) * self.look.weights(background)
+        background = self.coarse_background
+        presence = (background - picture / gain_field(picture, background)) * self.coarse_weights
         presence = cv2.morphologyEx(presence, cv2.MORPH_OPEN, disc(1))
         area = self.look.area / self.coarse**2
         found = []
@@ -114,8 +131,8 @@ class Segmenter:
         picture /= gain_field(picture, self.background)
         left, top, right, bottom = self._within_view(body.box, round(0.35 * self.look.length) + 2)
         picture[top:bottom, left:right] = self.background[top:bottom, left:right]
-        cv2.accumulateWeighted(np.clip(picture, 0, 255, out=picture), self.background, rate)
-        self.weights = self.look.weights(self.background)
+        picture.flat[self.restless] = self.background.flat[self.restless]
+        self._use(cv2.addWeighted(np.clip(picture, 0, 255, out=picture), rate, self.background, 1 - rate, 0))
 
     @property
     def _whole(self) -> Box:

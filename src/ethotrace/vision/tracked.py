@@ -80,27 +80,30 @@ class TrackedVideo:
             spans = np.minimum(spans, chunk.part.end_s)
             recorded += Intervals.union(spans).spans()
             observed += Intervals.union(spans[np.isfinite(stored["centre"][:, 0])]).spans()
-            damage += [(time - step, time + 1) for time in _on_clock(chunk, stored["damage_s"])]
+            damage += Intervals.union(
+                (t, t + 1.5 * step) for t in _on_clock(chunk, stored["damage_s"])
+            ).spans()
         seen = Intervals.union(observed)
         notes = _notes(footage, Intervals.union(recorded), Intervals.union(damage), seen)
         return cls(key, footage, cache, _with_messages(cache, chunks), seen, notes, shape)
 
     def outlines(self, start_s: float = 0, end_s: float = np.inf) -> Outlines:
         """The frames in [start_s, end_s). An hour takes about 40 MB; go through `chunks` for more."""
-        wanted = [chunk for chunk in self.chunks if chunk.start_s <= end_s and start_s <= chunk.end_s]
         return Outlines.join(
-            [self.read(chunk).between(start_s, end_s) for chunk in wanted or self.chunks[:1]]
+            [self.read(x).between(start_s, end_s) for x in self.around(start_s, end_s).chunks]
         )
+
+    def around(self, start_s: float, end_s: float) -> "TrackedVideo":
+        """Just enough of the video to read a span, and so quick to send to a worker."""
+        near = tuple(chunk for chunk in self.chunks if chunk.start_s <= end_s and start_s <= chunk.end_s)
+        return replace(self, chunks=near or self.chunks[:1], observed=Intervals.union([]))
 
     def pieces(self, chunks: int, margin_s: float) -> list["Piece"]:
         """The recording in spans of some chunks, each light enough to be sent to a worker."""
         pieces = []
         for first in range(0, len(self.chunks), chunks):
             start_s, end_s = self.chunks[first].start_s, self.chunks[first : first + chunks][-1].end_s
-            near = tuple(
-                x for x in self.chunks if x.start_s <= end_s + margin_s and start_s - margin_s <= x.end_s
-            )
-            light = replace(self, chunks=near, observed=Intervals.union([]))
+            light = self.around(start_s - margin_s, end_s + margin_s)
             pieces.append(Piece(f"{self.key}-{start_s}-{end_s}-{margin_s}", light, start_s, end_s, margin_s))
         return pieces
 
@@ -118,6 +121,18 @@ class TrackedVideo:
         return Outlines(
             _on_clock(chunk, stored["time_s"]), centre, offsets + centre[:, None], shading, quality
         )
+
+    def worst_fits(self, count: int) -> list[float]:
+        """The times of the observed frames with the lowest quality, at least two seconds apart."""
+        worst: list[tuple[float, float]] = []
+        for chunk in self.chunks:
+            stored = _load(self.cache, chunk, ("time_s", "quality"))
+            frames = pd.Series(stored["quality"].astype(float), _on_clock(chunk, stored["time_s"])).dropna()
+            for _ in range(count):
+                if len(frames):
+                    worst.append((frames.min(), frames.idxmin()))
+                    frames = frames[np.abs(frames.index - worst[-1][1]) > 2]
+        return [time_s for _, time_s in sorted(worst)[:count]]
 
     def track(self) -> Track:
         stored = [_load(self.cache, chunk, ("time_s", "centre")) for chunk in self.chunks]
@@ -192,10 +207,10 @@ def _notes(footage: Footage, recorded: Intervals, damage: Intervals, observed: I
             notes.append(
                 f"{name}: frames are missing or unreadable, so these spans were lost: {_list(lost)}."
             )
-        if hurt := [
-            (max(a, 0), b) for a, b in damage.spans() if part.offset_s <= a + footage.frame_s < part.end_s
-        ]:
-            notes.append(f"{name} is damaged, and frames may be lost or distorted, at {_list(hurt)}.")
+        if hurt := [(a, b) for a, b in damage.spans() if part.offset_s <= a < part.end_s]:
+            notes.append(
+                f"{name} is damaged, so the frames of these spans count as not observed: {_list(hurt)}."
+            )
     name = footage.parts[0].video.path.name
     if not observed.total_s:
         notes.append(

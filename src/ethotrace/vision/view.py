@@ -1,7 +1,9 @@
 """The part of a video's picture in which one animal is sought."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -109,7 +111,10 @@ def shrink(picture: Array, factor: int) -> Array:
     return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
 
 
-def transform(matrix: Array, points: Array) -> Array:
-    """Apply a (2, 3) affine map to complex points."""
-    across, down, shift = matrix[0] + 1j * matrix[1]
-    return across * points.real + down * points.imag + shift
+def mapping(matrix: Array) -> Callable[[Any], Any]:
+    """A (2, 3) affine map as a function of complex points."""
+    across, down, shift = (matrix[0] + 1j * matrix[1]).tolist()
+    plain, mirrored = (across - 1j * down) / 2, (across + 1j * down) / 2
+    if not mirrored:
+        return lambda points: plain * points + shift
+    return lambda points: plain * points + mirrored * points.conjugate() + shift

@@ -1,11 +1,14 @@
 """The retch signal of a span of video, for people to look at."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ethotrace.assays.emesis.bouts import Band, Filtered, without_posture
-from ethotrace.assays.emesis.episode import Episode
+from ethotrace.assays.emesis.episode import Episode, extents
 from ethotrace.assays.emesis.movement import movements
 from ethotrace.model import Array, Outlines
+from ethotrace.shape.landmarks import as_complex
 
 
 def retch_signal(outlines: Outlines, frame_s: float, band: Band, episode: Episode | None = None) -> Array:
@@ -25,4 +28,18 @@ def retch_signal(outlines: Outlines, frame_s: float, band: Band, episode: Episod
         signal[within] = np.interp(
             outlines.time_s[within], time_s, values * np.abs(direction).max() / (direction @ direction)
         )
+    return signal
+
+
+def running_signal(outlines: Outlines, frame_s: float, band: Band, episodes: Sequence[Episode]) -> Array:
+    """The signal of a long span: each episode's own around it, and elsewhere the body's shortening."""
+    length = extents(as_complex(outlines.points))[:, 0]
+    signal = np.full(len(outlines), np.nan)
+    if (seen := outlines.seen).any():
+        signal[seen] = -without_posture(np.log(length[seen]), 6 / band[0] / frame_s) / 2
+    for episode in episodes:
+        near = slice(
+            *np.searchsorted(outlines.time_s, [episode.start_s - 1 / band[0], episode.end_s + 1 / band[0]])
+        )
+        signal[near] = retch_signal(outlines[near], frame_s, band, episode)
     return signal

@@ -1,0 +1,141 @@
+"""Accuracy, speed and memory of the tracker."""
+
+import time
+import timeit
+from fractions import Fraction
+from itertools import islice, pairwise
+from pathlib import Path
+
+import av
+import joblib
+import numpy as np
+import pandas as pd
+from harness import ethotrace, loop, main
+
+from ethotrace.jobs import Cache, Runner
+from ethotrace.model import Recording
+from ethotrace.shape import landmarks
+from ethotrace.shape.fit import fit
+from ethotrace.vision.follow import ITERATIONS
+from ethotrace.vision.pipeline import track_videos
+
+
+def tracked(work: Path, *videos: Path) -> pd.DataFrame:
+    ethotrace("track", *videos, "-o", work / "track.csv")
+    return pd.read_csv(work / "track.csv")
+
+
+def point(table: pd.DataFrame, prefix: str = "") -> np.ndarray:
+    return (table[f"{prefix}x"] + 1j * table[f"{prefix}y"]).to_numpy()
+
+
+def accuracy(data: Path, work: Path) -> None:
+    for name, reference in (("stills", "stills.csv"), ("box", "box-deeplabcut.csv")):
+        truth = pd.read_csv(data / "video" / reference)
+        truth = truth[truth["likelihood"] > 0.9] if "likelihood" in truth else truth
+        ours = tracked(work, data / f"video/{name}.mp4").loc[truth["frame"]]
+        nose, tail = (
+            np.nanmedian(np.abs(point(ours, end) - point(truth, end))) for end in ("nose_", "tail_")
+        )
+        ours_axis, true_axis = (point(table, "nose_") - point(table, "tail_") for table in (ours, truth))
+        facing = np.mean((ours_axis * true_axis.conj()).real > 0)
+        print(f"{name}: nose {nose:.1f} px, tail base {tail:.1f} px, facing {facing:.1%} of {len(truth)}")
+    truth = pd.read_csv(data / "video/round-tracktor.csv")
+    off = np.abs(point(tracked(work, data / "video/round.mp4").loc[truth["frame"]]) - point(truth))
+    print(f"round: median {np.nanmedian(off):.2f} px, {np.mean(off < 8):.2%} of {len(truth)} within 8 px")
+    empty = tracked(work, data / "video/empty.wmv")
+    print(f"empty: an animal in {empty['x'].count()} of {len(empty)} frames")
+
+
+def troubles(data: Path, work: Path) -> None:
+    from encoding import encode
+
+    with av.open(str(data / "video/round.mp4")) as container:
+        frames = [frame.to_ndarray(format="gray") for frame in islice(container.decode(video=0), 1800)]
+    truth = point(pd.read_csv(data / "video/round-tracktor.csv").set_index("frame").reindex(range(1800)))
+    every = np.arange(1800)
+    kept = every[
+        (every % 600 % 599 == 0) | (np.random.default_rng(0).random(1800) > 0.1) & (every // 20 != 50)
+    ]
+    dimmed = [
+        frame if number < 900 else (0.5 * frame).astype(np.uint8) for number, frame in enumerate(frames)
+    ]
+    camcorder = {"codec": "mpeg2video", "interlaced": True, "bf": "2", "aspect": Fraction(8, 9)}
+
+    def write(name, pictures, numbers, parts, **options):
+        return [
+            encode(work / f"{part}-{name}", [pictures[i] for i in own], stamps=own - own[0], **options)
+            for part in range(parts)
+            for own in [numbers[numbers * parts // 1800 == part]]
+        ]
+
+    cases = {
+        "interlaced MPEG-2": (every, write("a.mpg", frames, every, 1, **camcorder)),
+        "three parts": (every, write("b.mp4", frames, every, 3)),
+        "dropped frames": (kept, write("c.mp4", frames, kept, 1)),
+        "lights dimmed": (every, write("d.mp4", dimmed, every, 1)),
+        "all four at once": (kept, write("e.ts", dimmed, kept, 3, **camcorder)),
+    }
+    for name, (numbers, files) in cases.items():
+        ours = tracked(work, *files)
+        right = (np.abs(point(ours) - truth[numbers]) < 8) & (np.abs(ours["time_s"] - numbers / 30) < 0.005)
+        print(f"{name}: {len(ours)} rows for {len(numbers)} frames, {right.mean():.1%} within 8 px and 5 ms")
+
+
+def _decode(path: Path, first_s: float, last_s: float) -> None:
+    with av.open(str(path)) as container:
+        container.streams.video[0].thread_count = 1
+        container.seek(int(first_s * av.time_base))
+        next((frame for frame in container.decode(video=0) if frame.time >= last_s), None)
+
+
+def decoding_s(path: Path) -> float:
+    """The time to decode and nothing else, with one process on each core and no time spent starting them."""
+    with av.open(str(path)) as container:
+        edges = np.linspace(0, container.duration / av.time_base, joblib.cpu_count() + 1)
+    with joblib.Parallel(-1) as pool:
+        pool(joblib.delayed(_decode)(path, 0, 1) for _ in edges)
+        started = time.perf_counter()
+        pool(joblib.delayed(_decode)(path, *span) for span in pairwise(edges))
+        return time.perf_counter() - started
+
+
+def speed(data: Path, work: Path) -> None:
+    ethotrace("track", data / "video/stills.mp4", "-o", work / "track.csv")  # compile the loops, once
+    for source, times in (("video/round.mp4", 6), ("retching/box-1.mp4", 10)):
+        video = loop(data / source, work / f"{Path(source).stem}-x{times}.mp4", times)
+        alone_s, (seconds, memory) = decoding_s(video), ethotrace("track", video, "-o", work / "track.csv")
+        frames = len(pd.read_csv(work / "track.csv"))
+        print(
+            f"{video.name}: {frames} frames, {seconds:.1f} s ({frames / seconds:.0f} a second), decoding alone "
+            f"{alone_s:.1f} s, ratio {seconds / alone_s:.2f}, largest process {memory:.0f} MB"
+        )
+
+
+def scaling(data: Path, work: Path) -> None:
+    for times in (4, 40):
+        video = loop(data / "video/round.mp4", work / f"round-x{times}.mp4", times)
+        seconds, memory = ethotrace("track", video, "-o", work / "track.csv")
+        print(f"{times * 10_000 / 1800:.0f} minutes: {seconds:.1f} s, largest process {memory:.0f} MB")
+
+
+def one_fit(data: Path, work: Path) -> None:
+    from pycpd import DeformableRegistration
+
+    (video,) = track_videos([Recording("", (data / "video/box.mp4",), {})], Cache(work / "cache"), Runner(1))
+    before, now = landmarks.as_complex(video.outlines(10, 11).points[:2].astype(float))
+    edge = landmarks.evenly(np.append(now, now[0]), 100)
+    pair = [landmarks.as_pairs((points - edge.mean()) / edge.std()) for points in (edge, before)]
+    ways = {
+        f"ours, {ITERATIONS} iterations as in tracking": lambda: fit(
+            video.shape, edge, before, iterations=ITERATIONS
+        ),
+        "ours, 30 iterations": lambda: fit(video.shape, edge, before, iterations=30),
+        "pycpd, to its own tolerance": lambda: DeformableRegistration(X=pair[0], Y=pair[1]).register(),
+    }
+    for name, way in ways.items():
+        print(f"{name}: {min(timeit.repeat(way, number=20, repeat=5)) / 20 * 1000:.3f} ms")
+
+
+if __name__ == "__main__":
+    main(__doc__, accuracy=accuracy, troubles=troubles, speed=speed, scaling=scaling, one_fit=one_fit)

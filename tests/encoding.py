@@ -1,0 +1,49 @@
+"""Writing video in the many forms that labs have."""
+
+from fractions import Fraction
+
+import av
+import cv2
+import numpy as np
+
+
+def encode(
+    path, frames, codec="libx264", *, stamps=None, fps=30, aspect=None, turn=0, interlaced=False, **options
+):
+    """`stamps` are times in frames. `aspect` squeezes the picture into wide pixels; `turn` stores it on its side."""
+    with av.open(str(path), "w", options=options.pop("container", {})) as container:
+        stream = container.add_stream(
+            codec, fps, {"preset": "veryfast", **options} if "26" in codec else options
+        )
+        for number, picture in enumerate(frames):
+            picture = np.ascontiguousarray(np.rot90(picture, -turn // 90))
+            if aspect:
+                picture = cv2.resize(picture, (round(picture.shape[1] / aspect), picture.shape[0]))
+            if number == 0:
+                stream.height, stream.width = picture.shape[:2]
+                stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+                if "26" not in codec:
+                    stream.bit_rate = 8 * picture.size
+                if aspect:
+                    stream.codec_context.sample_aspect_ratio = aspect
+                if turn:
+                    stream.set_display_rotation(turn)
+                if interlaced:
+                    stream.codec_context.options = {**stream.codec_context.options, "flags": "+ildct+ilme"}
+            frame = av.VideoFrame.from_ndarray(picture, "gray")
+            frame = frame.reformat(
+                format=stream.pix_fmt, dst_color_range="JPEG" if codec == "mjpeg" else "MPEG"
+            )
+            frame.pts, frame.time_base = int(number if stamps is None else stamps[number]), Fraction(1, fps)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
+
+
+def weave(frames):
+    """Interlace pairs of frames into one each, as a camcorder does."""
+    frames = iter(frames)
+    for upper, lower in zip(frames, frames, strict=False):
+        woven = upper.copy()
+        woven[1::2] = lower[1::2]
+        yield woven
