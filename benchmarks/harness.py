@@ -1,7 +1,6 @@
 """What the benchmarks share. They run the installed command, as a user does."""
 
 import argparse
-import os
 import subprocess
 import sys
 import time
@@ -27,13 +26,17 @@ def main(description: str, **parts) -> None:
 
 def ethotrace(*arguments) -> tuple[float, float]:
     """Run the command. Returns its seconds, and the peak memory of its largest process in MB (on Linux)."""
+    # A child's peak starts from its parent's, so the parent is a small process of its own.
+    watcher = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", watcher, sys.executable, "-m", "ethotrace", *map(str, arguments)]
     started = time.perf_counter()
-    command = [sys.executable, "-m", "ethotrace", *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {' '.join(command)}")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode:
+        sys.exit(result.stderr)
+    return time.perf_counter() - started, int(result.stdout) / 1024
 
 
 def loop(source: Path, target: Path, times: int) -> Path:

@@ -1,16 +1,47 @@
 """Scored behaviour and sound statistics from recordings of laboratory animals.
 
-The functions of `ethotrace.api` are also here. They load when first used, so that the command starts quickly.
+Everything that the `ethotrace` command does is a function here. Each loads when it is first used, so a
+program pays only for the libraries that it needs.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from ethotrace.errors import InputError as InputError
+
 if TYPE_CHECKING:
-    from ethotrace.api import *  # noqa: F403
+    from ethotrace.api.demonstration import demo as demo
+    from ethotrace.api.episodes import emesis as emesis
+    from ethotrace.api.inspection import overlay as overlay
+    from ethotrace.api.inspection import sheet as sheet
+    from ethotrace.api.outcome import Outcome as Outcome
+    from ethotrace.api.sources import Source as Source
+    from ethotrace.api.studies import export_labels as export_labels
+    from ethotrace.api.studies import import_labels as import_labels
+    from ethotrace.api.studies import run as run
+    from ethotrace.api.studies import train as train
+    from ethotrace.api.tracking import track as track
+
+_HOMES = {
+    "Outcome": "outcome",
+    "Source": "sources",
+    "demo": "demonstration",
+    "emesis": "episodes",
+    "export_labels": "studies",
+    "import_labels": "studies",
+    "overlay": "inspection",
+    "run": "studies",
+    "sheet": "inspection",
+    "track": "tracking",
+    "train": "studies",
+}
 
 
 def __getattr__(name: str) -> Any:
-    if not name.startswith("_") and name != "api" and name in (api := import_module("ethotrace.api")).__all__:
-        return getattr(api, name)
-    raise AttributeError(f"module 'ethotrace' has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ethotrace' has no attribute {name!r}")
+    return getattr(import_module(f"ethotrace.api.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return ["InputError", *_HOMES]

@@ -5,6 +5,7 @@ from scipy.special import logsumexp
 
 from ethotrace.shape import fit as fitting
 from ethotrace.shape import landmarks
+from ethotrace.shape.anatomy import from_anatomy
 from ethotrace.shape.fit import fit, fit_afresh, snap
 from ethotrace.shape.model import align, learn
 
@@ -120,5 +121,5 @@ def test_snapping_equals_the_nearest_of_many_points_and_spares_far_landmarks():
 
 def test_ten_points_on_a_circle_give_forty_at_equal_steps_in_either_order():
     circle = np.exp(2j * np.pi * np.arange(40) / 40)
-    assert landmarks.from_anatomy(circle[::4]) == pytest.approx(circle, abs=2e-3)
-    assert landmarks.from_anatomy(circle[::4].conj()) == pytest.approx(circle, abs=2e-3)
+    assert from_anatomy(circle[::4]) == pytest.approx(circle, abs=2e-3)
+    assert from_anatomy(circle[::4].conj()) == pytest.approx(circle, abs=2e-3)

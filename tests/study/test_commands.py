@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from commands import edit, ethotrace, read
 
+from ethotrace.io.names import find_parts
 from ethotrace.simulate.studies import write_watermaze_study
-from ethotrace.study.design import find_parts
 from ethotrace.study.folder import Study
 
 

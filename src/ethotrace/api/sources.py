@@ -10,9 +10,9 @@ from filelock import FileLock
 
 from ethotrace.api.outcome import PathLike
 from ethotrace.errors import InputError
+from ethotrace.io.names import find_parts, natural_order
 from ethotrace.jobs import Cache
 from ethotrace.model import Recording
-from ethotrace.study.design import find_parts, natural_order
 from ethotrace.vision.tracked import TrackedVideo
 
 
@@ -86,3 +86,7 @@ def tracked(results: Sequence[TrackedVideo | InputError]) -> TrackedVideo:
     if isinstance(video, InputError):
         raise video
     return video
+
+
+def observed(video: TrackedVideo) -> str:
+    return f"{video.footage.duration_s:,.1f} s, with the animal in view for {video.observed.total_s:,.1f} s"

@@ -11,7 +11,7 @@ import typer
 from ethotrace.errors import InputError
 
 if TYPE_CHECKING:
-    from ethotrace.api import Outcome
+    from ethotrace.api.outcome import Outcome
     from ethotrace.jobs import Progress
 
 

@@ -4,6 +4,8 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -36,6 +38,14 @@ class Runner:
             pool = joblib.Parallel(workers, return_as="generator", max_nbytes=None)
             results = pool(joblib.delayed(work)(task) for task in tasks)
             return [result for _, result in zip(self.each(stage, tasks), results, strict=True)]
+
+    @contextmanager
+    def warming(self, work: Callable[[int], object]) -> Iterator[None]:
+        """Start the workers, and have them do `work` to load its code, while this process does something else."""
+        workers = self.workers or joblib.cpu_count()
+        with ThreadPoolExecutor(1) as aside:
+            aside.submit(Runner(workers).map, "", work, range(workers if workers > 1 else 0))
+            yield
 
     def each(self, stage: str, tasks: Sequence[Task]) -> Iterator[Task]:
         """Go through the tasks in this process, reporting progress."""

@@ -1,25 +1,8 @@
 """The 40 landmarks of an outline: 10 anatomical points, with three more between each pair."""
 
-from itertools import pairwise
-
 import numpy as np
-from scipy.interpolate import CubicSpline
 
 from ethotrace.model import Array
-
-ANATOMY = (
-    "nose",
-    "right_ear",
-    "right_shoulder",
-    "right_waist",
-    "right_thigh",
-    "tail",
-    "left_thigh",
-    "left_waist",
-    "left_shoulder",
-    "left_ear",
-)
-"""In order round the body: clockwise on the screen, for an animal seen from above."""
 
 COUNT = 40
 NOSE, TAIL = 0, 20
@@ -54,19 +37,6 @@ def evenly(line: Array, count: int) -> Array:
     """`count` points at equal steps along a polyline, from its start up to but not including its end."""
     along = np.concatenate([[0], np.cumsum(np.abs(np.diff(line)))])
     return np.interp(np.arange(count) * (along[-1] / count), along, line)
-
-
-def from_anatomy(placed: Array) -> Array:
-    """All 40 landmarks from the 10 that a person placed, along a smooth curve through them.
-
-    Left and right may have been exchanged, as they are for a camera below the floor.
-    """
-    if signed_area(placed) < 0:
-        placed = np.roll(placed[::-1], 1)
-    closed = np.append(placed, placed[0])
-    knots = np.concatenate([[0], np.cumsum(np.abs(np.diff(closed)))])
-    curve = CubicSpline(knots, as_pairs(closed), bc_type="periodic")
-    return np.concatenate([evenly(as_complex(curve(np.linspace(a, b, 30))), 4) for a, b in pairwise(knots)])
 
 
 def from_edge(edge: Array) -> Array:

@@ -1,13 +1,12 @@
 """Reading `recordings.csv`."""
 
-import glob
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
 from ethotrace.errors import InputError
+from ethotrace.io.names import find_parts
 from ethotrace.io.numbers import parse_seconds
 from ethotrace.io.tables import Table, read_table
 from ethotrace.model import Arena, Recording
@@ -55,21 +54,6 @@ def read_design(path: Path, arenas: Mapping[str, Arena]) -> tuple[Recording, ...
     if faults:
         raise InputError("\n".join(faults))
     return tuple(recordings)
-
-
-def find_parts(folder: Path, written: str) -> tuple[Path, ...]:
-    """The file that is named or else those that match the pattern, with part2 before part10."""
-    name = written.replace("\\", "/")
-    if (folder / name).exists():
-        return (folder / name,)
-    matches = glob.glob(name, root_dir=folder)  # noqa: PTH207 - Path.glob takes no absolute pattern
-    return tuple(folder / match for match in sorted(matches, key=natural_order)) or (folder / name,)
-
-
-def natural_order(name: str) -> list[object]:
-    """A key that sorts the digits in a name by their value."""
-    parts = re.split(r"(\d+)", re.sub(r"\.\w+$", "", name).casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
 def _doubles(table: Table) -> list[str]:

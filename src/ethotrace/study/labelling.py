@@ -10,7 +10,8 @@ from ethotrace.errors import InputError
 from ethotrace.io.labels import read_labels
 from ethotrace.io.outlines import read_outlines
 from ethotrace.model import Bundle
-from ethotrace.shape.landmarks import ANATOMY, as_complex, from_anatomy
+from ethotrace.shape.anatomy import ANATOMY, from_anatomy
+from ethotrace.shape.landmarks import as_complex
 from ethotrace.shape.model import learn
 from ethotrace.study.folder import Study
 from ethotrace.study.settings import suggest

@@ -70,7 +70,7 @@ def _contrast(picture: Array | np.floating, background: Array | np.floating) -> 
 def _sightings(
     sample: Array, background: Array, sign: int, inside: Array
 ) -> list[tuple[complex, Appearance, bool]]:
-    """The main solid objects that are darker (sign 1) or lighter (−1) than the background, and whether each is alone."""
+    """The main solid objects that are darker (sign 1) or lighter (−1) than the background, and if each is alone."""
     picture = sample.astype(np.float32)
     signed = cv2.morphologyEx(sign * _contrast(picture, background), cv2.MORPH_OPEN, disc(1))
     peak = signed[inside].max()

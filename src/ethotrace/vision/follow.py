@@ -16,8 +16,8 @@ from ethotrace.vision.kernels import ZONES, shading
 from ethotrace.vision.silhouette import UNIT, Segmenter, Silhouette
 from ethotrace.vision.view import mapping
 
-REVIEW_S = 1.5  # how often the whole view is searched and the background brought up to date
-ADAPTATION = 0.4  # the share of a change in the scene that each review takes into the background
+REVIEW_S = 2.0  # how often the whole view is searched and the background brought up to date
+ADAPTATION = 0.5  # the share of a change in the scene that each review takes into the background
 ITERATIONS = 3  # of the fit, when it starts from the last frame
 LOST_BELOW = 0.8  # share of landmarks on the edge
 

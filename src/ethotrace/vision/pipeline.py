@@ -7,6 +7,7 @@ nothing but the survey, so the result does not depend on how many workers there 
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import groupby
@@ -20,6 +21,7 @@ from ethotrace.errors import InputError
 from ethotrace.io.video import Frame, VideoFile, read_frames, scan
 from ethotrace.jobs import Cache, Runner, digest
 from ethotrace.model import Array, Bundle, Recording
+from ethotrace.shape.fit import snap
 from ethotrace.shape.model import ShapeModel
 from ethotrace.vision.follow import follow, unobserved
 from ethotrace.vision.footage import Footage
@@ -65,9 +67,9 @@ def track_videos(
     files = list(dict.fromkeys((path, recording.fps) for recording in recordings for path in recording.files))
     if len(files) > 1:
         runner.map("Scanning video", partial(_or_error, partial(_scan, cache)), files)
-    plans = runner.map(
-        "Finding the animal", partial(_or_error, partial(_plan, cache, shape, chunk_s, span_s)), recordings
-    )
+    planning = partial(_or_error, partial(_plan, cache, shape, chunk_s, span_s))
+    with runner.warming(_warm) if _one_long_video(recordings, cache) else nullcontext():
+        plans = runner.map("Finding the animal", planning, recordings)
     jobs = [job for plan in plans if isinstance(plan, _Plan) for job in _unfinished(cache, plan)]
     runner.map("Tracking", partial(_track, cache, shape), jobs)
     return [
@@ -83,6 +85,18 @@ def _or_error(work: Callable[..., T], task: object) -> T | InputError:
         return work(task)
     except InputError as error:
         return error
+
+
+def _one_long_video(recordings: Sequence[Recording], cache: Cache) -> bool:
+    """Whether the workers would be idle during the survey, and needed after it."""
+    if len(recordings) != 1 or (cache.folder / "scenes").exists():
+        return False
+    footage = _or_error(partial(footage_of, cache=cache), recordings[0])
+    return isinstance(footage, Footage) and footage.duration_s > 1.05 * CHUNK_S
+
+
+def _warm(_: int) -> None:
+    snap(*np.ones((2, 3), complex))  # the first compiled call sets up the compiler
 
 
 def _key(plan: _Plan) -> str:

@@ -1,11 +1,11 @@
-"""Work on one recording, with no study."""
+"""One recording to emetic episodes, with no study."""
 
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from ethotrace.api.outcome import Outcome, PathLike, output_path, plural
-from ethotrace.api.sources import Videos, recording_of, scratch, tracked
+from ethotrace.api.sources import Videos, observed, recording_of, scratch, tracked
 from ethotrace.assays.emesis.candidates import find_candidates, frame_rate_fault
 from ethotrace.assays.emesis.detection import detect, judge_for
 from ethotrace.assays.emesis.episode import episode_table
@@ -17,19 +17,6 @@ from ethotrace.jobs import Progress, Runner
 from ethotrace.study.models import read_model
 from ethotrace.study.settings import explain
 from ethotrace.vision.pipeline import footage_of, track_videos
-from ethotrace.vision.tracked import TrackedVideo
-
-
-def track(
-    videos: Videos, output: PathLike, *, workers: int | None = None, progress: Progress | None = None
-) -> Outcome:
-    """Write a table with the animal's centre, nose and tail base in each frame, in pixels."""
-    recording, notes = recording_of(videos)
-    path = output_path(output, ".csv", recording.files)
-    with scratch(path) as cache:
-        video = tracked(track_videos([recording], cache, Runner(workers, progress)))
-        write_table(path, video.tables())
-    return Outcome(f"Tracked {_observed(video)}. The track is {path}", [*notes, *video.notes])
 
 
 def emesis(
@@ -60,9 +47,5 @@ def emesis(
         else:
             table = episode_table(detect(find_candidates([video], judge.band, runner)[0], judge, settings)[0])
         write_table(path, table)
-    summary = f"Found {plural(len(table), 'episode')} in {_observed(video)}. The table is {path}"
+    summary = f"Found {plural(len(table), 'episode')} in {observed(video)}. The table is {path}"
     return Outcome(summary, [*notes, *video.notes], tables={"episodes": table})
-
-
-def _observed(video: TrackedVideo) -> str:
-    return f"{video.footage.duration_s:,.1f} s, with the animal in view for {video.observed.total_s:,.1f} s"
