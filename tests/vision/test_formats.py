@@ -154,6 +154,16 @@ def test_frames_after_a_corrupt_stretch_are_read_and_the_loss_is_named(tmp_path,
     assert name in video.notes[0]
 
 
+def test_frames_lost_from_an_avi_do_not_make_the_later_ones_early(tmp_path, take, frames):
+    path = encode(tmp_path / "walk.avi", frames, "mpeg4", g="15")
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2 : len(content) // 2 + 20_000] = bytes(20_000)
+    path.write_bytes(content)
+    times_s = [frame.time_s for frame in videos.read_frames(videos.scan(path))]
+    assert len(times_s) < COUNT
+    assert times_s[-1] == pytest.approx((COUNT - 1) / 30, abs=1e-3)
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [

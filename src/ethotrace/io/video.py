@@ -272,10 +272,10 @@ def _seconds(stamp: int | None, base: Fraction | None) -> float:
 def _open(path: Path) -> Iterator[InputContainer]:
     if not path.is_file():
         raise InputError(f"{path} does not exist or is not a file. Check the name and the folder.")
+    # AVI times are counts. `sortdts` reads it by its index, so that a lost frame does not make the rest early.
+    options = {"format_whitelist": _CONTAINERS, "fflags": "+sortdts"}
     try:
-        container = av.open(
-            str(path.absolute()), options={"format_whitelist": _CONTAINERS}, metadata_errors="replace"
-        )
+        container = av.open(str(path.absolute()), options=options, metadata_errors="replace")
     except av.FFmpegError:
         raise InputError(
             f"{path} is not a video that can be read. If it is a recording that was cut off before it was "
