@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 from commands import ethotrace, read
+from encoding import encode
 from filming import act, follow, misses, table
 
 from ethotrace.io.encode import write_video
@@ -127,3 +128,86 @@ def test_each_cage_in_a_picture_has_its_own_animal(tmp_path):
 def test_a_large_animal_in_a_large_picture(tmp_path):
     take = act("", 4, fps=15, width=1280, height=720, body_length=330, wall=40)
     assert misses(follow(take.save(tmp_path / "hd.mp4")), take.centre).max() < 0.03 * 330
+
+
+def plain(places, paint=None, floor=160, coat=30):
+    """An ellipse at each of the places that is not NaN, on a floor with a dark wall along its right side."""
+    rng = np.random.default_rng(0)
+    for number, place in enumerate(places):
+        picture = np.full((160, 240), floor, np.float32)
+        picture[:, 170:] = 60
+        if np.isfinite(place):
+            cv2.ellipse(picture, ((place.real, place.imag), (26, 13), 20), coat, -1)
+        if paint:
+            paint(picture, number)
+        yield np.clip(picture + rng.normal(0, 1.5, picture.shape), 0, 255).astype(np.uint8)
+
+
+def assert_followed(tmp_path, places, paint=None, **shades):
+    """Right wherever there is an animal, and not observed wherever there is none."""
+    path = encode(tmp_path / "plain.mp4", plain(places, paint, **shades), fps=10, g="4", sc_threshold="0")
+    off, there = misses(follow(path), np.nan_to_num(places)), np.isfinite(places)
+    assert off[there].max() < 3
+    assert np.isinf(off[~there]).all()
+
+
+def circling(away=slice(0)):
+    places = 85 + 50j + 55 * np.cos(np.arange(200) / 9) + 25j * np.sin(np.arange(200) / 13)
+    places[away] = np.nan
+    return places
+
+
+@pytest.mark.parametrize("sets_off", [0, 100])
+def test_a_sleeper_is_found_though_it_walks_only_between_two_samples(tmp_path, sets_off):
+    assert_followed(tmp_path, 30 + 80j + 25 * np.clip(np.arange(200) - sets_off, 0, 4))
+
+
+def test_a_large_thing_that_passes_is_not_taken_for_the_animal(tmp_path):
+    def paint(picture, number):
+        if 80 <= number < 120:
+            cv2.circle(picture, (35 + (number - 80) * 5 // 2, 125), 30, 20, -1)
+
+    assert_followed(tmp_path, circling(), paint)
+
+
+@pytest.mark.parametrize("away", [slice(60, 200), slice(60, 130)], ids=["for good", "for a while"])
+def test_a_thing_put_into_the_empty_cage_is_not_the_animal(tmp_path, away):
+    def paint(picture, number):
+        if number >= 75:
+            cv2.circle(picture, (80, 130), 9, 30, -1)
+
+    assert_followed(tmp_path, circling(away), paint)
+
+
+def test_the_place_where_a_pale_thing_was_is_not_the_animal(tmp_path):
+    def paint(picture, number):
+        if 38 <= number < 70:
+            cv2.circle(picture, (205, 120), 10, 240, -1)
+
+    assert_followed(tmp_path, circling(slice(70, 130)), paint)
+
+
+def test_a_fingertip_is_not_parted_from_an_arm_that_hardly_shows(tmp_path):
+    def paint(picture, number):
+        if 80 <= number < 100:
+            cv2.line(picture, (260, 150), (163 - number % 10, 100), 29, 16)
+
+    assert_followed(tmp_path, circling(slice(70, 130)), paint)
+
+
+def test_a_burned_in_clock_is_not_an_animal_that_stirs(tmp_path):
+    def paint(picture, number):
+        face = np.zeros((30, 80), np.uint8)
+        picture[120:150, 50:130] = cv2.putText(face, f"{number * 377 % 10000:04}", (4, 24), 0, 0.9, 255, 2)
+
+    assert_followed(tmp_path, 30 + 50j + 5 * np.minimum(np.arange(200), 22), paint)
+
+
+def test_glints_stand_in_neither_before_the_release_nor_on_the_platform(tmp_path):
+    def paint(picture, number):
+        waves = cv2.resize(np.random.default_rng(number).normal(size=(6, 15)), (130, 50), None, 0, 0, 2)
+        picture[108:158, 20:150][waves > 0.7] = 245
+
+    places = circling(slice(30))
+    places[150:] = places[150]
+    assert_followed(tmp_path, places, paint, floor=60, coat=230)

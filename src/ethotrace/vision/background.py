@@ -1,6 +1,6 @@
 """Pictures of the scene without the animal, although it is in nearly every frame."""
 
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import cv2
 import numpy as np
@@ -38,12 +38,18 @@ def locate(
     """The animal in each sample; and things of its size that were moved, such as a food cup, with a sample of each."""
     weights = look.weights(background)
     found: list[tuple[int, Blob, float]] = []
+    present = ((background - sample) * weights > 0.55 for sample in samples)
+    flicker = sum((a != b for a, b in pairwise(present)), np.zeros(inside.shape)) / len(samples)
     for number, sample in enumerate(samples):
         presence = (background - sample) * weights
         presence = cv2.morphologyEx(presence, cv2.MORPH_OPEN, disc(round(look.length / 20)))
-        for blob in blobs(presence > 0.55, 0.4 * look.area)[:6]:
-            unlikeness = look.unlikeness(blob.area, float(presence[blob.mask(inside.shape)].mean()))
-            if unlikeness < 1.2 and could_be_whole(blob, inside):
+        specks = blobs(presence > 0.55, 0.1 * look.area)
+        for blob in [speck for speck in specks if speck.area >= 0.4 * look.area][:6]:
+            mask = blob.mask(inside.shape)
+            unlikeness = look.unlikeness(blob.area, float(presence[mask].mean()))
+            crowd = sum(abs(speck.centre - blob.centre) < 2 * look.length for speck in specks)
+            glint = crowd >= 3 and flicker[mask].mean() > 0.12
+            if unlikeness < 1.2 and not glint and could_be_whole(blob, inside):
                 found.append((number, blob, unlikeness))
     found.sort(key=lambda sighting: -sighting[2])  # the likeliest last, to take the place of the others
     animal: list[Blob | None] = [None] * len(samples)
@@ -53,7 +59,24 @@ def locate(
             animal[number] = blob
         else:
             furniture[stay] = number, blob
-    return animal, list(furniture.values())
+    things = list(furniture.values())
+    for stay in _left_behind(animal, look):
+        things += [(number, thing) for number in stay[:1] if (thing := animal[number])]
+        animal[stay.start : stay.stop] = [None] * len(stay)
+    return animal, things
+
+
+def _left_behind(animal: list[Blob | None], look: Appearance) -> list[range]:
+    """The runs of samples with something that turns up in an empty scene and never stirs. No animal does so."""
+    runs = [list(run) for seen, run in groupby(enumerate(animal), lambda x: x[1] is not None) if seen]
+    stays = []
+    for run in runs if len(runs) > 1 else []:
+        first, stop = run[0][0], run[-1][0] + 1
+        places = np.array([blob.centre for _, blob in run if blob])
+        apart = first >= 2 and not any(animal[first - 2 : first] + animal[stop : stop + 2])
+        if apart and len(run) >= 4 and np.median(np.abs(places - places.mean())) < look.length / 100:
+            stays.append(range(first, stop))
+    return stays
 
 
 def _furniture(found: list[tuple[int, Blob, float]], look: Appearance) -> Array:

@@ -12,6 +12,7 @@ from ethotrace.vision.background import extremes
 LEAST_CONTRAST = 0.2
 LEAST_AREA = 10  # pixels
 BURNT_OUT = 210  # a patch this bright that shimmers in one place is glare on water
+LEAST_SCORE = 1.0  # what is both fainter and smaller than this is a clump of bedding
 LEAST_PLACES = 2.5  # whatever is seen in fewer places could be a lamp, a dropping or a cup
 
 
@@ -36,6 +37,11 @@ def discover(samples: Array, background: Array, inside: Array, *, trusted: bool)
     return max(found, key=lambda scored: scored[0])[1]
 
 
+def changed(picture: Array, other: Array) -> Array:
+    """Where two evenly lit pictures differ as plainly as an animal does from its floor."""
+    return np.abs(_contrast(picture.astype(np.float32), other.astype(np.float32))) > 0.3
+
+
 def _likeliest(
     sightings: list[tuple[complex, Appearance, bool]], trusted: bool
 ) -> tuple[float, Appearance | None]:
@@ -54,10 +60,17 @@ def _likeliest(
     steady = (shade & (size < np.log(1.3))) @ novelty > 0.6 * ((shade & (size < np.log(2.2))) @ novelty)
     solitary = alike @ (novelty * alone) > 0.4 * (alike @ novelty)
     places = alike @ novelty * (steady & solitary | trusted)
-    score = np.sqrt(places) * contrast**2 * np.sqrt(area) * (trusted | (places >= LEAST_PLACES))
+    score = np.sqrt(places * area) * contrast**2
+    score *= trusted | (places >= LEAST_PLACES) & (score >= LEAST_SCORE)
     if not score.any():
         return 0, None
-    group = alike[np.argmax(score)]
+    # A large thing that only passes through gives way to one as plain that is seen longer and more widely.
+    best, seen = np.argmax(score), alike.sum(axis=1)
+    resides = (
+        (seen >= 2 * seen[best]) & (places > places[best]) & (np.abs(contrast) > 0.7 * abs(contrast[best]))
+    )
+    resides &= (score > 0) & (area < area[best] / 3)
+    group = alike[np.argmax(score * resides) if resides.any() else best]
     typical = np.quantile(looks[group], 0.5, axis=0, weights=novelty[group], method="inverted_cdf")
     return float(score.max()), Appearance(*typical.tolist())
 
@@ -97,7 +110,7 @@ def resident(samples: Array, background: Array, inside: Array) -> Array | None:
 
     It is the solid object round which nearly all movement happens.
     """
-    moved = sum(np.abs(_contrast(sample.astype(np.float32), background)) > 0.3 for sample in samples) * inside
+    moved = sum(changed(sample, background) for sample in samples) * inside
     floor = cv2.medianBlur(background.astype(np.uint8), min(background.shape) // 3 * 2 + 1).astype(np.float32)
     contrast = _contrast(background, floor)
     for sign in (1, -1):

@@ -77,6 +77,14 @@ class Footage:
             for file_s, frame, _ in sample_frames(part.video, times, exact=exact):
                 yield part.clock(file_s), part.video, frame
 
+    def frames_at(self, times_s: Array) -> Iterator[tuple[float, VideoFile, VideoFrame]]:
+        """The very frames at some rising times, however far they are from a keyframe."""
+        for part in self.parts:
+            times = part.in_file(times_s[(times_s >= part.offset_s) & (times_s < part.end_s)])
+            for run in times[:, None] if part.video.seekable else [times]:
+                for file_s, frame, _ in sample_frames(part.video, run, exact=True):
+                    yield part.clock(file_s), part.video, frame
+
     def pictures(self, start_s: float, end_s: float) -> Iterator[tuple[float, Array]]:
         """Each frame of a span in colour (BGR), as displayed, with its time."""
         for part in self.parts:

@@ -1,17 +1,20 @@
 """What is learned about a recording before it is tracked: its animal, its backgrounds and a shape model."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 
 import cv2
 import numpy as np
+from av.video.frame import VideoFrame
 
+from ethotrace.io.video import VideoFile
 from ethotrace.model import Array, Bundle
 from ethotrace.shape import landmarks
 from ethotrace.shape.model import ShapeModel, learn
 from ethotrace.vision import background as backgrounds
 from ethotrace.vision.appearance import Appearance, Blob
-from ethotrace.vision.discover import discover, resident
+from ethotrace.vision.discover import changed, discover, resident
 from ethotrace.vision.footage import Footage
 from ethotrace.vision.heading import facing
 from ethotrace.vision.lighting import gain_field
@@ -19,6 +22,7 @@ from ethotrace.vision.silhouette import Segmenter, Silhouette
 from ethotrace.vision.view import View, mapping, shrink
 
 SAMPLES = 120
+CLOSER_LOOKS = 2  # rounds of further samples, when the first show no animal
 MOST_BACKGROUNDS = 12
 BACKGROUND_S = 120  # the shortest span that gets a background of its own
 BODY_PIXELS = 55  # a longer animal is measured in a reduced picture, which is faster and no less precise
@@ -54,84 +58,135 @@ class Scene:
         )
 
 
+@dataclass(frozen=True, eq=False)
+class _Found:
+    """What the samples show, in pictures that are reduced by `factor`."""
+
+    factor: int
+    look: Appearance
+    places: list[Blob | None]  # the animal in each sample
+    things: list[tuple[int, Blob]]  # the furniture, each with a sample that shows it
+
+    def cover(self, blob: Blob | None, shape: tuple[int, ...]) -> Array:
+        """A mask at full size over a blob and its shadow."""
+        mask = np.zeros(shape, bool)
+        if blob:
+            rough = tuple(side // self.factor for side in shape)
+            grown = blob.mask(rough, round(0.15 * self.look.length) + 1)
+            grown = grown.repeat(self.factor, axis=0).repeat(self.factor, axis=1)
+            mask[: len(grown), : grown.shape[1]] = grown
+        return mask
+
+
 def survey(footage: Footage, view: View, supplied: Array | None = None) -> Scene | None:
     """Learn the scene from frames spread over the recording, or return None if no animal is in them.
 
     `supplied` is the view of a picture without the animal, if the user took one.
     """
-    times_s, samples = _evenly_lit(footage, view)
-    if not len(samples):
-        return None
-    factor = max(1, round((view.width * view.height / ROUGH_PIXELS) ** 0.5))
-    rough = np.stack([cv2.GaussianBlur(shrink(sample, factor), (3, 3), 0) for sample in samples])
-    if supplied is not None:
-        supplied = _under_light_of(supplied, _median(samples))
-    found = _find(
-        rough, None if supplied is None else shrink(supplied, factor), view.reduced(factor).inside()
-    )
-    if found is None:
-        return None
-    look, places, things = found
-    hidden = np.stack([_cover(blob, rough.shape[1:], look, factor, samples.shape[1:]) for blob in places])
-    bounds = np.linspace(
-        0, footage.duration_s, min(MOST_BACKGROUNDS, int(footage.duration_s / BACKGROUND_S) or 1) + 1
-    )
-    reduction = max(1, int(look.length * factor / BODY_PIXELS + 0.25))
-    plates = [
-        backgrounds.clean_median(samples, hidden, backgrounds.nearest_samples(times_s, start, end), supplied)
-        for start, end in pairwise(bounds)
-    ]
-    placed = [blob is not None for blob in places]
-    middle = plates[len(plates) // 2].astype(np.float32)
-    restless, utmost = backgrounds.shimmer(samples[placed], hidden[placed], middle, look)
-    for plate in plates:
-        plate[restless] = utmost
-    plates = [cv2.GaussianBlur(shrink(plate, reduction), (3, 3), 0) for plate in plates]
+    taken = _cut(footage.samples(SAMPLES), view)
+    for closer_looks in range(CLOSER_LOOKS + 1):
+        if not taken:
+            break
+        times_s, samples = _evenly_lit(taken)
+        empty = None if supplied is None else _under_light_of(supplied, _median(samples))
+        found = _find(samples, empty, view)
+        believed = found and (not closer_looks or _sleeps_and_walks(found))
+        if found and believed and (scene := _scene(found, times_s, samples, empty, view, footage.duration_s)):
+            return scene
+        if closer_looks < CLOSER_LOOKS:
+            taken |= _cut(footage.frames_at(_eventful_times(times_s, samples, footage)), view)
+    return None
 
-    own = View(0, 0, view.width, view.height, 1, view.matrix, view.wall).reduced(reduction)
-    look = look.reduced(reduction / factor)
-    segmenters = [Segmenter(own, look, plate, 0) for plate in plates]
+
+def _scene(
+    found: _Found, times_s: Array, samples: Array, supplied: Array | None, view: View, duration_s: float
+) -> Scene | None:
+    """Measure closely what was found roughly. None if what was taken for the animal was only a shimmer."""
+    bounds = np.linspace(0, duration_s, min(MOST_BACKGROUNDS, int(duration_s / BACKGROUND_S) or 1) + 1)
     spans = np.searchsorted(bounds[1:-1], times_s)
+    reduction = max(1, int(found.look.length * found.factor / BODY_PIXELS + 0.25))
+    own = View(0, 0, view.width, view.height, 1, view.matrix, view.wall).reduced(reduction)
+    look = found.look.reduced(reduction / found.factor)
+    plates, restless = _plates(found, times_s, samples, supplied, bounds)
+    reduced = np.stack([_smooth(plate, reduction) for plate in plates])
+    segmenters = [Segmenter(own, look, plate, 0) for plate in reduced]
     bodies = [
         body
-        for sample, span, blob in zip(samples, spans, places, strict=True)
-        if blob and (body := segmenters[span].measure(sample, _box(blob, factor / reduction)))
+        for sample, span, blob in zip(samples, spans, found.places, strict=True)
+        if blob and (body := segmenters[span].measure(sample, _box(blob, found.factor / reduction)))
     ]
-    if len(bodies) <= sum(placed) / 4:  # what was taken for the animal was only the shimmer
+    if len(bodies) <= sum(map(bool, found.places)) / 4:
         return None
-    look = Appearance(look.coat, look.floor, float(np.median([body.area for body in bodies])), look.length)
-    furniture = [
-        body.box
-        for number, blob in things
-        for segmenter in segmenters
-        if (body := segmenter.measure(samples[number], _box(blob, factor / reduction)))
-    ]
-    boxes = np.unique(np.reshape(furniture, (-1, 4)), axis=0)
+    furniture = []
+    for number, blob in found.things:
+        # A thing that stays for long is in the background, and does not show against it.
+        cover = found.cover(blob, samples.shape[1:]).view(np.uint8)
+        bare = _smooth(cv2.inpaint(plates[spans[number]], cover, 3, cv2.INPAINT_TELEA), reduction)
+        for segmenter in (*segmenters, Segmenter(own, look, bare, 0)):
+            if body := segmenter.measure(samples[number], _box(blob, found.factor / reduction)):
+                furniture.append(body.box)
     return Scene(
         reduction,
-        look,
-        np.stack(plates),
+        replace(look, area=float(np.median([body.area for body in bodies]))),
+        reduced,
         shrink(restless.view(np.uint8), reduction) > 0,
-        boxes,
+        np.unique(np.reshape(furniture, (-1, 4)), axis=0),
         _shape_model(bodies, own.matrix),
     )
 
 
-def _evenly_lit(footage: Footage, view: View) -> tuple[Array, Array]:
-    """Times and samples (n, height, width), all brought to one light. Samples taken in the dark are left out."""
-    taken = [
-        (time, cv2.subtract(view.cut(file.luma(frame)), file.black))
-        for time, file, frame in footage.samples(SAMPLES)
+def _plates(
+    found: _Found, times_s: Array, samples: Array, supplied: Array | None, bounds_s: Array
+) -> tuple[list[Array], Array]:
+    """A background at full size for each span between the bounds, and the mask of where the scene shimmers."""
+    hidden = np.stack([found.cover(blob, samples.shape[1:]) for blob in found.places])
+    plates = [
+        backgrounds.clean_median(samples, hidden, backgrounds.nearest_samples(times_s, start, end), supplied)
+        for start, end in pairwise(bounds_s)
     ]
-    taken = [(time, sample) for time, sample in taken if sample.std() > 1.5]
-    if not taken:
-        return np.empty(0), np.empty(0)
-    samples = np.stack([sample for _, sample in taken])
+    placed = [blob is not None for blob in found.places]
+    middle = plates[len(plates) // 2].astype(np.float32)
+    restless, utmost = backgrounds.shimmer(samples[placed], hidden[placed], middle, found.look)
+    for plate in plates:
+        plate[restless] = utmost
+    return plates, restless
+
+
+def _cut(frames: Iterable[tuple[float, VideoFile, VideoFrame]], view: View) -> dict[float, Array]:
+    """The view of each frame above black, by its time. Frames taken in the dark are left out."""
+    views = ((time, cv2.subtract(view.cut(file.luma(frame)), file.black)) for time, file, frame in frames)
+    return {time: sample for time, sample in views if sample.std() > 1.5}
+
+
+def _evenly_lit(taken: dict[float, Array]) -> tuple[Array, Array]:
+    """Times and samples (n, height, width), all brought to one light."""
+    times_s = sorted(taken)
+    samples = np.stack([taken[time] for time in times_s])
     levels = samples[:, ::4, ::4].mean(axis=(1, 2))
     reference = _median(samples[levels >= 0.8 * np.quantile(levels, 0.75)])
     for sample in samples:
         sample[:] = _under_light_of(sample, reference)
-    return np.array([time for time, _ in taken]), samples
+    taken.update(zip(times_s, samples, strict=True))  # one copy is enough to keep
+    return np.array(times_s), samples
+
+
+def _eventful_times(times_s: Array, samples: Array, footage: Footage) -> Array:
+    """Times between the samples that differ most, and beyond the outer ones: when a sleeper may have moved."""
+    change = np.array([changed(*pair).sum() for pair in pairwise(_smooth(x, 2) for x in samples)])
+    spans = [(times_s[n], times_s[n + 1]) for n in np.argsort(-change, kind="stable")[:3] if change[n]]
+    spans += [(0, times_s[0]), (times_s[-1], footage.duration_s - footage.frame_s)]
+    return np.unique([np.linspace(start, end, 6) for start, end in spans])
+
+
+def _sleeps_and_walks(found: _Found) -> bool:
+    """Whether what was found both lingers and is caught on its way. Glints do not linger, and bedding jumps."""
+    places = np.array([blob.centre for blob in found.places if blob])
+    company = (np.abs(places[:, None] - places) < found.look.length / 10).sum(axis=1)
+    return bool(np.sum(company == 1) >= 2 and company.max() >= len(found.places) / 4)
+
+
+def _smooth(picture: Array, factor: int) -> Array:
+    return cv2.GaussianBlur(shrink(picture, factor), (3, 3), 0)
 
 
 def _median(samples: Array) -> Array:
@@ -143,33 +198,34 @@ def _under_light_of(picture: Array, reference: Array) -> Array:
     return cv2.divide(picture, gain_field(picture, reference), dtype=cv2.CV_8U)
 
 
-def _find(
-    rough: Array, supplied: Array | None, inside: Array
-) -> tuple[Appearance, list[Blob | None], list[tuple[int, Blob]]] | None:
-    """The animal's look, where it is in each sample, and the furniture."""
-    background = (_median(rough) if supplied is None else cv2.GaussianBlur(supplied, (3, 3), 0)).astype(
-        np.float32
-    )
-    trusted = supplied is not None
-    if not trusted and (bed := resident(rough, background, inside)) is not None:
-        background, trusted = cv2.inpaint(background, bed.view(np.uint8), 3, cv2.INPAINT_NS), True
-    look = discover(rough, background, inside, trusted=trusted)
-    if look is None:
-        return None
-    if not trusted:
-        background = backgrounds.without_sleeper(rough, background, look)
-    return look, *backgrounds.locate(rough, background, look, inside)
+def _find(samples: Array, supplied: Array | None, view: View) -> _Found | None:
+    factor = max(1, round((view.width * view.height / ROUGH_PIXELS) ** 0.5))
+    rough, inside = np.stack([_smooth(sample, factor) for sample in samples]), view.reduced(factor).inside()
+
+    def against(background: Array, *, trusted: bool) -> _Found | None:
+        look = discover(rough, background, inside, trusted=trusted)
+        if look is None:
+            return None
+        if not trusted:
+            background = backgrounds.without_sleeper(rough, background, look)
+        return _Found(factor, look, *backgrounds.locate(rough, background, look, inside))
+
+    if supplied is not None:
+        return against(_smooth(supplied, factor).astype(np.float32), trusted=True)
+    median = _median(rough).astype(np.float32)
+    roamer, bed = against(median, trusted=False), resident(rough, median, inside)
+    if bed is not None and not (roamer and _keeps_away(roamer, bed)):
+        stayer = against(cv2.inpaint(median, bed.view(np.uint8), 3, cv2.INPAINT_NS), trusted=True)
+        # The digits of a clock and the glints in a patch of glare are small parts of it.
+        return stayer if stayer and stayer.look.area > bed.sum() / 5 else None
+    return roamer
 
 
-def _cover(
-    blob: Blob | None, rough: tuple[int, ...], look: Appearance, factor: int, full: tuple[int, ...]
-) -> Array:
-    """A mask at full size over the animal and its shadow."""
-    mask = np.zeros(full, bool)
-    if blob:
-        grown = blob.mask(rough, round(0.15 * look.length) + 1).repeat(factor, axis=0).repeat(factor, axis=1)
-        mask[: len(grown), : grown.shape[1]] = grown
-    return mask
+def _keeps_away(found: _Found, bed: Array) -> bool:
+    """Whether what was found is mostly far from the thing that stirs in one place, and so is no part of it."""
+    reach = round(found.look.length)
+    near = [(blob.mask(bed.shape, reach) & bed).any() for blob in found.places if blob]
+    return bool(sum(near) < len(near) / 2)
 
 
 def _box(blob: Blob, scale: float) -> tuple[int, int, int, int]:

@@ -52,6 +52,9 @@ class Segmenter:
         self.thin = disc(max(1, round(look.area**0.5 / 12)))
         self.coarse = max(1, int(look.length / 16))
         self.coarse_inside = shrink(self.inside.view(np.uint8), self.coarse) > 0
+        self.glare = np.zeros_like(self.coarse_inside)  # where a light animal cannot be picked out
+        if restless is not None and not look.dark:
+            self.glare = shrink(restless.astype(np.uint8), self.coarse) > 0
         self._use(background.astype(np.float32))
 
     def _use(self, background: Array) -> None:
@@ -107,20 +110,44 @@ class Segmenter:
         """Everything in the view that could be the animal, the likeliest first."""
         picture = np.subtract(self.view.reduced(self.coarse).cut(luma), self.black, dtype=np.float32)
         background = self.coarse_background
-        presence = (background - picture / gain_field(picture, background)) * self.coarse_weights
-        presence = cv2.morphologyEx(presence, cv2.MORPH_OPEN, disc(1))
+        picture /= gain_field(picture, background)
+        presence = cv2.morphologyEx((background - picture) * self.coarse_weights, cv2.MORPH_OPEN, disc(1))
         area = self.look.area / self.coarse**2
         found = []
         for level in (0.4, 0.7):  # the second parts the animal from a shadow or a patch of bare floor
             for blob in blobs(presence > level, 0.25 * area)[:6]:
-                if blob.area < 4 * area and could_be_whole(blob, self.coarse_inside):
+                if self._is_arm(blob):
+                    presence[blob.mask(presence.shape)] = 0  # so that no fingertip is parted from it
+                elif self.glare[blob.contour[:, 1], blob.contour[:, 0]].mean() > 0.5:
+                    continue
+                elif blob.area < 4 * area and could_be_whole(blob, self.coarse_inside):
                     x, y, width, height = (self.coarse * side for side in cv2.boundingRect(blob.contour))
                     body = self.measure(luma, (x, y, x + width, y + height))
-                    if body and self.unlikeness(body) < 1.1:
+                    if body and self.unlikeness(body) < 1.1 and self._stands_out(blob, picture):
                         found.append(body)
             if found:
                 break
         return sorted(found, key=self.unlikeness)
+
+    def _is_arm(self, blob: Blob) -> bool:
+        """Whether a coarse blob comes from the edge of the view and is far longer than the animal."""
+        x, y, width, height = cv2.boundingRect(blob.contour)
+        rows, columns = self.coarse_inside.shape
+        at_edge = x == 0 or y == 0 or x + width == columns or y + height == rows
+        return at_edge and blob.length * self.coarse > 2.5 * self.look.length
+
+    def _stands_out(self, blob: Blob, picture: Array) -> bool:
+        """Whether a coarse blob has an edge in the picture. The ghost of something that has gone has none."""
+        columns, rows = blob.contour.T
+        middle = round(blob.centre.imag), round(blob.centre.real)
+        outward = columns + 1j * rows - blob.centre
+        ring = blob.centre + outward + 3 * np.exp(1j * np.angle(outward))
+        around = picture[
+            np.clip(ring.imag.round().astype(int), 0, picture.shape[0] - 1),
+            np.clip(ring.real.round().astype(int), 0, picture.shape[1] - 1),
+        ]
+        steps = np.sort((around - picture[middle]) * self.coarse_weights[middle])
+        return bool(steps[3 * len(steps) // 4] > 0.2)
 
     def unlikeness(self, body: Silhouette) -> float:
         return self.look.unlikeness(body.area, body.core)
