@@ -20,21 +20,25 @@ def record(folder: Path, minutes: float, share: float, seed: int) -> tuple[Path,
     video, truth = folder / f"cage-{seed}.mp4", folder / f"cage-{seed}.json"
     if not truth.exists():
         rng = np.random.default_rng(seed)
-        length, light = rng.uniform(38, 90), rng.random() < 0.15
+        length, light = 36 * 2.4 ** rng.random(), rng.random() < 0.15
+        frugal = rng.random() < 0.35  # a camera that smooths away its noise, and with it some small movements
         stage = camera.Stage(
-            width=int(max(256, 4 * length)) // 16 * 16,
-            height=int(max(192, 3 * length)) // 16 * 16,
+            width=int(max(224, 3.8 * length)) // 16 * 16,
+            height=int(max(160, 2.9 * length)) // 16 * 16,
             body_length=length,
+            surface="bare" if frugal else "bedding",
             floor=55 if light else rng.uniform(110, 200),
             coat=205 if light else rng.uniform(20, 45),
-            noise=rng.uniform(0.3, 3.5),
+            noise=0.3 if frugal else rng.uniform(1, 3.5),
             bedding_moves_s=tuple(np.sort(rng.uniform(0, 60 * minutes, 2))),
             lights=((40 * minutes, rng.uniform(0.4, 0.9)),),
         )
-        fps = float(rng.choice([25, 30, 30, 30, 60]))
+        fps = float(rng.choice([25, 25, 30, 30, 30, 30, 60]))
         script = shrew.everyday(rng, list(rng.permutation(KINDS)), share)
         motion, events = shrew.live(script, 60 * minutes, fps, stage.cage, rng)
-        write_video(video, camera.film(motion, stage, rng), fps, quality=int(rng.integers(18, 33)))
+        write_video(
+            video, camera.film(motion, stage, rng), fps, quality=int(rng.integers(18, 27) + 5 * frugal)
+        )
         truth.write_text(json.dumps([asdict(event) for event in events]))
     return video, [shrew.Event(**event) for event in json.loads(truth.read_text())]
 

@@ -20,8 +20,10 @@ from ethotrace.simulate.shrew import Event
 from ethotrace.vision.pipeline import track_videos
 
 BAND = (3.5, 8.0)  # the paper's mean is 5.4 Hz, its example 7.5 Hz, and anaesthetised shrews' 4 Hz
-SEEDS = range(40)  # the accuracy benchmark uses others
-FREEDOM = 0.5
+SEEDS = range(52)  # the accuracy benchmark uses others
+FREEDOM = 1.0
+HEAD_ONLY = 0.03  # the trunk's share of the movement
+MISS_COST = 3  # in false alarms, which a person can reject at a glance
 
 
 def verdicts(bouts: Candidates, events: list[Event]) -> tuple[np.ndarray, np.ndarray]:
@@ -33,7 +35,7 @@ def verdicts(bouts: Candidates, events: list[Event]) -> tuple[np.ndarray, np.nda
 
 
 def examples(folder: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    cages = record_all(folder, SEEDS, minutes=3, share=0.3)
+    cages = record_all(folder, SEEDS, minutes=3, share=0.2)
     videos = track_videos(
         [Recording("", (path,), {}) for path, _ in cages], Cache(folder / "cache"), Runner()
     )
@@ -45,12 +47,16 @@ def examples(folder: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def fit(traits: np.ndarray, retching: np.ndarray, weights: np.ndarray) -> Judge:
+    # A retch in which only the head is seen to move looks just like grooming, and must not teach otherwise.
+    retching = retching * (traits[:, list(TRAITS).index("trunk_share")] > np.log(HEAD_ONLY))
+    weights = weights * np.where(retching, MISS_COST, 1)
     directed = traits * np.array(list(TRAITS.values()))
     # The knots follow the retching bouts, and reach out to where the others lie.
-    knots = np.quantile(directed[retching > 0], [0.02, 0.1, 0.3, 0.7], axis=0)
-    spread = np.maximum(directed.std(axis=0), 0.02)
-    knots = np.vstack([np.minimum(np.quantile(directed, 0.02, axis=0), knots[0] - spread), knots]).T
-    return Judge(BAND, knots, np.zeros((len(TRAITS), 4)), 0).refit(traits, retching, weights, FREEDOM)
+    knots = np.quantile(directed[retching > 0], [0.01, 0.04, 0.12, 0.3, 0.7], axis=0)
+    beyond = knots[0] - np.maximum(directed.std(axis=0), 0.02) * np.array([[2], [0.7]])
+    return Judge(BAND, np.vstack([beyond, knots]).T, np.zeros((len(TRAITS), 6)), 0).refit(
+        traits, retching, weights, FREEDOM
+    )
 
 
 if __name__ == "__main__":

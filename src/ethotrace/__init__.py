@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ethotrace.api.studies import import_labels as import_labels
     from ethotrace.api.studies import run as run
     from ethotrace.api.studies import train as train
+    from ethotrace.api.studies import validate as validate
     from ethotrace.api.tracking import track as track
 
 _HOMES = {
@@ -34,6 +35,7 @@ _HOMES = {
     "sheet": "inspection",
     "track": "tracking",
     "train": "studies",
+    "validate": "studies",
 }
 
 

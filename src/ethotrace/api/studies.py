@@ -2,15 +2,18 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ethotrace.api.outcome import Outcome, PathLike, output_path, plural
+from ethotrace.assays.base import Findings
+from ethotrace.errors import InputError
 from ethotrace.io.labels import label_table
 from ethotrace.io.tables import write_table
 from ethotrace.jobs import Progress, Runner
 from ethotrace.report.page import write_report
 from ethotrace.study import labelling
 from ethotrace.study.attachments import contact_sheets, write_attachments
-from ethotrace.study.experiment import load
+from ethotrace.study.experiment import Loaded, load
 from ethotrace.study.folder import Study
 from ethotrace.study.results import provenance, publishing, with_design
 
@@ -30,17 +33,11 @@ def run(
             "measures": with_design(study, findings.tables["measures"], loaded.problems),
         }
         attachments = [*contact_sheets(loaded.experiment.videos), *findings.attachments]
-        findings = replace(
-            findings, tables=tables, attachments=attachments, notes=[*loaded.notes, *findings.notes]
-        )
-        with publishing(study.results, "provenance.json", record) as draft:
-            for name, table in tables.items():
-                write_table(draft / f"{name}.csv", table)
-            write_attachments(draft, attachments, study.cache, loaded.experiment.runner)
-            write_report(draft / "report.html", study, findings, loaded.problems, record)
+        findings = replace(findings, tables=tables, attachments=attachments)
+        _publish(study, loaded, findings, record, "provenance.json", "report.html")
     done = plural(len(loaded.experiment.recordings), "recording")
     summary = f"Analysed {done}. The report is {study.results / 'report.html'}"
-    return Outcome(summary, findings.notes, loaded.left_out, tables)
+    return Outcome(summary, [*loaded.notes, *findings.notes], loaded.left_out, tables)
 
 
 def train(
@@ -61,6 +58,44 @@ def train(
     return Outcome(
         f"Saved {' and '.join(map(str, saved))}, which `{command}` will use.", loaded.notes, loaded.left_out
     )
+
+
+def validate(
+    folder: PathLike, *, method: str = "default", workers: int | None = None, progress: Progress | None = None
+) -> Outcome:
+    """Predict each animal's labels with a model that never saw that animal, and write how that went."""
+    study = Study.open(Path(folder))
+    study.require_method(method)
+    if study.assay.validate is None:
+        raise InputError(f"{study.folder}: the {study.settings.assay} assay has nothing to validate.")
+    labelled = {label.recording for label in study.journal.labels()}
+    if not labelled:
+        raise InputError(
+            f"{study.folder} has no labels to validate against. Add some with `ethotrace labels import`."
+        )
+    if nameless := [r.id for r in study.recordings if r.id in labelled and not r.animal]:
+        raise InputError(
+            f"{study.folder / 'recordings.csv'}: validation keeps animals apart, but recording {nameless[0]} has "
+            "no `animal`. Fill in that column."
+        )
+    with study.exclusive():
+        loaded = load(study, Runner(workers, progress))
+        record = provenance(study, method)
+        findings = study.assay.validate(loaded.experiment, method)
+        _publish(study, loaded, findings, record, "validation.json", "validation.html")
+    summary = f"{findings.headline} The tables and figures are in {study.results / 'validation.html'}"
+    return Outcome(summary, [*loaded.notes, *findings.notes], loaded.left_out, findings.tables)
+
+
+def _publish(
+    study: Study, loaded: Loaded, findings: Findings, record: dict[str, Any], record_name: str, page: str
+) -> None:
+    with publishing(study.results, record_name, record) as draft:
+        for name, table in findings.tables.items():
+            write_table(draft / f"{name}.csv", table)
+        write_attachments(draft, findings.attachments, study.cache, loaded.experiment.runner)
+        findings = replace(findings, notes=[*loaded.notes, *findings.notes])
+        write_report(draft / page, study, findings, loaded.problems, record)
 
 
 def import_labels(

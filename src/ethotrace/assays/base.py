@@ -60,6 +60,7 @@ class Findings:
     notes: Sequence[str] = ()  # what the reader must know to trust the numbers
     methods: str = ""  # a paragraph that says what was done, from the settings that were used
     attachments: Sequence[Attachment] = ()
+    headline: str = ""  # the main result, in a sentence
     shown: Mapping[str, str] = field(default_factory=dict)  # small tables for the report, with their titles
 
 
@@ -74,3 +75,4 @@ class Assay(Generic[S]):
     check: Callable[[S, Recording], str | None]  # why a recording cannot be analysed, if it cannot
     train: Callable[[Experiment[S], str], Bundle]  # fit a method to the labels
     analyse: Callable[[Experiment[S], str, Bundle | None], Findings]  # with the trained model, if any
+    validate: Callable[[Experiment[S], str], Findings] | None = None  # predict each animal's labels, unseen

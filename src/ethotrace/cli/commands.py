@@ -74,6 +74,12 @@ def train(study: Study, method: Method = "default", workers: Workers = None) -> 
 
 
 @app.command()
+def validate(study: Study, method: Method = "default", workers: Workers = None) -> None:
+    """Predict each animal's labels with a model that never saw that animal."""
+    perform(lambda progress: ethotrace.validate(study, method=method, workers=workers, progress=progress))
+
+
+@app.command()
 def track(
     videos: Videos,
     output: Output,

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -35,6 +36,9 @@ class Runner:
         with joblib.parallel_config(
             "loky", inner_max_num_threads=1, initializer=_die_with, initargs=(os.getpid(),)
         ):
+            warnings.filterwarnings(
+                "ignore", "A worker stopped while some jobs"
+            )  # it is replaced, and nothing is lost
             pool = joblib.Parallel(workers, return_as="generator", max_nbytes=None)
             results = pool(joblib.delayed(work)(task) for task in tasks)
             return [result for _, result in zip(self.each(stage, tasks), results, strict=True)]

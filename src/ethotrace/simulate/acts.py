@@ -1,7 +1,8 @@
 """What a simulated animal does on the spot. Each act adds its movements to the frames that it is given.
 
 Only the rate, count and duration of retches come from measurements (Huang et al. 2011). How a retch changes
-the outline is not known, so it is drawn anew for each episode from a wide family. All sizes are assumptions.
+the outline is not known, beyond that the abdomen takes part, so it is drawn anew for each episode from a
+wide family. All sizes are assumptions.
 """
 
 from collections.abc import Callable
@@ -60,6 +61,15 @@ def fidget(body: Motion, size: float, rng: Generator) -> None:
         body.shade[:] += noise(0.3)[:, None] * around(rng.random(), 0.15)
 
 
+def lurch(body: Motion, time_s: float, rng: Generator) -> None:
+    """A sudden step or change of posture, which is slowly undone."""
+    step = np.clip((body.time_s - time_s) / rng.uniform(0.02, 0.1), 0, 1) * fade(body.time_s, 0.3)
+    step *= rng.uniform(0.01, 0.05)
+    body.place[:] += step * rng.exponential(1.5) * np.exp(1j * (body.heading + rng.normal(0, 0.6)))
+    body.lengthen(rng.normal(0, 0.6) * step, around(rng.uniform(0.2, 0.6), 0.2), rng.random())
+    body.bend(rng.normal(0, 3) * step, around(0.3, 0.15))
+
+
 def breathe(body: Motion, rng: Generator) -> None:
     wave = _rhythm(body.time_s, rng.uniform(1.5, 3.3), 0.04, rng).real
     body.widen(rng.uniform(0.001, 0.008) * wave, around(0.6, 0.2))
@@ -87,7 +97,7 @@ def groom(body: Motion, rng: Generator) -> None:
     body.widen(rng.uniform(0, 0.25) * _shifted(wave, rng), around(0.6, 0.2), (rng.random(), rng.random()))
     body.place[:] += rng.uniform(0, 0.25) * _shifted(wave, rng) * np.exp(1j * (body.heading + rng.normal()))
     body.shade[:] += _shifted(wave, rng)[:, None] * around(0.2, 0.1)
-    fidget(body, rng.uniform(0.004, 0.025), rng)
+    fidget(body, rng.uniform(0.008, 0.03), rng)
 
 
 def sniff(body: Motion, rng: Generator) -> None:
@@ -175,14 +185,16 @@ def retch(body: Motion, kind: str, bounds_s: Array, rng: Generator) -> Array:
         return pulse * heights[np.minimum(cycle.astype(int), count - 1)] + held
 
     lengthwise = rng.uniform(0, 0.2) if kind == "little_lengthwise" else rng.uniform(0.7, 1)
-    sideways = rng.uniform(0.3, 0.8) if kind == "little_lengthwise" else rng.uniform(0, 0.6)
+    sideways = rng.uniform(0.3, 0.8) if kind == "little_lengthwise" else rng.uniform(0.35, 0.8) ** 2
     anchor = 0 if kind == "nose_at_wall" else rng.uniform(0.2, 1)
-    trunk = around(rng.uniform(0.3, 0.7), rng.uniform(0.15, 0.6))
-    belly = around(rng.uniform(0.45, 0.75), rng.uniform(0.12, 0.35)) - rng.uniform(0, 0.5) * around(0.3, 0.1)
+    trunk = around(rng.uniform(0.45, 0.7), rng.uniform(0.15, 0.8))
+    belly = around(rng.uniform(0.5, 0.75), rng.uniform(0.12, 0.35)) - rng.uniform(0, 0.5) * around(0.3, 0.1)
     body.lengthen(rng.choice([-1, -1, -1, 1]) * lengthwise * pulses(), trunk, anchor)
     body.widen(rng.choice([-1, 1]) * sideways * pulses(rng.normal(0, 0.07)), belly, (1, rng.uniform(0.6, 1)))
     swing = rng.uniform(1, 5) if kind == "curved" else rng.uniform(0, 1)
     body.bend(rng.choice([-1, 1]) * swing * pulses(rng.normal(0, 0.07)), around(rng.uniform(0.3, 0.6), 0.25))
-    body.shade[:] += rng.normal(0, 0.3) * pulses()[:, None] * (belly - belly.mean())
-    fidget(body, rng.uniform(0.1, 0.6) ** 2 * size, rng)
+    body.shade[:] += rng.choice([0, 0.4]) * rng.normal() * pulses()[:, None] * (belly - belly.mean())
+    fidget(body, rng.uniform(0, 0.6) ** 2 * size, rng)
+    for time_s in rng.uniform(bounds_s[0], bounds_s[-1], rng.poisson(rng.choice([0, 1.5]))):
+        lurch(body, time_s, rng)
     return bounds_s[:-1] + rise * np.diff(bounds_s)

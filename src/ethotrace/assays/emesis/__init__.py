@@ -5,6 +5,7 @@ from ethotrace.assays.emesis.analysis import analyse, check
 from ethotrace.assays.emesis.scoring import VOCABULARY
 from ethotrace.assays.emesis.settings import EmesisSettings
 from ethotrace.assays.emesis.training import train
+from ethotrace.assays.emesis.validation import validate
 
 EMESIS = Assay(
     settings=EmesisSettings,
@@ -13,5 +14,6 @@ EMESIS = Assay(
     needs_outlines=True,
     check=check,
     train=train,
+    validate=validate,
     analyse=analyse,
 )

@@ -7,12 +7,13 @@ import pandas as pd
 
 from ethotrace.assays.base import Experiment, Findings
 from ethotrace.assays.emesis import figures, wording
+from ethotrace.assays.emesis.clips import clips
 from ethotrace.assays.emesis.detection import Subject, detect, judge_for, subjects_of
 from ethotrace.assays.emesis.episode import Episode, episode_table
 from ethotrace.assays.emesis.huang import Huang
 from ethotrace.assays.emesis.settings import EmesisSettings
 from ethotrace.assays.emesis.tally import Tally, injection_s, microstructure
-from ethotrace.assays.emesis.training import train_huang
+from ethotrace.assays.emesis.training import train
 from ethotrace.model import Bundle, Intervals, Recording
 
 
@@ -33,7 +34,7 @@ def analyse(experiment: Experiment[EmesisSettings], method: str, trained: Bundle
     )
     huang = None
     if method == "huang":
-        huang = Huang.unbundle(trained) if trained else train_huang(subjects)
+        huang = Huang.unbundle(trained or train(experiment, method))
         detected, doubtful = (
             huang.detect_in([s.video for s in subjects], experiment.runner),
             [[] for _ in subjects],
@@ -53,6 +54,7 @@ def analyse(experiment: Experiment[EmesisSettings], method: str, trained: Bundle
         for source, own in sources.items()
         for subject, tally in zip(subjects, own, strict=True)
     )
+    films = clips(subjects, counted, judge.band)
     tables = {
         "measures": pd.DataFrame(
             {"recording": s.recording.id, **tally.measures(acute_s)}
@@ -61,7 +63,7 @@ def analyse(experiment: Experiment[EmesisSettings], method: str, trained: Bundle
         "animals": pd.DataFrame(
             {"animal": a, "group": g, **x.measures(acute_s)} for (g, a), x in animals.items()
         ),
-        "episodes": pd.concat(tally.episodes for tally in tallies),
+        "episodes": pd.concat(tally.episodes for tally in tallies).assign(clip=[x.name for x in films]),
         "retches": _retches(subjects, counted),
         "candidates": _candidates(subjects, doubtful),
         "time_course": pd.concat(
@@ -74,7 +76,7 @@ def analyse(experiment: Experiment[EmesisSettings], method: str, trained: Bundle
         subjects, counted, tables["candidates"], adapted=trained is not None or huang is not None
     )
     methods = wording.methods(settings, judge.band, method, trained=trained is not None)
-    return Findings(tables, plots, notes, methods)
+    return Findings(tables, plots, notes, methods, films)
 
 
 def _tallies(

@@ -18,6 +18,7 @@ from ethotrace.model import Array
 
 LEAST_MOVEMENT = 0.0004  # root mean square round the outline, in body lengths
 FASTEST_WALK = 0.8  # body lengths a second
+STRIDE = 0.06  # body lengths in one period
 LEAST_HEIGHT, MOST_HEIGHT = 0.18, 3.5  # of a retch, as a share of its neighbours'
 MORE_STRAY = 0.45  # how much more of a retch than of its neighbours may lie off the pattern
 LONGEST_STEP = 2.6  # between retches, in periods
@@ -107,12 +108,14 @@ def _grow(signals: Filtered, seed: int) -> Bout | None:
     first = max(0, seed - reach)
     shape = signals.smooth[first : seed + reach]
     period, pattern = _oscillation(signals, seed)
+    still = ~_walking(signals.movement.place[first : seed + reach], round(period))
     # A retch leaves the resting shape and comes back to it. Read the wrong way up, a run has one peak fewer.
     run = max(
-        (_run(shape, sign * pattern, period, seed - first) for sign in (1, -1)), key=lambda run: run.merit
+        (_run(shape, still, sign * pattern, period, seed - first) for sign in (1, -1)),
+        key=lambda run: run.merit,
     )
     if len(run.peaks) > 2:
-        run = _run(shape, run.pattern, float(np.median(np.diff(run.peaks))), seed - first)
+        run = _run(shape, still, run.pattern, float(np.median(np.diff(run.peaks))), seed - first)
     if not len(run.peaks):
         return None
     peaks = run.peaks + first
@@ -122,6 +125,15 @@ def _grow(signals: Filtered, seed: int) -> Bout | None:
     return Bout(
         peaks, period, np.c_[edges[:-1], edges[1:]], run.pattern / np.linalg.norm(run.pattern), run.merit
     )
+
+
+def _walking(place: Array, period: int) -> Array:
+    """The frames before and after which the body moves on. One step in the middle of an episode is no walk."""
+    frames = np.arange(len(place))
+    came, goes = (
+        np.abs(place[np.clip(frames + shift, 0, len(place) - 1)] - place) for shift in (-period, period)
+    )
+    return np.minimum(came, goes) > STRIDE
 
 
 def _oscillation(signals: Filtered, seed: int) -> tuple[float, Array]:
@@ -148,13 +160,13 @@ class _Run(NamedTuple):
     merit: float
 
 
-def _run(shape: Array, pattern: Array, period: float, seed: int) -> _Run:
+def _run(shape: Array, still: Array, pattern: Array, period: float, seed: int) -> _Run:
     """The best run of pulses like `pattern`, about a period apart, that passes the seed."""
     signal = shape @ pattern / (pattern @ pattern)
     half = max(1, round(period / 2))
     level = signal - uniform_filter1d(signal, 2 * half + 1, mode="nearest")
     peaks = find_peaks(level, height=0.03, distance=max(1, 0.5 * period))[0]
-    peaks = peaks[(peaks >= half) & (peaks < len(signal) - half)]
+    peaks = peaks[(peaks >= half) & (peaks < len(signal) - half) & still[peaks]]
     near = np.abs(peaks - seed) <= 2.1 * period
     if not near.any():
         return _Run(np.empty(0), pattern, -np.inf)

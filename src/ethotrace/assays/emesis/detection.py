@@ -1,7 +1,7 @@
 """Either method applied to a study's videos."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ethotrace.assays.base import Experiment
 from ethotrace.assays.emesis.candidates import Candidates, find_candidates
@@ -11,6 +11,8 @@ from ethotrace.assays.emesis.scoring import LATEST_S, Scoring
 from ethotrace.assays.emesis.settings import Detection, EmesisSettings
 from ethotrace.model import Bundle, Intervals, Recording
 from ethotrace.vision.tracked import TrackedVideo
+
+PANTING_COUNT, PANTING_AMPLITUDE = 12, 0.015  # a run that is both longer and shallower is breathing
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Subject:
 def judge_for(settings: Detection, trained: Bundle | None = None) -> Judge:
     """The trained judge or else the built-in one, with any range of rates that the settings state."""
     judge = Judge.unbundle(trained) if trained else Judge.built_in()
-    return replace(judge, band=settings.rate_hz or judge.band)
+    return judge.at(settings.rate_hz or judge.band)
 
 
 def subjects_of(experiment: Experiment[EmesisSettings], judge: Judge) -> list[Subject]:
@@ -58,7 +60,12 @@ def subjects_of(experiment: Experiment[EmesisSettings], judge: Judge) -> list[Su
 
 
 def counts(reading: Episode, settings: Detection) -> bool:
-    return reading.confidence >= settings.threshold and len(reading.retches_s) >= settings.least_retches
+    panting = len(reading.retches_s) > PANTING_COUNT and reading.amplitude < PANTING_AMPLITUDE
+    return (
+        reading.confidence >= settings.threshold
+        and len(reading.retches_s) >= settings.least_retches
+        and not panting
+    )
 
 
 def detect(

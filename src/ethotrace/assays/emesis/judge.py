@@ -48,6 +48,10 @@ class Judge:
         facts = {"rate_hz": list(self.band), "traits": list(TRAITS), "bias": self.bias}
         return Bundle({"knots": self.knots, "slopes": self.slopes}, facts)
 
+    def at(self, band: Band) -> "Judge":
+        """The same judge for other rates. No trait depends on the rate, so it needs no change."""
+        return replace(self, band=band)
+
     def _ramps(self, traits: Array) -> Array:
         directed = traits * np.array(list(TRAITS.values()))
         ramps = (directed[..., None] - self.knots[:, :-1]) / np.maximum(np.diff(self.knots), 1e-6)

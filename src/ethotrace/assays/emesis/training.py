@@ -1,14 +1,17 @@
 """Fitting either method to what a lab has scored."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from functools import cache
 
 import numpy as np
 from scipy.special import expit
 
 from ethotrace.assays.base import Experiment
+from ethotrace.assays.emesis.bouts import Band
 from ethotrace.assays.emesis.detection import Subject, judge_for, subjects_of
 from ethotrace.assays.emesis.huang import Huang
 from ethotrace.assays.emesis.judge import Judge
+from ethotrace.assays.emesis.rates import learn_band
 from ethotrace.assays.emesis.scoring import EMESIS
 from ethotrace.assays.emesis.settings import EmesisSettings
 from ethotrace.errors import InputError
@@ -20,24 +23,46 @@ FREEDOM = 0.5
 
 
 def train(experiment: Experiment[EmesisSettings], method: str) -> Bundle:
-    judge = judge_for(experiment.settings.emesis)
-    subjects = subjects_of(experiment, judge)
-    return (train_huang(subjects) if method == "huang" else adapt(judge, subjects)).bundle()
+    trainer, everyone = Trainer(experiment), {recording.id for recording in experiment.recordings}
+    return (trainer.huang(everyone) if method == "huang" else trainer.default(everyone)).bundle()
 
 
-def train_huang(subjects: Sequence[Subject]) -> Huang:
-    spans = [
-        (s.video, x.episode)
-        for s in subjects
-        for x in s.scoring.episodes
-        if x.episode.end_s > x.episode.start_s
-    ]
-    if not spans:
-        raise InputError(
-            f"Method huang learns from scored episodes, and the study has none. Import some labelled `{EMESIS}` "
-            "with `ethotrace labels import`, or use the default method, which needs none."
+class Trainer:
+    """Fits either method to the labels of some of a study's recordings, always starting from the built-in judge."""
+
+    def __init__(self, experiment: Experiment[EmesisSettings]) -> None:
+        self.experiment, self.start = experiment, judge_for(experiment.settings.emesis)
+        self.subjects = cache(lambda band: subjects_of(experiment, self.start.at(band)))
+        self._band = cache(self._learn_band)
+
+    def default(self, recordings: Set[str]) -> Judge:
+        band = self._band(frozenset(recordings))
+        return adapt(self.start.at(band), [x for x in self.subjects(band) if x.recording.id in recordings])
+
+    def huang(self, recordings: Set[str]) -> Huang:
+        spans = [
+            (subject.video, scored.episode)
+            for subject in self.subjects(self._band(frozenset(recordings)))
+            for scored in subject.scoring.episodes
+            if subject.recording.id in recordings and scored.episode.end_s > scored.episode.start_s
+        ]
+        if not spans:
+            raise InputError(
+                f"Method huang learns from scored episodes, and the study has none. Import some labelled `{EMESIS}` "
+                "with `ethotrace labels import`, or use the default method, which needs none."
+            )
+        return Huang.train(
+            [video.outlines(episode.start_s, episode.end_s + 1e-3) for video, episode in spans]
         )
-    return Huang.train([video.outlines(episode.start_s, episode.end_s + 1e-3) for video, episode in spans])
+
+    def _learn_band(self, recordings: frozenset[str]) -> Band:
+        videos, labels = self.experiment.videos, self.experiment.labels
+        scored = [(videos[x.recording], x) for x in labels if x.label == EMESIS and x.recording in recordings]
+        return (
+            learn_band(self.start, scored)
+            if scored and not self.experiment.settings.emesis.rate_hz
+            else self.start.band
+        )
 
 
 def adapt(judge: Judge, subjects: Sequence[Subject]) -> Judge:

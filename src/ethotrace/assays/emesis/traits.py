@@ -7,11 +7,14 @@ from ethotrace.assays.emesis.movement import PLACES
 from ethotrace.model import Array
 
 TRAITS = {
-    "count": +1,  # retches, on a log scale
+    "count": +1,  # retches, on a log scale, from three up
+    "clarity": +1,  # how clearly each retch stands out as one
     "endless": -1,  # retches well beyond the 12 that the paper saw at most
+    "off_centre": -1,  # how near the rate is to either end of the band, beyond which lie shaking and breathing
     "size": +1,  # of a retch's deformation, on a log scale
     "trunk_size": +1,  # the same behind the shoulders
     "trunk_share": +1,  # of the edge's movement: low if only the head moves
+    "both_sides": +1,  # the lesser flank's movement over the greater's: low for a scratching foot
     "spread": +1,  # over how much of the outline the movement is shared: low for one foot
     "symmetry": +1,  # between the left side and the right
     "rigidity": -1,  # the share of movement that only shifts or turns the body
@@ -21,15 +24,16 @@ TRAITS = {
     "unevenness": -1,  # of the retches' heights
     "rhythm": +1,  # how well all signals repeat after one period
     "jitter": -1,  # how much faster the body moves than the retches' rate explains
+    "commotion": -1,  # the edge's usual speed, rigid movement and all, over that of the retches alone
     "restlessness": -1,  # how much the relaxed shape changes from retch to retch
     "travel": -1,  # the body's speed
-    "carry_on": -1,  # how much of the same rhythm is there just before or after
     "inside": +1,  # how closely the trunk's shading follows the retches
     "misfit": -1,  # of the outline
 }
 """Each trait, and whether more of it can only speak for retching (+1) or only against (−1)."""
 
 _TRUNK = np.arange(5, PLACES - 4)
+_RIGHT = np.arange(2, PLACES // 2 - 1)
 _TRUNK_ZONES = PLACES + np.arange(2, 10)
 _OTHER_SIDE = -np.arange(PLACES)
 
@@ -46,19 +50,25 @@ def describe(signals: Filtered, bout: Bout) -> Array:
 
     each = pulses(signals.smooth)
     heights = np.maximum(each @ bout.direction, 1e-6)
-    edge, moved = each.mean(axis=0)[:PLACES], pulses(movement.outward).mean(axis=0)
+    edge, moved = np.median(each, axis=0)[:PLACES], np.median(pulses(movement.outward), axis=0)
     brisk = signals.brisk[span]
     signal = brisk @ bout.direction
     components = np.linalg.svd(brisk, compute_uv=False) ** 2
     rests = signals.smooth[bout.troughs]
     off_beat = np.sort(np.abs(np.log(intervals / period)))
+    sides = [_rms(moved[flank]) + 1e-9 for flank in (_RIGHT, -_RIGHT)]
+    speeds = np.linalg.norm(np.diff(movement.outward[span], axis=0), axis=1)
     shading = brisk[:, _TRUNK_ZONES]
     traits = {
-        "count": np.log(min(count, 10)),
+        "count": np.log(np.clip(count, 3, 10)),
+        "clarity": bout.merit / count,
         "endless": max(0, count - 14),
+        "off_centre": abs(np.log(period**2 / np.prod(signals.periods)))
+        / np.log(signals.band[1] / signals.band[0]),
         "size": _log(_rms(each.mean(axis=0))),
         "trunk_size": _log(min(_rms(edge[_TRUNK]), _rms(moved[_TRUNK]))),
-        "trunk_share": _share(moved[_TRUNK], moved),
+        "trunk_share": _log(_share(moved[_TRUNK], moved) + 0.005),
+        "both_sides": _log(min(sides) / max(sides) + 0.02),
         "spread": np.abs(edge).mean() ** 2 / (np.mean(edge**2) + 1e-12),
         "symmetry": _share((edge + edge[_OTHER_SIDE]) / 2, edge),
         "rigidity": 1 - min(1, _share(edge, moved)),
@@ -68,11 +78,15 @@ def describe(signals: Filtered, bout: Bout) -> Array:
         "unevenness": np.std(np.log(heights)) if count > 2 else 0.3,
         "rhythm": (_repeats(brisk, period) - _repeats(brisk, period / 2)) / 2 if count > 2 else 0.5,
         "jitter": _log(_share(np.diff(brisk, axis=0), brisk) / (2 * np.sin(np.pi / period)) ** 2),
+        "commotion": _log(np.median(speeds) / (np.median(np.abs(np.diff(signal))) + 1e-9)),
         "restlessness": _log(
-            np.median(np.linalg.norm(rests[:, 1] - rests[:, 0], axis=1)) / np.median(heights)
+            np.sort(np.linalg.norm(rests[:, 1] - rests[:, 0], axis=1))[(count - 1) // 2] / np.median(heights)
         ),
-        "travel": _log(np.abs(np.diff(movement.place[bout.troughs])).mean() / np.median(heights) + 0.02),
-        "carry_on": _carry_on(signals, bout, span, period),
+        "travel": _log(
+            np.sort(np.abs(np.diff(movement.place[bout.troughs])), axis=None)[(count - 1) // 3]
+            / np.median(heights)
+            + 0.02
+        ),
         "inside": _share(signal @ shading / np.linalg.norm(signal), shading),
         "misfit": 1 - movement.quality[span].mean(),
     }
@@ -97,20 +111,3 @@ def _repeats(signals: Array, lag: float) -> float:
     later = signals[whole:-1] * (1 - part) + signals[whole + 1 :] * part
     earlier = signals[: len(later)]
     return float(np.sum(earlier * later) / (np.linalg.norm(earlier) * np.linalg.norm(later) + 1e-14))
-
-
-def _carry_on(signals: Filtered, bout: Bout, span: slice, period: float) -> float:
-    """The bout's own oscillation in the six periods on its quieter side and its busier one, against within."""
-
-    def strength(first: int, last: int) -> float:
-        signal = signals.brisk[max(0, first) : max(0, last)] @ bout.direction
-        return float(
-            np.abs(signal @ np.exp(2j * np.pi * np.arange(len(signal)) / period)) / max(1, len(signal))
-        )
-
-    reach = round(3 * period)
-    beside = [
-        strength(start, start + reach)
-        for start in (span.start - 2 * reach, span.start - reach, span.stop, span.stop + reach)
-    ]
-    return _log(np.mean(beside) / (strength(span.start, span.stop) + 1e-9) + 0.1)

@@ -1,0 +1,132 @@
+"""Accuracy and speed of the emesis detectors. Every episode here is simulated."""
+
+import shutil
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import cages
+import numpy as np
+import pandas as pd
+import warping
+from harness import main
+
+from ethotrace.assays.emesis.candidates import find_candidates
+from ethotrace.assays.emesis.detection import detect
+from ethotrace.assays.emesis.episode import Episode
+from ethotrace.assays.emesis.huang import Huang
+from ethotrace.assays.emesis.judge import Judge
+from ethotrace.assays.emesis.matching import match
+from ethotrace.assays.emesis.settings import Detection
+from ethotrace.jobs import Cache, Runner
+from ethotrace.model import Recording
+from ethotrace.vision.footage import Footage
+from ethotrace.vision.pipeline import track_videos
+
+JUDGE = Judge.built_in()
+UNSEEN_SEEDS = range(1000, 1024)
+
+
+def tracked(work: Path, paths):
+    return track_videos([Recording("", (path,), {}) for path in paths], Cache(work / "cache"), Runner())
+
+
+def default(videos, threshold=0.5):
+    return [
+        detect(x, JUDGE, Detection(threshold=threshold))[0]
+        for x in find_candidates(videos, JUDGE.band, Runner())
+    ]
+
+
+def huang(videos, truths) -> Huang:
+    return Huang.train(
+        [v.outlines(x.start_s, x.end_s) for v, own in zip(videos, truths, strict=True) for _, x in own]
+    )
+
+
+def simulated(events):
+    return [
+        (x.kind, Episode(x.start_s, x.end_s, tuple(x.retches_s), 0, 1))
+        for x in events
+        if len(x.retches_s) > 2
+    ]
+
+
+def listed(path: Path):
+    rows = pd.read_csv(path.with_suffix(".csv")).query("kind == 'episode'").itertuples()
+    return [
+        (path.stem, Episode(x.start_s, x.end_s, tuple(x.start_s + np.arange(x.retches) / x.rate_hz), 0, 1))
+        for x in rows
+    ]
+
+
+def report(name: str, videos, truths, detected) -> None:
+    rows, alarms = [], 0
+    for own, found in zip(truths, detected, strict=True):
+        matches = match([episode for _, episode in own], found)
+        alarms += len(found) - sum(map(bool, matches))
+        for (kind, true), ours in zip(own, matches, strict=True):
+            errors = (
+                (len(ours.retches_s) - len(true.retches_s), 1 / ours.interval_s - 1 / true.interval_s)
+                if ours
+                else ()
+            )
+            rows.append((kind, bool(ours), *np.abs(errors or [np.nan] * 2)))
+    table = pd.DataFrame(rows, columns=["kind", "found", "count", "rate"])
+    hours = sum(video.observed.total_s for video in videos) / 3600
+    print(
+        f"{name}: {table['found'].sum()} of {len(table)} ({table['found'].mean():.3f}), {alarms} false alarms in "
+        f"{hours:.2f} h ({alarms / hours:.1f} an hour), count within one {(table['count'].dropna() <= 1).mean():.0%}, "
+        f"median rate error {table['rate'].median():.2f} Hz"
+    )
+    print("   ", "; ".join(f"{kind} {x.sum()}/{len(x)}" for kind, x in table.groupby("kind")["found"]))
+
+
+def clips(data: Path, work: Path) -> None:
+    paths = sorted((data / "retching").glob("*.mp4"))
+    videos, truths = tracked(work, paths), [listed(path) for path in paths]
+    report("default", videos, truths, default(videos))
+    for taught, tested in ((0, 1), (1, 0)):
+        found = huang([videos[taught]], [truths[taught]]).detect_in([videos[tested]], Runner())
+        report(f"huang, trained on {paths[taught].stem}", [videos[tested]], [truths[tested]], found)
+    mice = [data / "video" / f"{name}.mp4" for name in ("round", "box", "bedding")]
+    for path, found in zip(mice, default(tracked(work, mice), threshold=0.01), strict=True):
+        confidence = np.array([0, *(episode.confidence for episode in found)])
+        print(f"{path.name}: {np.sum(confidence >= 0.5)} episodes; top confidence {confidence.max():.2f}")
+
+
+def warps(data: Path, work: Path) -> None:
+    sources = tracked(work, [data / "video/box.mp4", data / "video/round.mp4"])
+    made = [
+        warping.record(source, work / f"warp-{seed}.mp4", seed) for seed, source in enumerate(sources, 10)
+    ]
+    videos = tracked(work, [path for path, _ in made])
+    report("default", videos, [simulated(events) for _, events in made], default(videos))
+
+
+def home_cage(data: Path, work: Path) -> None:
+    taught = cages.record_all(work, range(8), minutes=3, share=0.2)
+    model = huang(tracked(work, [path for path, _ in taught]), [simulated(events) for _, events in taught])
+    made = cages.record_all(work, UNSEEN_SEEDS, minutes=4, share=0.15)
+    videos, truths = tracked(work, [path for path, _ in made]), [simulated(events) for _, events in made]
+    for threshold in (0.5, 0.8):
+        report(f"default at {threshold}", videos, truths, default(videos, threshold))
+    report("huang", videos, truths, model.detect_in(videos, Runner()))
+
+
+def speed(data: Path, work: Path) -> None:
+    """A mouse that never rests, over and over for 72 hours."""
+    (video,) = tracked(work, [data / "video/round.mp4"])
+    (part,) = video.footage.parts
+    parts = [replace(part, offset_s=offset_s) for offset_s in np.arange(0, 72 * 3600, part.end_s)]
+    chunks = tuple(replace(chunk, part=part) for part in parts for chunk in video.chunks)
+    long = replace(video, key="72 h", footage=Footage(tuple(parts)), chunks=chunks)
+    shutil.rmtree(work / "cache" / "bouts", ignore_errors=True)
+    for name, threshold in (("detection", 0.5), ("a new threshold", 0.3)):
+        started = time.perf_counter()
+        default([long], threshold)
+        print(f"{name}: {time.perf_counter() - started:.1f} s for {long.footage.duration_s / 3600:.0f} h")
+
+
+if __name__ == "__main__":
+    main(__doc__, clips=clips, warps=warps, home_cage=home_cage, speed=speed)

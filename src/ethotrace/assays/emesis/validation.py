@@ -1,0 +1,180 @@
+"""Both methods against people's scores, each animal judged by models that never saw it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ethotrace.assays.base import Experiment, Findings
+from ethotrace.assays.emesis.detection import Subject, counts
+from ethotrace.assays.emesis.episode import Episode
+from ethotrace.assays.emesis.matching import LEAST_OVERLAP, match
+from ethotrace.assays.emesis.scoring import EMESIS, NOT_EMESIS, SCORED
+from ethotrace.assays.emesis.settings import EmesisSettings
+from ethotrace.assays.emesis.tally import injection_s
+from ethotrace.assays.emesis.training import Trainer
+from ethotrace.errors import InputError
+from ethotrace.model import Array
+from ethotrace.plots import GROUP_COLOURS, Plot, panels
+
+THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """What one method, trained on the other animals, read in one recording."""
+
+    method: str
+    fold: int
+    subject: Subject
+    readings: Sequence[Episode]
+
+    def at(self, threshold: float) -> tuple[list[Episode | None], list[Episode]]:
+        """The detection of each scored episode, and the false alarms. Only watched time can hold one."""
+        detected = [x for x in self.readings if x.confidence >= threshold]
+        found = match([x.episode for x in self.subject.scoring.episodes], detected)
+        watched = self.subject.watched
+        return found, [
+            x for x in detected if x not in found and watched.contains(np.array(x.start_s + x.end_s) / 2)
+        ]
+
+
+def validate(experiment: Experiment[EmesisSettings], method: str) -> Findings:
+    settings = experiment.settings.emesis
+    trials = list(_trials(experiment))
+    thresholds = {"default": settings.threshold, "huang": 0.0}
+    by_day = pd.concat(_by_day(trial, thresholds[trial.method]) for trial in trials)
+    curve = pd.concat(
+        _summed(pd.concat(_by_day(x, threshold) for x in trials if x.method == "default"), ["method"]).assign(
+            threshold=threshold
+        )
+        for threshold in sorted({*THRESHOLDS, settings.threshold})
+    )
+    summary = _summed(by_day, ["method"])
+    rows = [row for x in trials if x.method == method for row in _labels(x, thresholds[method])]
+    tables = {
+        "validation": pd.DataFrame(
+            rows, columns=["recording", "start_s", "end_s", "label", "predicted", "fold"]
+        ),
+        "validation_summary": summary,
+        "validation_by_animal": _summed(by_day, ["method", "animal"]),
+        "validation_by_day": _summed(by_day, ["method", "animal", "day"]),
+        "validation_thresholds": curve.drop(columns="method"),
+    }
+    titles = (
+        "Both methods",
+        "By animal",
+        "By animal and day since the injection",
+        "The default method by threshold",
+    )
+    notes, plots = [], []
+    if summary["watched_h"].sum():
+        caption = (
+            "The line is the default method as its threshold moves; dots are the methods as they are set."
+        )
+        plots.append(
+            Plot("validation-curve", "Recall against false alarms", caption, partial(_curve, curve, summary))
+        )
+    else:
+        notes.append(
+            f"False alarms are unknown, since no span is marked as watched throughout. Label such spans `{SCORED}`."
+        )
+    methods = (
+        "Each animal in turn was left out, and both methods were trained on the labels of the others. A detection "
+        f"matched a scored episode if they overlapped for {LEAST_OVERLAP:.0%} of the time that they covered. Any "
+        "other detection was a false alarm if it fell in a span that was scored throughout, and was ignored if not."
+    )
+    own = summary.set_index("method").loc[method]
+    alarms = (
+        f", with {own['false_alarms']:.0f} false alarms in {own['watched_h']:.3g} h"
+        if own["watched_h"]
+        else ""
+    )
+    headline = f"Method {method} found {own['detected']:.0f} of {own['scored']:.0f} scored episodes{alarms}."
+    return Findings(
+        tables,
+        plots,
+        notes,
+        methods,
+        headline=headline,
+        shown=dict(zip(list(tables)[1:], titles, strict=True)),
+    )
+
+
+def _trials(experiment: Experiment[EmesisSettings]) -> Iterator[_Trial]:
+    trainer = Trainer(experiment)
+    lenient = experiment.settings.emesis.model_copy(update={"threshold": min(THRESHOLDS)})
+    labelled = {label.recording for label in experiment.labels}
+    vomited = {label.recording for label in experiment.labels if label.label == EMESIS}
+    if len({r.animal for r in experiment.recordings if r.id in vomited}) < 2:
+        raise InputError(
+            f"Validation leaves out one animal at a time, so it needs `{EMESIS}` labels for two or more."
+        )
+    animals = sorted({r.animal for r in experiment.recordings if r.id in labelled})
+    for fold, animal in enumerate(experiment.runner.each("Validating", animals), 1):
+        others = {r.id for r in experiment.recordings if r.animal != animal}
+        judge, huang = trainer.default(others), trainer.huang(others)
+        for subject in trainer.subjects(judge.band):
+            if subject.recording.animal == animal and subject.recording.id in labelled:
+                readings = [x for x in judge.readings(subject.candidates) if counts(x, lenient)]
+                yield _Trial("default", fold, subject, readings)
+                yield _Trial("huang", fold, subject, huang.detect_in([subject.video], experiment.runner)[0])
+
+
+def _labels(trial: _Trial, threshold: float) -> list[tuple[object, ...]]:
+    """A row for each scored episode and each rejection."""
+    scoring, detected = trial.subject.scoring, [x for x in trial.readings if x.confidence >= threshold]
+    rows = [
+        (x.label.start_s, x.label.end_s, EMESIS, EMESIS if found else None)
+        for x, found in zip(scoring.episodes, trial.at(threshold)[0], strict=True)
+    ]
+    for span in scoring.rejected.spans():
+        rows.append(
+            (*span, NOT_EMESIS, EMESIS if any(x.overlap_s(*span) > 0 for x in detected) else NOT_EMESIS)
+        )
+    return [(trial.subject.recording.id, *row, trial.fold) for row in sorted(rows, key=lambda row: row[0])]
+
+
+def _by_day(trial: _Trial, threshold: float) -> pd.DataFrame:
+    subject = trial.subject
+    zero_s = injection_s(subject.recording)
+    days = np.arange(-zero_s // 86400, (subject.video.footage.duration_s - zero_s + 3) // 86400 + 1)
+    edges_s = zero_s + 86400 * np.append(days, days[-1] + 1)
+    found, alarms = trial.at(threshold)
+
+    def count(episodes: Sequence[Episode]) -> Array:
+        return np.histogram([x.start_s for x in episodes], edges_s)[0]
+
+    scored = [x.episode for x in subject.scoring.episodes]
+    table = pd.DataFrame(
+        {
+            "method": trial.method,
+            "animal": subject.animal,
+            "day": days.astype(int) + 1,
+            "scored": count(scored),
+            "detected": count([x for x, detection in zip(scored, found, strict=True) if detection]),
+            "false_alarms": count(alarms),
+            "watched_h": subject.watched.covered_s(edges_s[:-1], edges_s[1:]) / 3600,
+        }
+    )
+    return table[(table["scored"] > 0) | (table["watched_h"] > 0)]
+
+
+def _summed(table: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    sums = table.groupby(by)[["scored", "detected", "false_alarms", "watched_h"]].sum().reset_index()
+    sums.insert(len(by) + 2, "recall", sums["detected"] / sums["scored"])
+    sums["false_alarms"] = sums["false_alarms"].astype("Int64").where(sums["watched_h"] > 0)
+    return sums.assign(false_alarms_per_hour=sums["false_alarms"].astype(float) / sums["watched_h"])
+
+
+def _curve(curve: pd.DataFrame, summary: pd.DataFrame) -> Figure:
+    figure, ((axes,),) = panels(1, 1, 2.8)
+    axes.plot(curve["false_alarms_per_hour"], curve["recall"], color=GROUP_COLOURS[0], clip_on=False)
+    for row, colour in zip(summary.itertuples(), GROUP_COLOURS, strict=False):
+        axes.plot(row.false_alarms_per_hour, row.recall, "o", color=colour, label=row.method, clip_on=False)
+    axes.set(xlabel="False alarms per hour", ylabel="Share of scored episodes found", ylim=(0, 1.02), xlim=0)
+    axes.legend(loc="lower right")
+    return figure

@@ -1,0 +1,214 @@
+"""From simulated video to results, with people's verdicts, training and validation."""
+
+import shutil
+
+import av
+import numpy as np
+import pandas as pd
+import pytest
+from commands import edit, ethotrace, read
+from encoding import encode
+from filming import act, follow
+
+from ethotrace.assays.emesis import candidates
+from ethotrace.assays.emesis.judge import Judge
+from ethotrace.jobs import Runner
+from ethotrace.shape.anatomy import ANATOMY
+from ethotrace.study.folder import Study
+from ethotrace.vision import pipeline
+
+SCRIPT = "typical walk typical walk curved walk typical sniff:1 walk"
+ONE = ("--workers", 1)
+
+
+def make_study(folder, takes):
+    folder.mkdir()
+    for name, take in takes.items():
+        take.save(folder / f"{name}.mp4")
+    (folder / "study.toml").write_text('assay = "emesis"\n[emesis]\nthreshold = 0.5\n')
+    rows = [f"{name},{name}.mp4,{name},cisplatin" for name in takes]
+    (folder / "recordings.csv").write_text("\n".join(["recording,file,animal,group", *rows]))
+    return folder
+
+
+def label(study, rows, name="scores.csv"):
+    pd.DataFrame(rows, columns=["recording", "start_s", "end_s", "label"]).to_csv(study / name, index=False)
+    ethotrace("labels", "import", study, study / name)
+
+
+def episodes(study, *options):
+    ethotrace("run", study, *ONE, *options)
+    return read(study / "results/episodes.csv")
+
+
+@pytest.fixture(scope="module")
+def takes():
+    return {"026": act(SCRIPT, 22, seed=600), "110": act(SCRIPT, 22, seed=601)}
+
+
+@pytest.fixture(scope="module")
+def first_run(takes, tmp_path_factory):
+    study = make_study(tmp_path_factory.mktemp("emesis") / "study", takes)
+    episodes(study)
+    return study
+
+
+@pytest.fixture
+def study(first_run, tmp_path):
+    return shutil.copytree(first_run, tmp_path / "moved")
+
+
+@pytest.fixture
+def truth(takes):
+    return [(name, x.start_s, x.end_s, "emesis") for name, take in takes.items() for x in take.episodes]
+
+
+def test_a_run_gives_each_episode_with_its_retches_and_a_clip(first_run, truth):
+    found = read(first_run / "results/episodes.csv")
+    assert found["recording"].tolist() == [row[0] for row in truth]
+    assert found["start_s"].tolist() == pytest.approx([row[1] for row in truth], abs=0.25)
+    assert len(read(first_run / "results/retches.csv")) == found["retches"].sum()
+    assert read(first_run / "results/measures.csv")["episodes"].tolist() == [4, 4]
+    with av.open(str(first_run / "results" / found["clip"][0])) as clip:
+        assert clip.streams.video[0].frames > 30 * found["duration_s"][0]
+    assert {"raster", "time-course", "retches", "phases", "episode", "shape-modes"} <= {
+        path.stem for path in (first_run / "results/figures").glob("*.svg")
+    }
+
+
+def test_a_new_threshold_neither_tracks_nor_searches_again(study, monkeypatch):
+    monkeypatch.delattr(pipeline, "follow")
+    monkeypatch.delattr(candidates, "find_bouts")
+    edit(study / "study.toml", "threshold = 0.5", "threshold = 1")
+    assert len(episodes(study)) == 0
+    assert len(read(study / "results/candidates.csv")) >= 8
+    assert read(study / "results/measures.csv")["had_emesis"].tolist() == [0, 0]
+
+
+def test_verdicts_override_the_detector_and_survive_a_rerun(study):
+    first, second, third, fourth = (
+        read(study / "results/episodes.csv").query("recording == '026'").itertuples()
+    )
+    label(
+        study,
+        [
+            ("026", first.start_s, first.end_s, "not_emesis"),
+            ("026", second.start_s - 0.2, second.end_s + 0.3, "emesis"),  # corrected
+            ("026", third.end_s + 0.4, None, "emesis"),  # a late key press
+            ("026", 21, 21.5, "emesis"),  # one that the detector missed
+            ("110", 0, 22, "scored"),  # watched throughout, and nothing seen
+        ],
+    )
+    shutil.rmtree(study / "cache" / "bouts")
+    found = episodes(study)
+    assert found["start_s"].tolist() == pytest.approx(
+        [second.start_s - 0.2, third.start_s, fourth.start_s, 21]
+    )
+    assert found["retches"].tolist()[:3] == [second.retches, third.retches, fourth.retches]
+    assert found["reviewed"].tolist() == [1, 1, 0, 1]
+    assert read(study / "results/animals.csv")["episodes"].tolist() == [4, 0]
+    label(
+        study,
+        [("026", first.start_s, first.end_s, "emesis"), ("026", 21, 21.5, "not_emesis")],
+        "second look.csv",
+    )
+    assert episodes(study)["start_s"].tolist()[::3] == pytest.approx([first.start_s, fourth.start_s])
+
+
+def test_late_key_presses_train_a_model_that_works_elsewhere(study, truth, takes, tmp_path):
+    label(study, [(name, start + 1, end + 1, what) for name, start, end, what in truth if name == "026"])
+    for method in ("default", "huang"):
+        ethotrace("train", study, "--method", method, *ONE)
+    ethotrace(
+        "emesis", study / "110.mp4", "--model", study / "models/default.npz", "-o", tmp_path / "out.csv", *ONE
+    )
+    assert read(tmp_path / "out.csv")["start_s"].tolist() == pytest.approx(
+        [x.start_s for x in takes["110"].episodes], abs=0.25
+    )
+    assert episodes(study, "--method", "huang").query("reviewed == 1")["start_s"].tolist() == pytest.approx(
+        [row[1] for row in truth[:4]], abs=0.25
+    )
+
+
+def test_rejections_lower_the_confidence_of_like_bouts_in_other_animals(study, truth):
+    before = read(study / "results/episodes.csv").query("recording == '110'")["confidence"]
+    label(study, [(name, start, end, "not_emesis") for name, start, end, _ in truth if name == "026"])
+    ethotrace("train", study, *ONE)
+    assert episodes(study)["confidence"].sum() < 0.7 * before.sum()
+
+
+def test_only_watched_time_can_hold_a_false_alarm(study, truth):
+    label(study, truth[1:])
+    assert "False alarms are unknown" in ethotrace("validate", study, *ONE)
+    assert (
+        read(study / "results/validation.csv")[["predicted", "fold"]].to_numpy().tolist()
+        == [["emesis", 1]] * 3 + [["emesis", 2]] * 4
+    )
+    label(study, [("026", 0, 9999, "scored")], "watched.csv")
+    ethotrace("validate", study, *ONE)
+    table = read(study / "results/validation_by_day.csv").set_index(["method", "animal"])
+    assert table.loc[("default", "026"), ["scored", "detected", "false_alarms"]].tolist() == [3, 3, 1]
+    assert table.loc[("default", "026"), "false_alarms_per_hour"] == pytest.approx(3600 / 22)
+    assert pd.isna(table.loc[("default", "110"), "false_alarms"])
+    assert table.loc["huang", "scored"].sum() == 7
+    assert (study / "results/report.html").exists()
+
+
+def test_validation_never_trains_on_the_animal_that_it_judges(study, truth, monkeypatch):
+    from ethotrace.assays.emesis import training
+
+    seen, adapt = [], training.adapt
+    monkeypatch.setattr(
+        training, "adapt", lambda judge, own: seen.append([x.animal for x in own]) or adapt(judge, own)
+    )
+    label(study, truth)
+    ethotrace("validate", study, *ONE)
+    assert seen == [["110"], ["026"]]
+
+
+def test_an_episode_across_a_chunk_or_a_file_counts_once(takes, tmp_path, monkeypatch):
+    take = takes["026"]
+    cut, frames = round(15 * (take.episodes[0].start_s + take.episodes[0].end_s)), list(take.frames)
+    parts = encode(tmp_path / "1.mp4", frames[:cut]), encode(tmp_path / "2.mp4", frames[cut:])
+    video, found = follow(*parts, chunk_s=0.9), {}
+    for chunks in (1, 99):
+        monkeypatch.setattr(candidates, "CHUNKS_A_TASK", chunks)
+        (bouts,) = candidates.find_candidates([video], (3.5, 8.0), Runner(1))
+        found[chunks] = [x.retches_s for x in Judge.built_in().readings(bouts) if x.confidence > 0.5]
+    assert np.concatenate(found[1]) == pytest.approx(np.concatenate(found[99]), abs=1e-3)
+    assert found[1][0] == pytest.approx(take.episodes[0].retches_s, abs=0.04)
+
+
+def test_training_learns_a_slower_species(tmp_path):
+    take = act("typical walk " * 9, 60, seed=602, fps=20, rate_hz=1.1)
+    study = make_study(tmp_path / "ferrets", {"f": take})
+    label(study, [("f", x.start_s + 1, None, "emesis") for x in take.episodes[:3]])
+    ethotrace("train", study, *ONE)
+    low, high = Study.open(study).model("default").facts["rate_hz"]
+    assert low < 1.1 < high < 2.5
+    assert episodes(study)["start_s"].tolist() == pytest.approx([x.start_s for x in take.episodes], abs=1.2)
+
+
+def test_a_frame_rate_too_low_is_refused_with_the_reason(tmp_path):
+    said = ethotrace(
+        "emesis", act("", 2, fps=10).save(tmp_path / "slow.mp4"), "-o", tmp_path / "out.csv", fails=True
+    )
+    assert "frame rate of 10 a second, too low for retches of up to 8 Hz" in said
+
+
+def test_placed_outlines_train_the_shape_model(study, takes):
+    placed = takes["026"].outlines().points[::40, ::4]
+    (study / "labels").mkdir()
+    columns = [f"{name}_{axis}" for name in ANATOMY for axis in "xy"]
+    pd.DataFrame(placed.reshape(len(placed), -1), columns=columns).to_csv(
+        study / "labels/outlines.csv", index=False
+    )
+    assert "shape.npz" in ethotrace("train", study, *ONE)
+    assert len(episodes(study)) == 8
+    assert len(list((study / "cache/outlines").iterdir())) == 4  # both were tracked again, with it
+
+
+def test_the_real_box_clip(data, tmp_path):
+    ethotrace("emesis", data / "retching/box-1.mp4", "-o", tmp_path / "out.csv", *ONE)
+    starts_s = read(data / "retching/box-1.csv").query("kind == 'episode'")["start_s"]
+    assert np.array(read(tmp_path / "out.csv")["start_s"]) == pytest.approx(starts_s, abs=0.3)
