@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ethotrace.paths.segments import distance_along, overlapping_segments
-from ethotrace.paths.smoothing import class_weights, interval_edges, smooth_votes, winners
+from ethotrace.paths.smoothing import class_weights, interval_edges, run_length_weights, smooth_votes, winners
 from ethotrace.paths.transitions import transition_counts
 
 
@@ -61,6 +61,17 @@ def test_a_vote_one_sigma_away_counts_for_exp_minus_a_half(weight, winner):
 )
 def test_which_segments_vote(span, label, winner):
     assert smooth_votes(np.array([0, 100]), np.array([span]), np.array([label]), np.ones(2), 100) == [winner]
+
+
+def test_a_run_ends_with_its_path_or_at_a_segment_with_no_class():
+    classes = np.array([0, 0, 0, 0, 1, 1, 1, -1, 1, 1, 2, -1, -1, -1, -1, -1])
+    assert run_length_weights(classes, np.repeat(["a", "b"], [6, 10]), 4).tolist() == [1, 2, 4, 4]
+
+
+def test_several_classifiers_are_smoothed_each_with_its_own_weights():
+    spans, classes = np.array([[50, 250], [150, 350]]), np.array([[0, 1], [0, 1], [-1, 0]])
+    weights = np.array([[1, 1.6], [1, 1.7], [1, 1]])
+    assert smooth_votes(np.array([100, 200]), spans, classes, weights, 100).tolist() == [[0], [1], [0]]
 
 
 def test_a_tie_is_no_answer():

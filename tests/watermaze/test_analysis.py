@@ -7,18 +7,20 @@ import pytest
 
 from ethotrace.assays.base import Experiment
 from ethotrace.assays.watermaze import WATERMAZE
+from ethotrace.assays.watermaze.roda.method import RODA
+from ethotrace.assays.watermaze.roda.unseen import span_features
 from ethotrace.assays.watermaze.segments import segments_of
 from ethotrace.assays.watermaze.swims import swim_of, swims_of
 from ethotrace.assays.watermaze.vocabulary import STRATEGIES
 from ethotrace.errors import InputError
 from ethotrace.io.bundles import read_bundle, write_bundle
 from ethotrace.jobs import Cache, Runner
-from ethotrace.model import Arena, Bundle, Circle, Recording, Track
+from ethotrace.model import Arena, Bundle, Circle, Label, Recording, Track
 from ethotrace.plots import style
 from ethotrace.simulate.swim import POOL, simulate_swim
 
 SETTINGS = WATERMAZE.settings(
-    assay="watermaze", trial_limit_s=60, roda={"min_clusters": 14, "max_clusters": 20, "folds": 3}
+    assay="watermaze", trial_limit_s=60, roda={"min_clusters": 14, "max_clusters": 22, "step": 2, "folds": 3}
 )
 ODD_NAME = "_$^ <b>$"
 
@@ -45,7 +47,7 @@ def model(study):
 
 @pytest.fixture(scope="module")
 def findings(study):
-    return WATERMAZE.analyse(study, "default", None)
+    return WATERMAZE.analyse(study, "roda", None)
 
 
 def test_the_simulator_is_seeded_and_uses_every_strategy(study, tmp_path):
@@ -70,7 +72,7 @@ def test_a_saved_model_classifies_another_study_in_other_units(model, tmp_path):
     other = simulated(
         tmp_path, 1, 24, Arena(shape="circle", centre=(320, 240), radius=200, width_cm=180, goal=goal)
     )
-    found = WATERMAZE.analyse(replace(other, labels=[]), "default", read_bundle(tmp_path / "model.npz"))
+    found = WATERMAZE.analyse(replace(other, labels=[]), "roda", read_bundle(tmp_path / "model.npz"))
     pairs = pd.DataFrame(other.labels).merge(found.tables["strategies"], on=["recording", "label"])
     shared = np.minimum(pairs.end_s_x, pairs.end_s_y) - np.maximum(pairs.start_s_x, pairs.start_s_y)
     assert shared.clip(lower=0).sum() > 0.75 * sum(label.end_s - label.start_s for label in other.labels)
@@ -119,7 +121,7 @@ def test_recordings_with_no_path_or_no_goal_are_left_empty(study, model):
         Recording("x", (), {}, POOL),
     ]
     tracks = {"r0": study.tracks["r0"], "x": Track(np.arange(3.0), np.full((3, 2), np.nan))}
-    found = WATERMAZE.analyse(replace(study, recordings=recordings, tracks=tracks), "roda", model)
+    found = WATERMAZE.analyse(replace(study, recordings=recordings, tracks=tracks, labels=[]), "roda", model)
     measures = found.tables["measures"]
     assert measures[["found_goal", "latency_s", "transitions", "scanning_s"]].isna().all(axis=None)
     assert measures.path_length_cm.notna().tolist() == [True, False]
@@ -128,15 +130,84 @@ def test_recordings_with_no_path_or_no_goal_are_left_empty(study, model):
     assert all(plot.draw().axes for plot in found.plots)
 
 
-def test_without_labels_default_measures_and_roda_says_what_to_do(study):
-    bare = replace(study, labels=[])
-    found = WATERMAZE.analyse(bare, "default", None)
-    assert list(found.tables) == ["measures"]
-    assert any("need labels" in note for note in found.notes)
+def test_without_labels_roda_says_what_to_do(study):
     with pytest.raises(InputError, match="labels import"):
-        WATERMAZE.analyse(bare, "roda", None)
+        WATERMAZE.analyse(replace(study, labels=[]), "roda", None)
 
 
 def test_a_model_of_another_kind_is_refused(study):
     with pytest.raises(InputError, match="ethotrace train"):
         WATERMAZE.analyse(study, "roda", Bundle(facts={"method": "huang"}))
+
+
+def with_roda(study, **changes):
+    roda = study.settings.roda.model_copy(update=changes)
+    return replace(study, settings=study.settings.model_copy(update={"roda": roda}))
+
+
+def classified(study, model):
+    swims = swims_of(study)
+    return RODA.classify(study, swims, segments_of(study, swims), model)
+
+
+def test_the_summary_is_of_the_classifiers_that_vote(study, findings):
+    tried = findings.tables["classifiers"]
+    assert tried.clusters.tolist() == [14, 16, 18, 20, 22]
+    strict = classified(with_roda(study, max_error=tried.error.max()), None).findings.tables
+    kept, single = tried.error[tried.error < tried.error.max()], strict["classifier_summary"].iloc[0]
+    assert [single.classifiers, single.error, single.error_max] == pytest.approx(
+        [len(kept), kept.mean(), kept.max()]
+    )
+
+
+def test_the_sensitivity_table_foretells_what_other_settings_give(study, model, findings):
+    table = findings.tables["smoothing_sensitivity"].set_index(["smoothing", "interval_radii", "sigma_radii"])
+    assert table.time_unchanged["vouros", 1, 1] == pytest.approx(1)
+    assert 0.5 < table.time_unchanged["gehring", 1, 1] < 0.999
+    other = classified(with_roda(study, smoothing="gehring", interval_radii=0.5, sigma_radii=2), model)
+    p = other.findings.tables["friedman"].p_if_trials_independent
+    assert table.loc["gehring", 0.5, 2].filter(regex="^p_").tolist() == pytest.approx(p.tolist(), nan_ok=True)
+
+
+def test_unequal_groups_get_a_note_and_no_p(study, model):
+    found = classified(replace(study, recordings=study.recordings[:12], labels=[]), model).findings
+    assert "friedman" not in found.tables
+    assert found.tables["smoothing_sensitivity"].filter(regex="^p_").empty
+    assert any("groups differ in size" in note for note in found.notes)
+
+
+def test_a_label_with_a_segments_span_has_its_features(study):
+    swims = swims_of(study)
+    segments = segments_of(study, swims)
+    name, (start_s, end_s) = segments.recording[3], segments.time_s[3]
+    found = span_features(swims[name], Label(name, start_s + 0.004, end_s - 0.004, "scanning"))
+    assert np.array_equal(found, segments.features[3])
+    assert np.isnan(span_features(swims[name], Label(name, start_s, start_s, "scanning"))).all()
+
+
+def test_a_held_out_animals_labels_and_paths_never_touch_the_fit(study):
+    folds = np.array([int(label.recording[1:]) // 32 for label in study.labels])
+    before, found = RODA.held_out(study, swims_of(study), folds)
+    right = [answer == label.label for answer, label in zip(before, study.labels, strict=True)]
+    assert np.mean(right) > 3 / len(STRATEGIES)
+    assert found.tables["validation_ensembles"].segments.sum() == len(segments_of(study, swims_of(study)))
+
+    labels = [replace(x, label="chaining") if x.recording in ("r1", "r2") else x for x in study.labels]
+    track = study.tracks["r0"]
+    changed = replace(
+        study, labels=labels, tracks={**study.tracks, "r0": Track(track.time_s, 0.9 * track.xy)}
+    )
+    fits = []
+    changed = replace(changed, runner=Runner(1, lambda *step: fits.append(step[:2])))
+    after, _ = RODA.held_out(changed, swims_of(changed), folds)
+    same = np.array(before) == np.array(after)
+    assert same[(folds == 0) & [label.recording != "r0" for label in labels]].all()
+    assert not same[folds == 1].all()
+    assert fits.count(("Fitting classifiers", 0)) == 1  # fold 0's inputs were unchanged, so it was cached
+
+
+def test_a_fold_with_no_good_classifier_gives_no_answer(study):
+    folds = np.array([int(label.recording[1:]) // 32 for label in study.labels])
+    answers, found = RODA.held_out(with_roda(study, max_error=0), swims_of(study), folds)
+    assert set(answers) <= {"", "direct_finding"}
+    assert "In 2 of 2 folds" in found.notes[0]

@@ -1,14 +1,27 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from ethotrace.assays.watermaze.classifier import cluster_classes, fit_classifier
-from ethotrace.assays.watermaze.ensemble import deal_folds, fit_ensemble, held_out_answers, majority_vote
 from ethotrace.assays.watermaze.matching import Matches, match_labels
+from ethotrace.assays.watermaze.roda.assessment import agreement, coverage, validation_table
+from ethotrace.assays.watermaze.roda.classifier import cluster_classes, fit_classifier
+from ethotrace.assays.watermaze.roda.comparison import P, friedman_table, layout_of
+from ethotrace.assays.watermaze.roda.ensemble import (
+    deal_folds,
+    fit_candidates,
+    good_enough,
+    held_out_answers,
+    majority_vote,
+)
+from ethotrace.assays.watermaze.roda.intervals import interval_strategies
+from ethotrace.assays.watermaze.roda.sensitivity import time_unchanged
+from ethotrace.assays.watermaze.roda.trials import trial_friedman_table, trial_table
 from ethotrace.assays.watermaze.segments import Segments
 from ethotrace.assays.watermaze.settings import RodaSettings
+from ethotrace.assays.watermaze.swims import Swim
 from ethotrace.assays.watermaze.vocabulary import STRATEGIES
 from ethotrace.jobs import Runner
-from ethotrace.model import Label
+from ethotrace.model import Label, Recording, Track
 
 ONE_OF = np.eye(8, dtype=bool)
 
@@ -92,4 +105,114 @@ def test_no_classifier_is_kept_for_labels_that_are_noise():
     rng = np.random.default_rng(0)
     matches = Matches(ONE_OF[rng.integers(8, size=200)], np.arange(200))
     settings = RodaSettings(min_clusters=4, max_clusters=6, folds=3, max_error=1)
-    assert not fit_ensemble(rng.random((200, 8)), matches, settings, 0, Runner(1)).classifiers
+    _, answers = fit_candidates(rng.random((200, 8)), matches, settings, 0, Runner(1))
+    assert good_enough(answers, matches.allowed, 1).tolist() == [False] * 3
+
+
+def test_a_voter_is_under_the_limit_and_more_often_right_than_wrong():
+    answers = np.array([[0, 0, 0, 0, 1], [0, 0, 0, 1, 1], [0, 1, -1, -1, -1], [0, -1, -1, -1, -1]])
+    assert good_enough(answers, ONE_OF[[0] * 5], 0.4).tolist() == [True, False, False, True]
+
+
+SPANS = np.array([[0.0, 100], [50, 150], [100, 200], [0, 100]])
+FOUR = Segments(np.array(list("aaab")), SPANS, SPANS, np.zeros((4, 8)))
+
+
+def test_coverage_counts_overlapping_path_once():
+    classified = np.array([[1, 0, 1, 1], [1, 1, 0, 0], [0, 0, 0, 1]], dtype=bool)
+    assert coverage(classified, FOUR) == pytest.approx([1, 1 / 2, 1 / 3])
+
+
+def test_the_validation_table():
+    answers = np.array([[0, 1, 2, 0], [0, 0, -1, 0], [1, 1, -1, 3]])  # the vote is 0, 1, 2, 0
+    predictions = np.array([[0, 0, 1, -1], [0, 0, 2, -1], [0, 1, -1, -1]])  # the vote is 0, 0, none, none
+    table = validation_table(answers, ONE_OF[[0, 1, 2, 3]], predictions, FOUR, np.random.default_rng(0))
+    single, ensemble = table.drop(columns="of").to_numpy()
+    assert single == pytest.approx([3, 1 / 3, 1 / 4, 1 / 2, 1 / 6, 1 / 3, 7 / 18, 7 / 12])
+    assert ensemble == pytest.approx([3, 1 / 4, np.nan, np.nan, 0, 1 / 2, 1 / 2, np.nan], nan_ok=True)
+    assert np.isnan(agreement(predictions[:1]))
+
+
+SWIM = Swim(Track(np.arange(41.0), np.c_[10 * np.arange(41.0), np.zeros(41)]), 100, None, False)
+
+
+@pytest.mark.parametrize(
+    ("settings", "edges_s", "expected"),
+    [
+        ({}, [0, 10, 20, 30, 40], [0, 0, 1, 1]),
+        ({"interval_radii": 3}, [0, 30, 40], [0, 1]),
+        ({"sigma_radii": 0.3}, [0, 10, 20, 30, 40], [-1, 0, 1, -1]),
+    ],
+)
+def test_intervals_and_sigma_are_in_pool_radii(settings, edges_s, expected):
+    spans = np.array([[0, 250], [150, 400]])
+    found = interval_strategies(SWIM, spans, np.arange(2), np.ones(8), RodaSettings(**settings))
+    assert [part.tolist() for part in found] == [edges_s, expected]
+
+
+def test_time_unchanged_compares_timelines_with_different_edges():
+    before, after = ([0, 4, 8, 10], [0, 1, -1]), ([0, 5, 10], [0, 1])
+    assert time_unchanged(*({"a": tuple(map(np.array, x))} for x in (before, after))) == 7 / 8
+
+
+def design(rows):
+    """Recordings named for their group, animal and trial, such as `a12`, and their swims."""
+    recordings = [Recording(x, (), {"group": x[0], "animal": x[:2], "trial": x[2]}) for x in rows.split()]
+    return recordings, {r.id: SWIM for r in recordings}
+
+
+BALANCED = "b11 a12 a11 b12 a21 a22 b22 b21"
+
+
+@pytest.mark.parametrize(
+    ("rows", "why"),
+    [
+        ("a11 a21", "only one group"),
+        ("a11 b11", "only one animal"),
+        ("a11 a21 b11", "a: 2 animals, b: 1 animals"),
+        (BALANCED[:-4], "animal b2 has 1 of the 2 trials"),
+        (BALANCED + " a11x", "a11 and a11x have the same"),
+    ],
+)
+def test_a_design_that_friedmans_test_cannot_take(rows, why):
+    assert why in layout_of(*design(rows))
+
+
+def test_a_trial_without_a_path_is_missing_and_not_zero():
+    recordings, swims = design(BALANCED)
+    assert "a12 has no path" in layout_of(recordings, swims | {"a12": Swim(SWIM.track[:0], 100, None, None)})
+
+
+def test_classifiers_agree_only_if_they_find_the_same_group_highest():
+    recordings, swims = design(BALANCED)
+    said = {"a": [[0, 0]] * 8 + [[1, 1], [2, 2]], "b": [[1, 1]] * 8 + [[0, 0], [2, 2]]}
+    singles = {name: (None, np.array(said[name[0]])) for name in swims}
+    ensemble = {name: (None, np.array({"a": [0, -1, 0], "b": [1, 2, 1]}[name[0]])) for name in swims}
+    table = friedman_table(layout_of(recordings, swims), ensemble, singles).set_index("measure")
+    # Ranks 3.5, 3.5, 1.5, 1.5 in both trials: 2 × 2 × (1 + 1) over a variance of 4/3.
+    row = table.loc["thigmotaxis"]
+    assert (row.highest_group, row.chi_square, row.classifiers_agreeing) == ("a", pytest.approx(6), 0.8)
+    assert [row[P], row.agreeing_low, row.agreeing_high] == pytest.approx([0.0143, 0.4439, 0.9748], abs=1e-4)
+    assert not row.most_agree
+    assert table.loc["transitions", ["highest_group", "classifiers_agreeing"]].tolist() == ["b", 0]
+    assert np.isnan(table.loc["chaining", P])
+
+
+def test_only_a_label_that_spans_a_trial_classes_it():
+    labels = [
+        Label("a", 1, 99, "scanning+chaining"),
+        Label("a", 0, 9, "incursion"),
+        Label("b", 0, 35, "scanning"),
+    ]
+    timelines = {"a": (None, np.array([1, 0, 1, -1, -1, -1])), "b": (None, np.array([0, 1]))}
+    table = trial_table({"a": SWIM, "b": SWIM}, labels, timelines)
+    assert table.to_numpy().tolist() == [["a", "chaining+scanning", "incursion"], ["b", "", ""]]
+
+
+def test_friedmans_test_on_whole_trials():
+    recordings, swims = design(BALANCED)
+    labels = ["scanning+chaining" if name[0] == "b" else "scanning" for name in swims]
+    trials = pd.DataFrame({"recording": list(swims), "label": labels})
+    table = trial_friedman_table(layout_of(recordings, swims), trials)
+    assert table[["measure", "highest_group"]].to_numpy().tolist() == [["chaining", "b"], ["scanning", ""]]
+    assert table.chi_square.tolist() == pytest.approx([6, np.nan], nan_ok=True)

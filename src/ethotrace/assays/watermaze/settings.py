@@ -1,7 +1,7 @@
 """The keys of `study.toml` for a water maze."""
 
 import math
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
@@ -20,8 +20,16 @@ class Segmentation(Strict):
 class RodaSettings(Strict):
     min_clusters: int = Field(default=10, ge=2)
     max_clusters: int = Field(default=100, ge=2)
+    step: int = Field(default=1, ge=1)  # from one number of clusters to the next
     folds: int = Field(default=10, ge=2)
     max_error: float = Field(default=0.25, gt=0, le=1)  # classifiers with less error than this vote
+    smoothing: Literal["vouros", "gehring"] = "vouros"  # classes weigh by their rarity, or by their brevity
+    interval_radii: float = Field(default=1.0, ge=0.05, le=100)
+    sigma_radii: float = Field(default=1.0, ge=0.05, le=100)
+
+    @property
+    def cluster_counts(self) -> list[int]:
+        return list(range(self.min_clusters, self.max_clusters + 1, self.step))
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:

@@ -5,10 +5,9 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
-from ethotrace.assays.watermaze.classifier import Classifier, fit_classifier
 from ethotrace.assays.watermaze.matching import Matches
+from ethotrace.assays.watermaze.roda.classifier import Classifier, fit_classifier
 from ethotrace.assays.watermaze.settings import RodaSettings
 from ethotrace.assays.watermaze.vocabulary import STRATEGIES
 from ethotrace.jobs import Runner
@@ -16,15 +15,11 @@ from ethotrace.model import Array
 from ethotrace.paths.smoothing import winners
 
 COLUMNS = tuple(field.name for field in fields(Classifier))
-ERRORS = ("clusters", "error", "unanswered", "kept")
 
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    classifiers: dict[int, Classifier]  # those that vote, by their number of clusters
-    errors: (
-        pd.DataFrame
-    )  # for each number tried, the shares of held-out labels answered wrongly or not at all
+    classifiers: dict[int, Classifier]  # by their number of clusters
 
     def predictions(self, features: Array) -> Array:
         """Each classifier's answer for each segment, (classifiers, n). Features with a NaN get no answer."""
@@ -34,17 +29,22 @@ class Ensemble:
             row[described] = classifier.predict(features[described])
         return answers
 
+    def only(self, kept: Array) -> Self:
+        """The classifiers that `kept` marks."""
+        return type(self)(
+            dict(item for item, keep in zip(self.classifiers.items(), kept, strict=True) if keep)
+        )
+
     def to_arrays(self) -> dict[str, Array]:
         members = self.classifiers.values()
         arrays = {name: np.concatenate([getattr(member, name) for member in members]) for name in COLUMNS}
         arrays["classifier"] = np.repeat(list(self.classifiers), [len(member.parent) for member in members])
-        return arrays | {name: self.errors[name].to_numpy() for name in ERRORS}
+        return arrays
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, Array]) -> Self:
         owner = arrays["classifier"]
-        members = {int(k): Classifier(*(arrays[c][owner == k] for c in COLUMNS)) for k in np.unique(owner)}
-        return cls(members, pd.DataFrame({name: arrays[name] for name in ERRORS}))
+        return cls({int(k): Classifier(*(arrays[c][owner == k] for c in COLUMNS)) for k in np.unique(owner)})
 
 
 def majority_vote(predictions: Array) -> tuple[Array, Array]:
@@ -54,21 +54,26 @@ def majority_vote(predictions: Array) -> tuple[Array, Array]:
     return winner, np.where(winner >= 0, votes.max(axis=1) / votes.sum(axis=1).clip(min=1), np.nan)
 
 
-def fit_ensemble(
+def fit_candidates(
     features: Array, matches: Matches, settings: RodaSettings, seed: int, runner: Runner
-) -> Ensemble:
+) -> tuple[Ensemble, Array]:
+    """A classifier for each number of clusters, and the held-out answers, (classifiers, labelled segments)."""
     folds = deal_folds(matches.source, settings.folds, np.random.default_rng(seed))
-    counts = range(settings.min_clusters, settings.max_clusters + 1)
-    work = partial(_try, features, matches.allowed, folds, settings.max_error, seed)
-    errors, unanswered, fitted = zip(*runner.map("Fitting classifiers", work, counts), strict=True)
-    kept = {k: classifier for k, classifier in zip(counts, fitted, strict=True) if classifier}
-    table = {
-        "clusters": counts,
-        "error": errors,
-        "unanswered": unanswered,
-        "kept": [k in kept for k in counts],
-    }
-    return Ensemble(kept, pd.DataFrame(table))
+    work = partial(_try, features, matches.allowed, folds, seed)
+    fitted, answers = zip(*runner.map("Fitting classifiers", work, settings.cluster_counts), strict=True)
+    return Ensemble(dict(zip(settings.cluster_counts, fitted, strict=True))), np.array(answers, dtype=np.int8)
+
+
+def wrong_and_unanswered(answers: Array, allowed: Array) -> tuple[Array, Array]:
+    """The shares of all answers (..., labels) that `allowed` (labels, strategies) rules out, and that are -1."""
+    wrong = (answers >= 0) & ~allowed[np.arange(len(allowed)), answers]
+    return wrong.mean(axis=-1), (answers < 0).mean(axis=-1)
+
+
+def good_enough(answers: Array, allowed: Array, max_error: float) -> Array:
+    """Which classifiers vote. Saying little makes the error small, so they must also be mostly right."""
+    error, unanswered = wrong_and_unanswered(answers, allowed)
+    return np.asarray((error < max_error) & (error < 1 - error - unanswered - 1e-12))
 
 
 def deal_folds(source: Array, count: int, rng: np.random.Generator) -> Array:
@@ -89,18 +94,6 @@ def held_out_answers(features: Array, allowed: Array, folds: Array, k: int, seed
     return answers
 
 
-def _try(
-    features: Array, allowed: Array, folds: Array, max_error: float, seed: int, k: int
-) -> tuple[float, float, Classifier | None]:
-    """The error with `k` clusters, the share left unanswered, and a fit to all labels if it is good enough.
-
-    The error is the share of all labels that were answered wrongly. Saying little makes it small, so a
-    classifier must also be right more often than wrong.
-    """
-    labelled = np.flatnonzero(folds >= 0)
-    answers = held_out_answers(features, allowed, folds, k, seed)[labelled]
-    right = (answers >= 0) & allowed[labelled, answers]
-    error = float(np.mean((answers >= 0) & ~right))
-    good = error < max_error and error < right.mean()
-    classifier = fit_classifier(features, allowed, k, np.random.default_rng([seed, k, 0])) if good else None
-    return error, float(np.mean(answers < 0)), classifier
+def _try(features: Array, allowed: Array, folds: Array, seed: int, k: int) -> tuple[Classifier, Array]:
+    answers = held_out_answers(features, allowed, folds, k, seed)[folds >= 0]
+    return fit_classifier(features, allowed, k, np.random.default_rng([seed, k, 0])), answers
