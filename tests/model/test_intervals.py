@@ -21,6 +21,16 @@ def test_covered_time_equals_counting_seconds(spans, start, length):
     assert union.contains(np.array(start + 0.5)) == (start in seconds)
 
 
+@given(spans, spans)
+def test_taking_away_equals_the_difference_of_sets(kept, taken):
+    def seconds(spans):
+        return {second for first, last in spans for second in range(int(first), int(last))}
+
+    assert seconds(Intervals.union(kept).without(Intervals.union(taken)).spans()) == seconds(kept) - seconds(
+        taken
+    )
+
+
 def test_an_arena_sets_the_origin_and_the_scale():
     pool = Arena(shape="circle", centre=(320, 240), radius=200, width_cm=120)
     assert pool.to_cm(np.array([[520, 240], [320, 140]])) == pytest.approx(np.array([[60, 0], [0, -30]]))

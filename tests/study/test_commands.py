@@ -18,7 +18,7 @@ from ethotrace.study.folder import Study
 def pristine(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pristine") / "maze"
     write_watermaze_study(folder, animals=2)
-    edit(folder / "study.toml", "max_clusters = 24", "max_clusters = 16")
+    edit(folder / "study.toml", "[arenas", "[roda]\nmin_clusters = 14\nmax_clusters = 16\nfolds = 3\n[arenas")
     return folder
 
 

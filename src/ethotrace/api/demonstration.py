@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ethotrace.api.outcome import Outcome, PathLike
-from ethotrace.api.studies import import_labels, run
+from ethotrace.api.studies import run
 from ethotrace.errors import InputError
 from ethotrace.jobs import Progress, Runner
 from ethotrace.simulate.studies import write_emesis_study, write_watermaze_study
@@ -28,7 +28,6 @@ def demo(
     (root / _MARK).touch()
     if not (maze / "study.toml").exists():
         write_watermaze_study(maze)
-        import_labels(maze, maze / "simulated-truth.csv")
     if not (cages / "study.toml").exists():
         write_emesis_study(cages, Runner(workers, progress))
     problems = [

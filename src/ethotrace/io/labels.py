@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ethotrace.errors import InputError
-from ethotrace.io.tables import read_table, simplify
+from ethotrace.io.tables import read_table
 from ethotrace.model import Label
+from ethotrace.model.names import simplify
 
 _SPELLINGS = {
     "start_s": ("start", "time_s", "time"),
@@ -38,6 +39,8 @@ def read_labels(path: Path, recording: str | None = None) -> list[tuple[str, Lab
         answers = [simplify(answer) for answer in text.split("+")]
         if named and recording and named != recording:
             raise InputError(f"{place} is for recording {named}, not {recording}. Leave out --recording.")
+        if not text and "usefulness_rank" in table:
+            continue  # a span that was offered for labelling, and left
         if np.isnan(start) or not all(answers):
             raise InputError(f"{place}: a label needs a start and a name. Fill them in or remove the row.")
         if not 0 <= start <= end:

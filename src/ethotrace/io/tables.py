@@ -15,17 +15,13 @@ from ethotrace.io.atomic import replacing
 from ethotrace.io.numbers import decimal_marks, parse_number, parse_seconds
 from ethotrace.io.sheets import Sheet, read_sheets
 from ethotrace.model import Array
+from ethotrace.model.names import simplify
 
 Spellings = Mapping[str, Sequence[str]]
 """Our name for each column, and the other names that mean the same."""
 
 _FORMULA = r"(?='*[=+\-@\t\r])"  # how text starts that a spreadsheet would run
 _HEADER_WITHIN = 1000  # rows
-
-
-def simplify(name: str) -> str:
-    """A name without its letter case, spaces and punctuation: `Start (s)` becomes `start_s`."""
-    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
 
 
 @dataclass(frozen=True)

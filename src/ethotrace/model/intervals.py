@@ -34,6 +34,11 @@ class Intervals:
     def spans(self) -> list[tuple[float, float]]:
         return list(zip(self.start_s.tolist(), self.end_s.tolist(), strict=True))
 
+    def without(self, other: "Intervals") -> Self:
+        edges = np.unique(np.r_[self.start_s, self.end_s, other.start_s, other.end_s])
+        middles = (edges[1:] + edges[:-1]) / 2
+        return self.union(np.c_[edges[:-1], edges[1:]][self.contains(middles) & ~other.contains(middles)])
+
     def contains(self, time_s: Array) -> Array:
         return np.searchsorted(self.start_s, time_s, "right") > np.searchsorted(self.end_s, time_s, "left")
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ethotrace.model.arena import Arena
+from ethotrace.model.names import simplify
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,10 @@ class Recording:
     gaps_s: tuple[float, ...] = ()  # unrecorded time after each part but the last
     fps: float | None = None  # the true frame rate, where the files state none or a wrong one
     background: Path | None = None  # a picture of the scene without the animal
+
+    def factor(self, name: str) -> str:
+        """A cell of the design, whatever the letter case and punctuation of its header; "" if there is none."""
+        return next((cell for header, cell in self.design.items() if simplify(header) == simplify(name)), "")
 
     @property
     def animal(self) -> str:

@@ -28,11 +28,6 @@ centre = [0, 0]
 radius = 75
 width_cm = 150
 goal = { centre = [-28, 26], radius = 5 }
-
-[roda]  # a small ensemble, to be quick; the published one has 10 to 100 clusters and 10 folds
-min_clusters = 14
-max_clusters = 24
-folds = 3
 """
 
 _EMESIS = """\

@@ -8,7 +8,6 @@ import pandas as pd
 
 from ethotrace.assays.emesis.episode import Episode, episode_table
 from ethotrace.io.numbers import parse_seconds
-from ethotrace.io.tables import simplify
 from ethotrace.model import Array, Intervals, Recording
 
 BINS_S = {"minute": 60, "hour": 3600, "day": 86400}
@@ -17,7 +16,7 @@ MICROSTRUCTURE = ("duration_s", "retches", "interval_ms", "rate_hz", "amplitude"
 
 def injection_s(recording: Recording) -> float:
     """When the emetic was given, on the recording's clock: negative if before its start, and by default 0."""
-    cell = next((value for name, value in recording.design.items() if simplify(name) == "injection_s"), "")
+    cell = recording.factor("injection_s")
     sign = -1 if cell.startswith("-") else 1
     return sign * float(np.nan_to_num(parse_seconds(cell.removeprefix("-"), None if "," in cell else ".")))
 

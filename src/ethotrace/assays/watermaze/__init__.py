@@ -2,16 +2,18 @@
 
 from ethotrace.assays.base import Assay
 from ethotrace.assays.watermaze.analysis import analyse
+from ethotrace.assays.watermaze.methods import METHODS, train
 from ethotrace.assays.watermaze.settings import WatermazeSettings, check
-from ethotrace.assays.watermaze.training import train
+from ethotrace.assays.watermaze.validation import validate
 from ethotrace.assays.watermaze.vocabulary import LABELS
 
 WATERMAZE = Assay(
     settings=WatermazeSettings,
-    methods=("default", "roda"),
+    methods=tuple(METHODS),
     vocabulary=lambda settings: LABELS,
     needs_outlines=False,
     check=check,
     train=train,
     analyse=analyse,
+    validate=validate,
 )

@@ -1,55 +1,44 @@
 """A water-maze study's tables, figures and notes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from ethotrace.assays.base import Experiment, Findings
+from ethotrace.assays.base import Findings
 from ethotrace.assays.watermaze import figures, wording
-from ethotrace.assays.watermaze.ensemble import majority_vote
+from ethotrace.assays.watermaze.classification import Classification, Maze, Swims
+from ethotrace.assays.watermaze.methods import METHODS
 from ethotrace.assays.watermaze.segments import Segments, segments_of
-from ethotrace.assays.watermaze.settings import WatermazeSettings
 from ethotrace.assays.watermaze.swims import Swim, swims_of
-from ethotrace.assays.watermaze.timeline import bouts, interval_strategies
-from ethotrace.assays.watermaze.training import open_model, train
-from ethotrace.assays.watermaze.vocabulary import LABELS
-from ethotrace.model import Array, Bundle
+from ethotrace.assays.watermaze.timeline import bouts
+from ethotrace.model import Bundle
 from ethotrace.paths.transitions import transition_counts
 
 
-def analyse(experiment: Experiment[WatermazeSettings], method: str, trained: Bundle | None) -> Findings:
-    """Measure every swim, and classify it with the `trained` model or with one fitted to the labels."""
-    settings, recordings = experiment.settings, experiment.recordings
-    swims = swims_of(experiment)
-    measures = _measures(swims)
-    notes = wording.swim_notes(swims, settings)
-    plots = [figures.learning_curves(recordings, measures)]
-    if method == "default" and trained is None and not experiment.labels:
-        plots.append(figures.paths(recordings, swims, None))
-        return Findings(
-            {"measures": measures}, plots, [*notes, wording.NO_LABELS], wording.measuring(settings)
-        )
-
-    model = open_model(trained or train(experiment, method))
+def analyse(experiment: Maze, method: str, trained: Bundle | None) -> Findings:
+    """Measure every swim, and classify it."""
+    settings, recordings, swims = experiment.settings, experiment.recordings, swims_of(experiment)
     segments = segments_of(experiment, swims)
-    classes, confidence = majority_vote(model.ensemble.predictions(segments.features))
-    strategies, transitions = _timelines(swims, segments, classes, model.weights)
-    measures = measures.join(_strategy_measures(strategies, transitions), on="recording")
+    found = METHODS[method].classify(experiment, swims, segments, trained)
+    strategies, transitions = _timelines(swims, found)
+    measures = _measures(swims).join(_strategy_measures(strategies, transitions, found.names), on="recording")
     tables = {
         "measures": measures,
-        "segments": _segment_table(segments, classes, confidence),
+        "segments": _segment_table(segments, found),
         "strategies": strategies,
         "transitions": transitions,
-        "classifiers": model.ensemble.errors,
+        **found.findings.tables,
     }
-    plots += [
-        figures.paths(recordings, swims, strategies),
-        figures.strategy_use(recordings, measures),
-        figures.classifier_errors(model.ensemble.errors, model.settings.max_error),
+    plots = [
+        figures.learning_curves(recordings, measures),
+        figures.paths(recordings, swims, strategies, found.names),
+        figures.strategy_use(recordings, measures, found.names),
+        *found.findings.plots,
     ]
-    notes += wording.model_notes(model, swims, classes, settings)
-    return Findings(tables, plots, notes, f"{wording.measuring(settings)} {wording.roda(model, settings)}")
+    notes = [*wording.swim_notes(swims, settings), *found.findings.notes]
+    methods = f"{wording.measuring(settings)} {found.findings.methods}"
+    return Findings(tables, plots, notes, methods, shown=found.findings.shown)
 
 
 def _measures(swims: Mapping[str, Swim]) -> pd.DataFrame:
@@ -69,40 +58,38 @@ def _measures(swims: Mapping[str, Swim]) -> pd.DataFrame:
     )
 
 
-def _segment_table(segments: Segments, classes: Array, confidence: Array) -> pd.DataFrame:
+def _segment_table(segments: Segments, found: Classification) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "recording": segments.recording,
             "start_s": segments.time_s[:, 0],
             "end_s": segments.time_s[:, 1],
-            "label": np.where(classes >= 0, np.array(LABELS)[classes], ""),
-            "confidence": confidence,
+            "label": np.array([*found.names, ""])[found.classes],
+            "confidence": found.confidence,
         }
     )
 
 
-def _timelines(
-    swims: Mapping[str, Swim], segments: Segments, classes: Array, weights: Array
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _timelines(swims: Swims, found: Classification) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The tables of strategies and of transitions."""
     spans, changes = [], []
-    for name, swim in swims.items():
-        rows = segments.rows(name)
-        edges_s, strategies = interval_strategies(swim, segments.distance_cm[rows], classes[rows], weights)
-        spans += [(name, *bout) for bout in bouts(swim, edges_s, strategies)]
-        counts = transition_counts(strategies, len(LABELS))
-        changes += [(name, LABELS[a], LABELS[b], counts[a, b]) for a, b in np.argwhere(counts)]
+    for name, (edges_s, strategies) in found.timelines.items():
+        spans += [(name, *bout) for bout in bouts(swims[name], edges_s, strategies, found.names)]
+        counts = transition_counts(strategies, len(found.names))
+        changes += [(name, found.names[a], found.names[b], counts[a, b]) for a, b in np.argwhere(counts)]
     return (
         pd.DataFrame(spans, columns=["recording", "start_s", "end_s", "label"]),
         pd.DataFrame(changes, columns=["recording", "from", "to", "count"]),
     )
 
 
-def _strategy_measures(strategies: pd.DataFrame, transitions: pd.DataFrame) -> pd.DataFrame:
+def _strategy_measures(
+    strategies: pd.DataFrame, transitions: pd.DataFrame, names: Sequence[str]
+) -> pd.DataFrame:
     """Changes of strategy and the time in each, for the recordings that have any strategy."""
     seconds = (strategies["end_s"] - strategies["start_s"]).astype(float)
     table = seconds.groupby([strategies["recording"], strategies["label"]]).sum().unstack(fill_value=0.0)
-    table = table.reindex(columns=LABELS, fill_value=0.0).add_suffix("_s")
+    table = table.reindex(columns=names, fill_value=0.0).add_suffix("_s")
     changes = transitions.groupby("recording")["count"].sum().reindex(table.index, fill_value=0)
     table.insert(0, "transitions", changes.astype("Int64"))
     return table

@@ -2,36 +2,41 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain, cycle
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Patch
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
 from ethotrace.assays.watermaze.swims import Swim
-from ethotrace.assays.watermaze.vocabulary import LABELS
 from ethotrace.model import Array, Recording
 from ethotrace.plots import FAINT, INK, Plot, group_colours, panels
 
 # Paul Tol's muted palette, which colour-blind readers can tell apart.
 PALETTE = ("#332288", "#88CCEE", "#44AA99", "#999933", "#DDCC77", "#CC6677", "#AA4499", "#882255", "#117733")
-COLOURS = dict(zip(LABELS, PALETTE, strict=True))
+ADDED = ("#000000", "#EE7733", "#0077BB", "#777777", "#CC3311", "#BBCC33")  # for a lab's own classes
 CURVES = {"latency_s": "Latency (s)", "path_length_cm": "Path length (cm)", "speed_cm_s": "Speed (cm/s)"}
 POOLS_IN_ROW = 6
 MOST_ROWS = 8
 
 
+def colours_of(names: Sequence[str]) -> dict[str, str]:
+    """Each strategy has one colour, in every figure of every study."""
+    return dict(zip(names, chain(PALETTE, cycle(ADDED)), strict=False))
+
+
 def paths(
-    recordings: Sequence[Recording], swims: Mapping[str, Swim], strategies: pd.DataFrame | None
+    recordings: Sequence[Recording], swims: Mapping[str, Swim], strategies: pd.DataFrame, names: Sequence[str]
 ) -> Plot:
     return Plot(
         "paths",
-        "Swim paths" if strategies is None else "Classified paths",
+        "Classified paths",
         "For each group, trials from first to last; each pool shows the path of median length in its trial. "
         "A dot marks the start and a small circle the platform, and y runs upward. Long gaps are dotted.",
-        partial(_draw_paths, _design(recordings), swims, strategies),
+        partial(_draw_paths, _design(recordings), swims, strategies, colours_of(names)),
     )
 
 
@@ -45,22 +50,12 @@ def learning_curves(recordings: Sequence[Recording], measures: pd.DataFrame) -> 
     )
 
 
-def strategy_use(recordings: Sequence[Recording], measures: pd.DataFrame) -> Plot:
+def strategy_use(recordings: Sequence[Recording], measures: pd.DataFrame, names: Sequence[str]) -> Plot:
     return Plot(
         "strategy-use",
         "Strategy use",
         "Each strategy's share of a trial's classified time, averaged over the animals of each group.",
-        partial(_draw_use, _design(recordings).merge(measures, on="recording")),
-    )
-
-
-def classifier_errors(errors: pd.DataFrame, max_error: float) -> Plot:
-    return Plot(
-        "classifier-errors",
-        "Error against the number of clusters",
-        "The shares of held-out labels that got a wrong answer (left) and no answer (right). The dashed line "
-        "is the largest error allowed, and filled points are the classifiers that vote.",
-        partial(_draw_errors, errors, max_error),
+        partial(_draw_use, _design(recordings).merge(measures, on="recording"), colours_of(names)),
     )
 
 
@@ -102,8 +97,8 @@ def _legend(figure: Figure, colours: Mapping[str, str]) -> None:
     figure.legend(handles, list(colours), loc="outside lower center", ncols=5)
 
 
-def _strategy_names() -> dict[str, str]:
-    return {label.replace("_", " "): colour for label, colour in COLOURS.items()}
+def _strategy_names(colours: Mapping[str, str]) -> dict[str, str]:
+    return {label.replace("_", " "): colour for label, colour in colours.items()}
 
 
 def _spread(count: int, most: int) -> Array:
@@ -118,7 +113,9 @@ def _examples(group: pd.DataFrame, swims: Mapping[str, Swim], most: int) -> pd.D
     return table.iloc[_spread(len(table), most)]
 
 
-def _draw_paths(design: pd.DataFrame, swims: Mapping[str, Swim], strategies: pd.DataFrame | None) -> Figure:
+def _draw_paths(
+    design: pd.DataFrame, swims: Mapping[str, Swim], strategies: pd.DataFrame, colours: Mapping[str, str]
+) -> Figure:
     groups = list(design.groupby("group"))[:MOST_ROWS]
     figure, grid = panels(len(groups), POOLS_IN_ROW, 1.5 * len(groups) + 0.5)
     for axes in grid.flat:
@@ -126,16 +123,15 @@ def _draw_paths(design: pd.DataFrame, swims: Mapping[str, Swim], strategies: pd.
     for row, (name, group) in zip(grid, groups, strict=True):
         row[0].set_ylabel(name)
         for axes, trial in zip(row, _examples(group, swims, POOLS_IN_ROW).itertuples(), strict=False):
-            bouts = None if strategies is None else strategies[strategies["recording"] == trial.recording]
-            _draw_pool(axes, swims[trial.recording], bouts)
+            bouts = strategies[strategies["recording"] == trial.recording]
+            _draw_pool(axes, swims[trial.recording], bouts, colours)
             when = f"{trial.axis} {trial.tick}\n" if trial.axis else ""
             axes.set_title(f"{when}{trial.recording}", fontsize=7)
-    if strategies is not None:
-        _legend(figure, _strategy_names() | {"no answer": FAINT})
+    _legend(figure, _strategy_names(colours) | {"no answer": FAINT})
     return figure
 
 
-def _draw_pool(axes: Axes, swim: Swim, bouts: pd.DataFrame | None) -> None:
+def _draw_pool(axes: Axes, swim: Swim, bouts: pd.DataFrame, colours: Mapping[str, str]) -> None:
     time_s, xy = swim.track.time_s, swim.track.xy
 
     def stretch(start_s: float, end_s: float, colour: str) -> None:
@@ -148,9 +144,9 @@ def _draw_pool(axes: Axes, swim: Swim, bouts: pd.DataFrame | None) -> None:
     for gap in np.flatnonzero(swim.in_gap):
         axes.plot(*xy[gap : gap + 2].T, ":", color=FAINT, linewidth=1)
     for start_s, end_s in swim.seen.spans():
-        stretch(start_s, end_s, INK if bouts is None else FAINT)
-    for bout in () if bouts is None else bouts.itertuples():
-        stretch(bout.start_s, bout.end_s, COLOURS[bout.label])
+        stretch(start_s, end_s, FAINT)
+    for bout in bouts.itertuples():
+        stretch(bout.start_s, bout.end_s, colours[bout.label])
     axes.plot(*xy[:1].T, "o", color=INK, markersize=2.5)
     reach = 1.05 * swim.pool_radius_cm
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach))
@@ -172,8 +168,8 @@ def _draw_learning(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def _draw_use(table: pd.DataFrame) -> Figure:
-    seconds = table[[f"{label}_s" for label in LABELS]].astype(float).set_axis(LABELS, axis=1)
+def _draw_use(table: pd.DataFrame, colours: Mapping[str, str]) -> Figure:
+    seconds = table[[f"{label}_s" for label in colours]].astype(float).set_axis(list(colours), axis=1)
     shares = seconds.div(seconds.sum(axis=1), axis=0)
     groups = list(table.groupby("group"))
     columns = min(3, len(groups))
@@ -183,8 +179,8 @@ def _draw_use(table: pd.DataFrame) -> Figure:
         animals = shares.loc[group.index].groupby([group["step"], group["animal"]]).mean()
         mean = animals.groupby("step").mean().fillna(0)
         below = mean.cumsum(axis=1) - mean
-        for label in LABELS:
-            axes.bar(mean.index, mean[label], bottom=below[label], color=COLOURS[label])
+        for label in colours:
+            axes.bar(mean.index, mean[label], bottom=below[label], color=colours[label])
         axes.set(title=name, ylim=(0, 1))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         _name_trials(axes, table, 24 // columns)
@@ -192,17 +188,5 @@ def _draw_use(table: pd.DataFrame) -> Figure:
         axes.set_visible(False)
     for axes in grid[:, 0]:
         axes.set_ylabel("Share of classified time")
-    _legend(figure, _strategy_names())
-    return figure
-
-
-def _draw_errors(errors: pd.DataFrame, max_error: float) -> Figure:
-    figure, grid = panels(1, 2, 2.3)
-    fills = [INK if kept else "white" for kept in errors["kept"]]
-    grid[0, 0].axhline(max_error, color=INK, linestyle="--", linewidth=0.7)
-    for axes, column, title in zip(grid[0], ("error", "unanswered"), ("Error", "No answer"), strict=True):
-        axes.scatter(errors["clusters"], errors[column], 10, fills, edgecolors=INK, linewidths=0.6)
-        axes.set(xlabel="Clusters (K)", ylabel=title, ylim=(0, 1.05 * max(axes.get_ylim()[1], 0.01)))
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    _legend(figure, _strategy_names(colours))
     return figure

@@ -8,6 +8,10 @@ from pydantic import Field, PositiveFloat, model_validator
 from ethotrace.assays.base import Settings
 from ethotrace.model import Recording, Strict
 
+_YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(
+    ("no", "n", "false", "0", ""), False
+)
+
 
 class Segmentation(Strict):
     length_cm: PositiveFloat | None = None  # by default 2.5 radii of each recording's pool
@@ -38,15 +42,27 @@ class RodaSettings(Strict):
         return self
 
 
+class Strategies(Strict):
+    validate_built_in: bool = False  # only for animals that the built-in model was not fitted to
+
+
 class WatermazeSettings(Settings):
     trial_limit_s: PositiveFloat | None = None
     segments: Segmentation = Segmentation()
+    strategies: Strategies = Strategies()
     roda: RodaSettings = RodaSettings()
+
+
+def is_probe(recording: Recording) -> bool:
+    """Whether the platform was taken out, as the `probe` column of recordings.csv says."""
+    return _YES_OR_NO[recording.factor("probe").casefold()]
 
 
 def check(settings: WatermazeSettings, recording: Recording) -> str | None:
     """Why the recording's arena is not a pool that can be measured, if it is not."""
     pool = recording.arena
+    if recording.factor("probe").casefold() not in _YES_OR_NO:
+        return f"its `probe` in recordings.csv is {recording.factor('probe')!r}. Write yes or no."
     if pool is None:
         return (
             'it has no pool. In study.toml, add [arenas.pool] with shape = "circle", centre = [x, y] and '

@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from ethotrace.assays.base import Experiment
-from ethotrace.assays.watermaze.settings import WatermazeSettings, check
+from ethotrace.assays.watermaze.settings import WatermazeSettings, check, is_probe
 from ethotrace.errors import InputError
 from ethotrace.model import Arena, Array, Circle, Intervals, Track
 from ethotrace.paths.segments import distance_along
 
 LONG_GAP_S = 2.0  # what the animal did in a longer gap is unknown
+FLOATING_CM_S, FLOATING_S = 5.0, 2.0
 STAY_S = 3.0  # an animal that is over the platform for this long has climbed on to it
 OVERHANG_CM = 2.0  # how far the centre of a sitting animal may lie beyond the platform's edge
 REACH_CM = 15.0  # how far from the platform's edge a tracker may stop a successful trial
@@ -23,7 +24,7 @@ class Swim:
     track: Track  # the observed samples, in centimetres from the pool's centre
     pool_radius_cm: float
     goal: Circle | None  # in the same frame
-    found: bool | None  # unknown without a goal or a path
+    found: bool | None  # unknown without a goal or a path, and in a probe trial
 
     @cached_property
     def distance_cm(self) -> Array:
@@ -38,6 +39,22 @@ class Swim:
     def seen(self) -> Intervals:
         time_s = self.track.time_s
         return Intervals.union(np.c_[time_s[:-1], time_s[1:]][~self.in_gap])
+
+    @cached_property
+    def floating(self) -> Intervals:
+        """When the animal got under `FLOATING_CM_S` for `FLOATING_S` or more, judged over half a second."""
+        if len(self.track) < 2:
+            return self.seen
+        time_s, place = self.track.time_s, self.track.xy @ np.array([1, 1j])
+        middle_s = (time_s[1:] + time_s[:-1]) / 2
+        before_s, after_s = (np.clip(middle_s + shift, time_s[0], time_s[-1]) for shift in (-0.25, 0.25))
+        speed = np.abs(np.interp(after_s, time_s, place) - np.interp(before_s, time_s, place)) / (
+            after_s - before_s
+        )
+        slow = Intervals.union(np.c_[time_s[:-1], time_s[1:]][(speed < FLOATING_CM_S) & ~self.in_gap])
+        return Intervals.union(
+            (start, end) for start, end in slow.spans() if end - start >= FLOATING_S - 1e-6
+        )
 
     @property
     def duration_s(self) -> float:
@@ -55,16 +72,18 @@ def swims_of(experiment: Experiment[WatermazeSettings]) -> dict[str, Swim]:
         if problem or recording.arena is None:
             raise InputError(f"Recording {recording.id} cannot be analysed: {problem}")
         track = experiment.tracks[recording.id]
-        swims[recording.id] = swim_of(track, recording.arena, experiment.settings.trial_limit_s)
+        swims[recording.id] = swim_of(
+            track, recording.arena, experiment.settings.trial_limit_s, probe=is_probe(recording)
+        )
     return swims
 
 
-def swim_of(track: Track, pool: Arena, limit_s: float | None) -> Swim:
+def swim_of(track: Track, pool: Arena, limit_s: float | None, *, probe: bool = False) -> Swim:
     """Calibrate a track, and cut off what follows the time limit or the animal's arrival on the platform.
 
     The platform is found when the animal stays on it, or when the track stops within reach of it before the
     limit: trackers often end a trial while the body's centre is still outside the platform's circle.
-    Swimming across the platform's place is not finding it.
+    Swimming across the platform's place is not finding it. In a `probe` trial there is no platform to find.
     """
     radius_cm = float(pool.radius or 0) * pool.cm_per_unit
     goal = None
@@ -76,7 +95,7 @@ def swim_of(track: Track, pool: Arena, limit_s: float | None) -> Swim:
         return Swim(track, radius_cm, goal, None)
     timed_out = limit_s is not None and _ran_to_limit(track.time_s, limit_s)
     trial = track[track.time_s - track.time_s[0] <= (limit_s or math.inf) + 1e-6]
-    if goal is None:
+    if goal is None or probe:
         return Swim(trial, radius_cm, goal, None)
     beyond_edge = np.hypot(*(track.xy - goal.centre).T) - goal.radius
     arrival = _arrival(track.time_s, beyond_edge <= OVERHANG_CM, stopped_early=not timed_out)

@@ -1,0 +1,25 @@
+"""The EPFL study as the benchmarks use it."""
+
+import shutil
+from pathlib import Path
+
+import ethotrace
+from ethotrace.jobs import Runner
+from ethotrace.study.experiment import load
+from ethotrace.study.folder import Study
+
+
+def labelled_copy(data: Path, folder: Path, settings: str = "") -> Path:
+    """A copy of the study with all four files of labels, and any further `settings`."""
+    if not folder.exists():
+        shutil.copytree(data / "epfl", folder, copy_function=shutil.copyfile)
+        for path in (folder, *folder.iterdir()):
+            path.chmod(0o755)
+        for path in sorted(folder.glob("scored/*.csv")):
+            ethotrace.import_labels(folder, path)
+    (folder / "study.toml").write_text((data / "epfl/study.toml").read_text() + settings)
+    return folder
+
+
+def experiment(folder: Path):
+    return load(Study.open(folder), Runner()).experiment

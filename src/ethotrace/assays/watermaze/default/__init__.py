@@ -1,0 +1,1 @@
+"""The default way to classify swim paths: boosted trees on the shape of the path, needing no labels."""

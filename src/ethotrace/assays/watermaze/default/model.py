@@ -1,0 +1,124 @@
+"""A model of swim strategies: a forest, and a correction for one lab's way of labelling."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from importlib.resources import as_file, files
+
+import numpy as np
+from scipy.special import log_softmax, softmax
+
+from ethotrace.assays.watermaze.default.features import VERSION
+from ethotrace.errors import InputError
+from ethotrace.io.bundles import read_bundle
+from ethotrace.learn.correction import fit_correction
+from ethotrace.learn.forest import Forest, fit_forest
+from ethotrace.model import Array, Bundle
+
+TEMPERATURE = 1.1  # boosted trees are a little too sure of new animals
+ROUNDS = 100
+LEAST_SCORE = -7.0  # so that a few labels can overrule the forest anywhere
+UNLEARNT_SCORE = -4.0  # of a class that the lab adds, before its labels are counted
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Labelled spans. Each has several views: as it was, and then as it might have been in other pools."""
+
+    views: Array  # (views, n, features)
+    allowed: Array  # (n, classes)
+    label: Array  # (n,), the number of the label that each came from
+
+    def __getitem__(self, rows: Array) -> "Examples":
+        return Examples(self.views[:, rows], self.allowed[rows], self.label[rows])
+
+    @property
+    def labels(self) -> int:
+        return len(np.unique(self.label))
+
+    @property
+    def weights(self) -> Array:
+        """A long label gives several spans, which share one label's weight."""
+        return 1 / np.bincount(self.label)[self.label]
+
+
+@dataclass(frozen=True, eq=False)
+class StrategyModel:
+    names: tuple[str, ...]
+    forest: Forest  # for the first of the names
+    centre: Array  # (features,), of the spans that the forest was fitted to
+    spread: Array
+    unusual: float  # the `strangeness` that one in a hundred of them exceeded
+    correction: Array | None  # (features + 1, names)
+    forest_labels: int
+    own_labels: int  # of the lab, in the forest or in the correction
+
+    @classmethod
+    def built_in(cls) -> "StrategyModel":
+        with as_file(files(__package__) / "built_in.npz") as path:
+            return cls.unbundle(read_bundle(path))
+
+    @classmethod
+    def fit(cls, examples: Examples, names: Sequence[str], seed: int, bags: int) -> "StrategyModel":
+        """Fit from nothing. Each of `bags` forests sees the spans as they were, and in one other view."""
+        plain, others = examples.views[0], examples.views[1:]
+        allowed, weights = (
+            np.tile(examples.allowed, (2, 1)),
+            np.concatenate([0.7 * examples.weights, 0.3 * examples.weights]),
+        )
+        forests = [
+            fit_forest(
+                np.concatenate([plain, others[bag % len(others)]]), allowed, weights, seed + bag, ROUNDS
+            )
+            for bag in range(bags)
+        ]
+        scale = plain.mean(axis=0), plain.std(axis=0) + 0.01
+        model = cls(tuple(names), Forest.mean(forests), *scale, 0, None, examples.labels, examples.labels)
+        return replace(model, unusual=float(np.quantile(model.strangeness(plain), 0.99)))
+
+    def adapted(self, examples: Examples, names: Sequence[str]) -> "StrategyModel":
+        """This model corrected towards the examples. `names` start with its own, and may add more."""
+        model, features = replace(self, names=tuple(names), correction=None), examples.views[0]
+        freedom = np.full((features.shape[1] + 1, len(names)), 0.05)
+        freedom[:, len(self.names) :] = 0.25  # the forest knows nothing of these
+        freedom[-1] = 0.7
+        correction = fit_correction(
+            model._scores(features), model._inputs(features), examples.allowed, freedom
+        )
+        return replace(model, correction=correction, own_labels=examples.labels)
+
+    def probabilities(self, features: Array) -> Array:
+        return softmax(self._scores(features), axis=1)
+
+    def standardised(self, features: Array) -> Array:
+        return (features - self.centre) / self.spread
+
+    def strangeness(self, features: Array) -> Array:
+        return np.sqrt(np.mean(self.standardised(features) ** 2, axis=1))
+
+    def _inputs(self, features: Array) -> Array:
+        return np.c_[np.clip(self.standardised(features), -4, 4), np.ones(len(features))]
+
+    def _scores(self, features: Array) -> Array:
+        known = log_softmax(self.forest.scores(features) / TEMPERATURE, axis=1).clip(min=LEAST_SCORE)
+        scores = np.pad(
+            known, ((0, 0), (0, len(self.names) - known.shape[1])), constant_values=UNLEARNT_SCORE
+        )
+        return scores if self.correction is None else scores + self._inputs(features) @ self.correction
+
+    def bundle(self) -> Bundle:
+        arrays = {**vars(self.forest), "centre": self.centre, "spread": self.spread}
+        facts = {name: getattr(self, name) for name in ("names", "unusual", "forest_labels", "own_labels")}
+        corrected = {} if self.correction is None else {"correction": self.correction}
+        return Bundle(arrays | corrected, facts | {"features": VERSION})
+
+    @classmethod
+    def unbundle(cls, bundle: Bundle) -> "StrategyModel":
+        arrays, facts = bundle.arrays, bundle.facts
+        if facts["features"] != VERSION:
+            raise InputError(
+                "The model in models/ is from a newer ethotrace. Upgrade ethotrace, or train again."
+            )
+        forest = Forest(*(arrays[field.name] for field in fields(Forest)))
+        counts = facts["forest_labels"], facts["own_labels"]
+        scale = arrays["centre"], arrays["spread"], facts["unusual"]
+        return cls(tuple(facts["names"]), forest, *scale, arrays.get("correction"), *counts)

@@ -1,0 +1,53 @@
+"""What the report says about the default method."""
+
+import math
+
+from ethotrace.assays.watermaze.classification import Maze, Swims
+from ethotrace.assays.watermaze.default.model import StrategyModel
+from ethotrace.assays.watermaze.settings import WatermazeSettings
+from ethotrace.model import Array
+
+KNOWN_RINGS = 0.38, 0.64  # the goal's distance from the centre in training, in pool radii
+KNOWN_LENGTHS = 1.9, 3.1  # of segments
+
+
+def methods(model: StrategyModel, settings: WatermazeSettings) -> str:
+    length = f"{settings.segments.length_cm:g} cm" if settings.segments.length_cm else "2.5 pool radii"
+    if model.own_labels and model.correction is None:
+        source = f"{model.own_labels:,} of our own labels"
+    else:
+        source = (
+            f"{model.forest_labels:,} segments of rats' paths labelled by Gehring et al. (2015, Sci Rep 5:14562) "
+            "and Vouros et al. (2018, Sci Rep 8:15089)"
+        )
+        source += f", and adapted to {model.own_labels:,} of our own labels" if model.own_labels else ""
+    return (
+        f"Each path was lightly smoothed and resampled by distance. Windows of {length} were classified by their "
+        f"shape relative to the pool and the goal, with gradient-boosted trees fitted to {source}. Each point of "
+        "the path took the strategy that was most probable in the windows around it. A successful path shorter "
+        "than one window was direct finding."
+    )
+
+
+def notes(experiment: Maze, swims: Swims, strange: Array, *, trained: bool) -> list[str]:
+    """`strange` marks the segments that are unlike 99% of those in training."""
+    said, pools = [], [swim for swim in swims.values() if swim.goal]
+    remedy = (
+        "so its strategies may be wrong. Look at the classified paths, and label some to train and validate."
+    )
+    if strange.size and strange.mean() > 0.2:
+        said.append(f"{strange.mean():.0%} of the segments lie outside what the model has seen, {remedy}")
+    rings = [math.hypot(*swim.goal.centre) / swim.pool_radius_cm for swim in pools if swim.goal]
+    if not trained and (odd := [ring for ring in rings if not KNOWN_RINGS[0] <= ring <= KNOWN_RINGS[1]]):
+        said.append(
+            f"A goal {odd[0]:.2f} pool radii from the centre is outside what the model has seen, {remedy}"
+        )
+    lengths = [experiment.settings.segments.length_in(x.pool_radius_cm) / x.pool_radius_cm for x in pools]
+    if not trained and (odd := [x for x in lengths if not KNOWN_LENGTHS[0] <= x <= KNOWN_LENGTHS[1]]):
+        said.append(
+            f"Segments of {odd[0]:.2f} pool radii are outside what the model has seen, which is 2 to 3. Change "
+            "`length_cm` under [segments], or leave it out."
+        )
+    if experiment.labels and not trained:
+        said.append("The study's labels were not used. `ethotrace train` adapts the model to them.")
+    return said

@@ -1,0 +1,104 @@
+"""Boosted trees, fitted by scikit-learn and kept as plain arrays, which open in any later release."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+
+from ethotrace.model import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    """All trees' nodes in one table. A tree adds the value of the leaf that it reaches to its class's score."""
+
+    feature: Array  # (nodes,), −1 at a leaf
+    value: Array  # (nodes,): the threshold, at or under which a sample goes left; or the leaf's value
+    children: Array  # (nodes, 2), counted from the tree's root
+    roots: Array  # (trees,)
+    voted: Array  # (trees,), the class of each
+    prior: Array  # (classes,)
+
+    def scores(self, features: Array) -> Array:
+        """Log odds, (n, classes)."""
+        scores = np.tile(self.prior.astype(float), (len(features), 1))
+        _add_votes(
+            np.ascontiguousarray(features, np.float32),
+            self.feature,
+            self.value,
+            self.children,
+            self.roots,
+            self.voted,
+            scores,
+        )
+        return scores
+
+    @classmethod
+    def mean(cls, forests: Sequence["Forest"]) -> "Forest":
+        offsets = np.cumsum([0, *(len(forest.feature) for forest in forests)])
+        return cls(
+            np.concatenate([x.feature for x in forests]),
+            np.concatenate([np.where(x.feature < 0, x.value / len(forests), x.value) for x in forests]),
+            np.concatenate([x.children for x in forests]),
+            np.concatenate([x.roots + offset for x, offset in zip(forests, offsets, strict=False)]),
+            np.concatenate([x.voted for x in forests]),
+            np.mean([x.prior for x in forests], axis=0),
+        )
+
+
+NEVER = -30.0  # the score of a class that has no examples
+
+
+def fit_forest(features: Array, allowed: Array, weights: Array, seed: int, rounds: int) -> Forest:
+    """Fit to samples whose right answers are marked in `allowed` (n, classes). Two answers share a sample."""
+    from sklearn.ensemble import HistGradientBoostingClassifier  # slow to load, and needed only here
+
+    rows, classes = np.nonzero(allowed)
+    present = np.unique(classes)
+    prior = np.where(allowed.any(axis=0), 0.0, NEVER)
+    trees, voted = [np.zeros(1, _NODE)], [0]
+    trees[0]["is_leaf"] = 1
+    if len(present) > 1:
+        booster = HistGradientBoostingClassifier(
+            max_iter=rounds,
+            max_depth=5,
+            max_features=0.1,
+            max_bins=63,
+            min_samples_leaf=int(np.clip(len(rows) // 40, 2, 20)),
+            l2_regularization=1,
+            early_stopping=False,
+            random_state=seed,
+        ).fit(features[rows], classes, (weights / allowed.sum(axis=1))[rows])
+        scored = present[-booster.n_trees_per_iteration_ :]  # of two classes, only the second gets a score
+        prior[scored] = booster._baseline_prediction[0]
+        trees = [tree.nodes for trees in booster._predictors for tree in trees]
+        voted = list(scored) * booster.n_iter_
+    nodes = np.concatenate(trees)
+    leaf = nodes["is_leaf"] > 0
+    return Forest(
+        np.where(leaf, -1, nodes["feature_idx"]).astype(np.int16),
+        np.where(leaf, nodes["value"], nodes["num_threshold"]).astype(np.float32),
+        np.c_[nodes["left"], nodes["right"]].astype(np.uint8),
+        np.cumsum([0, *map(len, trees[:-1])]),
+        np.array(voted, np.int16),
+        prior,
+    )
+
+
+_NODE = np.dtype(
+    [(name, int) for name in ("is_leaf", "feature_idx", "value", "num_threshold", "left", "right")]
+)
+
+
+@numba.njit(cache=True)
+def _add_votes(
+    features: Array, feature: Array, value: Array, children: Array, roots: Array, voted: Array, scores: Array
+) -> None:
+    for first in range(0, len(features), 256):  # a block of samples stays in the processor's cache
+        for tree, root in enumerate(roots):
+            for row in range(first, min(first + 256, len(features))):
+                node = root
+                while feature[node] >= 0:
+                    node = root + children[node, int(features[row, feature[node]] > value[node])]
+                scores[row, voted[tree]] += value[node]
