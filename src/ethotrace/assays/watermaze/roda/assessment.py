@@ -69,7 +69,7 @@ def coverage(classified: Array, segments: Segments) -> Array:
         edges = np.unique(spans)
         inside = (spans[:, :1] <= edges[:-1]) & (spans[:, 1:] >= edges[1:])
         covered += (classified[:, rows].astype(float) @ inside > 0) @ np.diff(edges)
-        whole += inside.any(axis=0) @ np.diff(edges)
+        whole += float(inside.any(axis=0) @ np.diff(edges))
     return np.asarray(covered / whole).clip(max=1)
 
 
