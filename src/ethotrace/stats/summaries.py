@@ -1,0 +1,103 @@
+"""From an animal's trials to one value, allowing for the trials that it missed.
+
+Each function takes a value for every row of the design, NaN where it is missing.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import coo_array
+
+from ethotrace.model import Array
+from ethotrace.stats.design import Design
+from ethotrace.stats.estimate import Sample
+
+
+def without_occasions(design: Design, values: Array) -> Array:
+    """Values less the effect of their day and trial, from a least-squares fit of animal and occasion.
+
+    The effects are learned within animals, so they hold no difference between groups.
+    """
+    if np.isnan(values).all():
+        return values
+    counts, sums = _grid(design, np.isfinite(values)), _grid(design, values)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    eigenvalues, vectors = np.linalg.eigh(np.diag(counts.sum(axis=0)) - counts.T @ shares)
+    known = eigenvalues > 1e-8  # the rest compare occasions that no animal links, and are left at zero
+    excess = sums.sum(axis=0) - sums.sum(axis=1) @ shares
+    effects = vectors[:, known] @ (excess @ vectors[:, known] / eigenvalues[known])
+    return values - effects[design.occasion]
+
+
+def means(design: Design, values: Array) -> Sample:
+    return _sample(design, _mean(design, values))
+
+
+def slopes(design: Design, values: Array, day: Array) -> Sample:
+    """The least-squares change per day of each animal that has two days or more."""
+    day = np.where(np.isnan(values), np.nan, day)
+    day = day - _mean(design, day)[design.unit]
+    spread = _mean(design, day**2)
+    return _sample(design, _mean(design, day * values) / np.where(spread > 1e-12, spread, np.nan))
+
+
+def totals(design: Design, counts: Array, exposure: Array) -> Sample:
+    """Total counts. Exposure is weighted by each occasion's rate, from a Poisson fit of animal and occasion."""
+    events, time = _grid(design, counts), _grid(design, np.where(np.isnan(counts), np.nan, exposure))
+    by_animal, by_occasion = events.sum(axis=1), events.sum(axis=0)
+    weights = np.ones(len(by_occasion))
+    for _ in range(200):
+        expected = _divide(by_animal, time @ weights, 0) @ time
+        weights, before = _divide(by_occasion, expected, 1), weights
+        if np.allclose(weights, before, rtol=1e-10, atol=0):
+            break
+    extent = time @ weights
+    return _sample(design, np.where(extent > 0, by_animal, np.nan), extent)
+
+
+def latencies(design: Design, times: Array, seen: Array) -> Sample:
+    """The time and outcome of animals that have one trial each."""
+    return _sample(design, _mean(design, times), _mean(design, np.where(np.isnan(times), np.nan, seen)))
+
+
+def restricted(design: Design, times: Array, seen: Array) -> tuple[Array, str]:
+    """Times up to the usual limit of a trial, and a note of what was done.
+
+    A trial that was cut short gets the mean of its group's longer trials, which makes a group's mean the
+    area under its Kaplan-Meier curve.
+    """
+    censored = np.isfinite(times) & (seen == 0)
+    if not censored.any():
+        return times, ""
+    limit = np.quantile(times[censored], 0.5, method="higher")
+    note = f"Trials without the event ({censored.sum()} of {np.isfinite(times).sum()}) count up to {limit:g}."
+    group, values = design.units.group[design.unit], np.minimum(times, limit)
+    early = censored & (times < limit)
+    for time in np.unique(times[early])[::-1]:
+        for code in np.unique(group[early & (times == time)]):
+            longer = (group == code) & (times > time)
+            values[early & (times == time) & (group == code)] = (
+                values[longer].mean() if longer.any() else limit
+            )
+    if short := np.sum(early & (times < 0.95 * limit)):
+        note += f" Those cut short ({short}) are completed from their group's longer trials."
+    return values, note
+
+
+def _grid(design: Design, values: Array) -> Array:
+    """Sums by unit and occasion."""
+    return coo_array((np.nan_to_num(values.astype(float)), (design.unit, design.occasion))).toarray()
+
+
+def _mean(design: Design, values: Array) -> Array:
+    sums, counts = (np.bincount(design.unit, x) for x in (np.nan_to_num(values), np.isfinite(values)))
+    return _divide(sums, counts, np.nan)
+
+
+def _divide(top: Array, bottom: Array, otherwise: float) -> Array:
+    return np.divide(top, bottom, out=np.full(len(top), float(otherwise)), where=bottom > 0)
+
+
+def _sample(design: Design, value: Array, extent: Array | None = None) -> Sample:
+    extent = np.ones(len(value)) if extent is None else extent
+    return replace(design.units, value=value, extent=extent).where(np.isfinite(value))
