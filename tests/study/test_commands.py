@@ -112,6 +112,12 @@ def test_one_bad_label_stops_the_whole_import(study, row, message):
     assert Study.open(study).journal.labels() == []
 
 
+def test_measures_come_out_while_comparisons_wait_for_the_design(study):
+    read(study / "recordings.csv")[["recording", "file"]][:3].to_csv(study / "recordings.csv", index=False)
+    assert "Groups were not compared: `animal` is empty" in ethotrace("run", study)
+    assert read(study / "results/measures.csv")["path_length_cm"].count() == 3
+
+
 def test_a_second_run_is_kept_out(study):
     with Study.open(study).exclusive():
         assert "in use by another run" in ethotrace("run", study, fails=True)

@@ -9,10 +9,13 @@ from ethotrace.assays.base import Findings
 from ethotrace.errors import InputError
 from ethotrace.io.labels import label_table
 from ethotrace.io.tables import write_table
+from ethotrace.io.workbook import write_workbook
 from ethotrace.jobs import Progress, Runner
 from ethotrace.report.page import write_report
+from ethotrace.report.prism import prism_sheets
 from ethotrace.study import labelling
 from ethotrace.study.attachments import contact_sheets, write_attachments
+from ethotrace.study.comparing import with_comparisons
 from ethotrace.study.experiment import Loaded, load
 from ethotrace.study.folder import Study
 from ethotrace.study.results import provenance, publishing, with_design
@@ -33,11 +36,11 @@ def run(
             "measures": with_design(study, findings.tables["measures"], loaded.problems),
         }
         attachments = [*contact_sheets(loaded.experiment.videos), *findings.attachments]
-        findings = replace(findings, tables=tables, attachments=attachments)
+        findings = with_comparisons(study, replace(findings, tables=tables, attachments=attachments))
         _publish(study, loaded, findings, record, "provenance.json", "report.html")
     done = plural(len(loaded.experiment.recordings), "recording")
     summary = f"Analysed {done}. The report is {study.results / 'report.html'}"
-    return Outcome(summary, [*loaded.notes, *findings.notes], loaded.left_out, tables)
+    return Outcome(summary, [*loaded.notes, *findings.notes], loaded.left_out, findings.tables)
 
 
 def train(
@@ -73,7 +76,7 @@ def validate(
         raise InputError(
             f"{study.folder} has no labels to validate against. Add some with `ethotrace labels import`."
         )
-    if nameless := [r.id for r in study.recordings if r.id in labelled and not r.animal]:
+    if nameless := [r.id for r in study.recordings if r.id in labelled and not r.animal and not r.exclusion]:
         raise InputError(
             f"{study.folder / 'recordings.csv'}: validation keeps animals apart, but recording {nameless[0]} has "
             "no `animal`. Fill in that column."
@@ -93,6 +96,13 @@ def _publish(
     with publishing(study.results, record_name, record) as draft:
         for name, table in findings.tables.items():
             write_table(draft / f"{name}.csv", table)
+        if findings.compared:
+            wide = (
+                prism_sheets(findings.compared, study.settings.compare.by)
+                if "comparisons" in findings.tables
+                else {}
+            )
+            write_workbook(draft / "results.xlsx", {**findings.tables, **wide})
         write_attachments(draft, findings.attachments, study.cache, loaded.experiment.runner)
         findings = replace(findings, notes=[*loaded.notes, *findings.notes])
         write_report(draft / page, study, findings, loaded.problems, record)

@@ -10,9 +10,16 @@ from pydantic import NonNegativeInt
 from ethotrace.jobs import Cache, Runner
 from ethotrace.model import Arena, Bundle, Label, Recording, Strict, Track
 from ethotrace.plots import Plot
+from ethotrace.stats.comparison import Measure
 
 if TYPE_CHECKING:
     from ethotrace.vision.tracked import TrackedVideo
+
+
+class Comparing(Strict):
+    by: str = "group"  # a column of recordings.csv
+    reference: str | None = None  # the group that the others are set against
+    strata: tuple[str, ...] = ()  # columns, such as sex or cohort, within which groups are compared
 
 
 class Settings(Strict):
@@ -23,6 +30,7 @@ class Settings(Strict):
     title: str = ""
     simulated: bool = False  # the report then says that no real animal was recorded
     seed: NonNegativeInt = 0
+    compare: Comparing = Comparing()
     arenas: dict[str, Arena] = {}  # noqa: RUF012 - pydantic copies defaults
 
 
@@ -52,6 +60,14 @@ class Attachment:
 
 
 @dataclass(frozen=True)
+class Compared:
+    """What to compare between groups. The study adds the design of each row's `recording`."""
+
+    table: pd.DataFrame
+    measures: Sequence[Measure]
+
+
+@dataclass(frozen=True)
 class Findings:
     """Tables by file name, without `.csv`. The study adds the design columns to `measures`."""
 
@@ -60,6 +76,7 @@ class Findings:
     notes: Sequence[str] = ()  # what the reader must know to trust the numbers
     methods: str = ""  # a paragraph that says what was done, from the settings that were used
     attachments: Sequence[Attachment] = ()
+    compared: Compared | None = None
     headline: str = ""  # the main result, in a sentence
     shown: Mapping[str, str] = field(default_factory=dict)  # small tables for the report, with their titles
 

@@ -30,6 +30,7 @@ class Arena(Strict):
     corners: tuple[Point, ...] = ()  # two opposite corners of a rectangle, or every corner of a polygon
     width_cm: PositiveFloat | None = None
     goal: Circle | None = None
+    old_goal: Circle | None = None  # where it was before a reversal
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

@@ -23,6 +23,12 @@ class Recording:
         return next((cell for header, cell in self.design.items() if simplify(header) == simplify(name)), "")
 
     @property
+    def exclusion(self) -> str:
+        """The reason in the `exclude` column, or "" if the recording is to be analysed."""
+        reason = self.factor("exclude")
+        return "" if reason.casefold() in ("no", "n", "false", "0", "-", "na", "n/a", "none") else reason
+
+    @property
     def animal(self) -> str:
         return self.design.get("animal", "")
 

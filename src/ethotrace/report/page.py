@@ -17,16 +17,26 @@ _TEMPLATES = jinja2.Environment(
 )
 
 
+ALPHA = 0.05
+
+
 def write_report(
     path: Path, study: Study, findings: Findings, problems: Mapping[str, str], provenance: Mapping[str, Any]
 ) -> None:
     """Write the page, and each of its figures into `figures` beside it."""
+    comparisons = findings.tables.get("comparisons")
     page = _TEMPLATES.get_template("page.html").render(
         title=study.settings.title or study.folder.resolve().name,
         settings=study.settings,
-        design=_cells(_design(study)),
+        design=_cells(_design(study, problems)),
         problems=problems,
+        exclusions=_exclusions(study),
         findings=findings,
+        tested=comparisons is not None and comparisons["p"].notna().any(),
+        differed=None
+        if comparisons is None
+        else _comparisons(comparisons[comparisons["p_adjusted"] < ALPHA]),
+        comparisons=None if comparisons is None else _comparisons(comparisons),
         tables=[(title, name, _cells(findings.tables[name])) for name, title in findings.shown.items()],
         figures=[(plot, _save(plot, path.parent / "figures")) for plot in findings.plots],
         sheets=[x.name for x in findings.attachments if x.name.startswith("tracking/")],
@@ -46,28 +56,53 @@ def _save(plot: Plot, folder: Path) -> str:
     return "data:image/png;base64," + base64.b64encode((folder / f"{plot.name}.png").read_bytes()).decode()
 
 
-def _design(study: Study) -> pd.DataFrame:
-    rows = pd.DataFrame(
-        {"group": r.group or "not stated", "animal": r.animal or None} for r in study.recordings
-    )
-    return (
-        rows.groupby("group").agg(animals=("animal", "nunique"), recordings=("animal", "size")).reset_index()
-    )
+def _design(study: Study, problems: Mapping[str, str]) -> pd.DataFrame:
+    by = study.settings.compare.by
+    used = [r for r in study.recordings if not r.exclusion and r.id not in problems]
+    rows = pd.DataFrame({"name": r.factor(by) or "not stated", "animal": r.animal or None} for r in used)
+    table = rows.groupby("name").agg(animals=("animal", "nunique"), recordings=("animal", "size"))
+    return table.assign(animals=table["animals"].replace({0: "not stated"})).rename_axis(by).reset_index()
+
+
+def _exclusions(study: Study) -> dict[str, list[str]]:
+    by_reason: dict[str, list[str]] = {}
+    for recording in study.recordings:
+        if recording.exclusion:
+            by_reason.setdefault(recording.exclusion, []).append(recording.id)
+    return by_reason
+
+
+def _comparisons(table: pd.DataFrame) -> list[Sequence[str]]:
+    interval = [
+        f"{_text(a)} to {_text(b)}" if pd.notna(a) else ""
+        for a, b in zip(table["ci_low"], table["ci_high"], strict=True)
+    ]
+    shown = {
+        "measure": table["measure"].str.replace("_", " "),
+        "comparison": table["contrast"].where(table["term"] == "group", table["term"]),
+        "effect": table["effect"],
+        "95% CI": interval,
+        "as": table["effect_type"],
+        "p": table["p"].map(_p),
+        "adjusted p": table["p_adjusted"].map(_p),
+        "test": table["test"].where(table["p"].notna(), table["note"]),
+    }
+    return _cells(pd.DataFrame(shown))
+
+
+def _p(value: float) -> str:
+    return "" if pd.isna(value) else "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def _text(value: object) -> str:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float):
+        return (f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}").replace("-", "−")
+    return str(value)
 
 
 def _cells(table: pd.DataFrame) -> list[Sequence[str]]:
     """A table as rows of text, with the header first."""
-
-    def text(value: object) -> str:
-        if pd.isna(value):
-            return ""
-        return (
-            f"{value:.0f}"
-            if isinstance(value, float) and abs(value) >= 100
-            else f"{value:.3g}"
-            if isinstance(value, float)
-            else str(value)
-        )
-
     header = [str(name).replace("_", " ") for name in table.columns]
-    return [header, *([text(value) for value in row] for row in table.itertuples(index=False))]
+    return [header, *([_text(value) for value in row] for row in table.itertuples(index=False))]

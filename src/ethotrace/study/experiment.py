@@ -28,8 +28,13 @@ class Loaded:
 
 def load(study: Study, runner: Runner) -> Loaded:
     """Read or track every recording. One that fails does not hold up the others."""
-    problems = {r.id: problem for r in study.recordings if (problem := _unusable(study, r))}
-    usable = [recording for recording in study.recordings if recording.id not in problems]
+    included = [recording for recording in study.recordings if not recording.exclusion]
+    if not included:
+        raise InputError(
+            f"{study.folder / 'recordings.csv'} excludes every recording. Empty some `exclude` cells."
+        )
+    problems = {r.id: problem for r in included if (problem := _unusable(study, r))}
+    usable = [recording for recording in included if recording.id not in problems]
     filmed = [recording for recording in usable if is_video(recording.files[0])]
     videos: dict[str, TrackedVideo] = {}
     for recording, video in zip(
@@ -49,7 +54,7 @@ def load(study: Study, runner: Runner) -> Loaded:
                 tracks[recording.id] = filmed_in.track() if filmed_in else read_track(recording.files[0])
         except InputError as error:
             problems[recording.id] = str(error)
-    kept = [recording for recording in study.recordings if recording.id not in problems]
+    kept = [recording for recording in included if recording.id not in problems]
     if not kept:
         raise InputError("\n".join(f"Recording {name}: {why}" for name, why in list(problems.items())[:10]))
     names, labels = {recording.id for recording in study.recordings}, study.journal.labels()
@@ -58,7 +63,8 @@ def load(study: Study, runner: Runner) -> Loaded:
         notes.append(
             f"Labels were not used for recordings that recordings.csv does not list: {', '.join(strays)}."
         )
-    labels = [label for label in labels if label.recording in names and label.recording not in problems]
+    kept_names = {recording.id for recording in kept}
+    labels = [label for label in labels if label.recording in kept_names]
     return Loaded(
         Experiment(study.settings, kept, tracks, videos, labels, study.cache, runner), problems, notes
     )

@@ -5,16 +5,17 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from ethotrace.assays.base import Experiment, Findings
+from ethotrace.assays.base import Compared, Experiment, Findings
 from ethotrace.assays.emesis import figures, wording
 from ethotrace.assays.emesis.clips import clips
 from ethotrace.assays.emesis.detection import Subject, detect, judge_for, subjects_of
 from ethotrace.assays.emesis.episode import Episode, episode_table
 from ethotrace.assays.emesis.huang import Huang
 from ethotrace.assays.emesis.settings import EmesisSettings
-from ethotrace.assays.emesis.tally import Tally, injection_s, microstructure
+from ethotrace.assays.emesis.tally import MICROSTRUCTURE, Tally, episode_summary, injection_s, microstructure
 from ethotrace.assays.emesis.training import train
 from ethotrace.model import Bundle, Intervals, Recording
+from ethotrace.stats.comparison import Measure
 
 
 def check(settings: EmesisSettings, recording: Recording) -> str | None:
@@ -76,7 +77,31 @@ def analyse(experiment: Experiment[EmesisSettings], method: str, trained: Bundle
         subjects, counted, tables["candidates"], adapted=trained is not None or huang is not None
     )
     methods = wording.methods(settings, judge.band, method, trained=trained is not None)
-    return Findings(tables, plots, notes, methods, films)
+    tables["episode_summary"] = episode_summary(tables["microstructure"])
+    shown = (
+        {"episode_summary": "Episodes, as the mean of animals' means ± SEM"}
+        if len(tables["episode_summary"])
+        else {}
+    )
+    return Findings(tables, plots, notes, methods, films, compared=_compared(animals, acute_s), shown=shown)
+
+
+def _compared(animals: Mapping[tuple[str, str], Tally], acute_s: float) -> Compared:
+    table = pd.DataFrame(
+        {"recording": tally.recording, **tally.measures(acute_s)} for tally in animals.values()
+    )
+    measures = [Measure("latency_s", "censored", event="had_emesis", family="emesis")]
+    measures += [
+        Measure(name, "count", exposure="observed_s", family="emesis") for name in ("episodes", "retches")
+    ]
+    if table["delayed_observed_s"].any() and table["acute_observed_s"].any():
+        measures += [
+            Measure(f"{x}_episodes", "count", exposure=f"{x}_observed_s", family="phases")
+            for x in ("acute", "delayed")
+        ]
+    measures += [Measure(f"mean_{name}", family="microstructure") for name in MICROSTRUCTURE]
+    numbers = table.columns.drop("recording")
+    return Compared(table.assign(**{name: pd.to_numeric(table[name]) for name in numbers}), measures)
 
 
 def _tallies(
@@ -99,8 +124,7 @@ def _by_animal(subjects: Sequence[Subject], tallies: Sequence[Tally]) -> Mapping
         if whole.observed.total_s >= 0.99 * sum(tally.observed.total_s for tally in own):
             joined[group, animal] = whole
         else:
-            names = [s.recording.id for s, tally in zip(subjects, tallies, strict=True) if tally in own]
-            joined |= {(group, f"{animal} ({name})"): tally for name, tally in zip(names, own, strict=True)}
+            joined |= {(group, f"{animal} ({tally.recording})"): tally for tally in own}
     return dict(sorted(joined.items()))
 
 

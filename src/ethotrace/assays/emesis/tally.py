@@ -25,6 +25,7 @@ def injection_s(recording: Recording) -> float:
 class Tally:
     """The episodes of one recording, or of several of one animal, on the clock of the injection."""
 
+    recording: str  # the first, if there are several
     episodes: pd.DataFrame  # with `since_injection_s`
     observed: Intervals
 
@@ -42,12 +43,12 @@ class Tally:
             reviewed=np.array([x.reviewed for x in episodes], int),
         )
         table.insert(0, "recording", recording.id)
-        return cls(table, Intervals(observed.start_s - zero_s, observed.end_s - zero_s))
+        return cls(recording.id, table, Intervals(observed.start_s - zero_s, observed.end_s - zero_s))
 
     @classmethod
     def join(cls, tallies: Sequence["Tally"]) -> "Tally":
         observed = Intervals.union(span for tally in tallies for span in tally.observed.spans())
-        return cls(pd.concat([tally.episodes for tally in tallies]), observed)
+        return cls(tallies[0].recording, pd.concat([tally.episodes for tally in tallies]), observed)
 
     def between(self, edges_s: Array) -> pd.DataFrame:
         """Counts and rates between each pair of edges. Where nothing was observed they are unknown, not zero."""
@@ -124,3 +125,12 @@ def microstructure(episodes: pd.DataFrame) -> pd.DataFrame:
         .agg(mean=("mean", "mean"), sem=("mean", "sem"), animals=("mean", "count"), episodes=("count", "sum"))
         .reset_index()
     )
+
+
+def episode_summary(microstructure: pd.DataFrame) -> pd.DataFrame:
+    """The microstructure of both phases together, with a column for each measure, for reading."""
+    own = microstructure[(microstructure["phase"] == "all") & (microstructure["animals"] > 0)]
+    cells = [f"{x.mean:.3g}" + (f" ± {x.sem:.2g}" if x.animals > 1 else "") for x in own.itertuples()]
+    wide = own.assign(cell=cells).pivot(index=["source", "group"], columns="measure", values="cell")
+    counts = own.groupby(["source", "group"])[["animals", "episodes"]].max()
+    return counts.join(wide.reindex(columns=MICROSTRUCTURE)).reset_index()

@@ -6,56 +6,66 @@ import numpy as np
 import pandas as pd
 
 from ethotrace.assays.base import Findings
-from ethotrace.assays.watermaze import figures, wording
+from ethotrace.assays.watermaze import wording
 from ethotrace.assays.watermaze.classification import Classification, Maze, Swims
+from ethotrace.assays.watermaze.compared import compared
+from ethotrace.assays.watermaze.figures import curves, pools, strategies
+from ethotrace.assays.watermaze.figures.layout import colours_of, design_table
+from ethotrace.assays.watermaze.measures import in_bins, measure
 from ethotrace.assays.watermaze.methods import METHODS
+from ethotrace.assays.watermaze.probes import against_chance
 from ethotrace.assays.watermaze.segments import Segments, segments_of
-from ethotrace.assays.watermaze.swims import Swim, swims_of
+from ethotrace.assays.watermaze.swims import swims_of
 from ethotrace.assays.watermaze.timeline import bouts
+from ethotrace.assays.watermaze.vocabulary import column_stem
 from ethotrace.model import Bundle
 from ethotrace.paths.transitions import transition_counts
+from ethotrace.plots import Plot
 
 
 def analyse(experiment: Maze, method: str, trained: Bundle | None) -> Findings:
     """Measure every swim, and classify it."""
-    settings, recordings, swims = experiment.settings, experiment.recordings, swims_of(experiment)
+    settings, swims = experiment.settings, swims_of(experiment)
     segments = segments_of(experiment, swims)
     found = METHODS[method].classify(experiment, swims, segments, trained)
-    strategies, transitions = _timelines(swims, found)
-    measures = _measures(swims).join(_strategy_measures(strategies, transitions, found.names), on="recording")
+    timeline, transitions = _timelines(swims, found)
+    measures = pd.DataFrame({"recording": name, **measure(x, settings.zones)} for name, x in swims.items())
+    measures = measures.astype({"found_goal": "Int64"})
+    measures = measures.join(_strategy_measures(timeline, transitions, found.names), on="recording")
+    first_s = [swim.track.time_s[0] if len(swim.track) else np.nan for swim in swims.values()]
+    trials = design_table(experiment.recordings).merge(measures.assign(first_s=first_s), on="recording")
     tables = {
         "measures": measures,
         "segments": _segment_table(segments, found),
-        "strategies": strategies,
+        "strategies": timeline,
         "transitions": transitions,
+        "time_bins": pd.DataFrame(
+            {"recording": name, **row} for name, x in swims.items() for row in in_bins(x, settings.zones)
+        ),
         **found.findings.tables,
     }
-    plots = [
-        figures.learning_curves(recordings, measures),
-        figures.paths(recordings, swims, strategies, found.names),
-        figures.strategy_use(recordings, measures, found.names),
-        *found.findings.plots,
-    ]
-    notes = [*wording.swim_notes(swims, settings), *found.findings.notes]
+    shown, notes = dict(found.findings.shown), [*wording.swim_notes(swims, settings), *found.findings.notes]
+    if trials["probe"].any() and "goal_quadrant_share" in trials:
+        tables["probes"] = against_chance(trials[trials["probe"]])
+        shown = {"probes": "Time in the goal's quadrant against chance", **shown}
+    plots = [*_plots(trials, swims, tables, found.names), *found.findings.plots]
     methods = f"{wording.measuring(settings)} {found.findings.methods}"
-    return Findings(tables, plots, notes, methods, shown=found.findings.shown)
+    return Findings(tables, plots, notes, methods, shown=shown, compared=compared(trials, found.names))
 
 
-def _measures(swims: Mapping[str, Swim]) -> pd.DataFrame:
-    """Where the goal was not found, the latency is the time searched: a lower bound."""
-    every = swims.values()
-    duration_s = pd.Series([swim.duration_s for swim in every], dtype=float)
-    length_cm = pd.Series([swim.length_cm for swim in every], dtype=float)
-    found = pd.Series([swim.found for swim in every], dtype="boolean").astype("Int64")
-    return pd.DataFrame(
-        {
-            "recording": list(swims),
-            "found_goal": found,
-            "latency_s": duration_s.where(found.notna()),
-            "path_length_cm": length_cm,
-            "speed_cm_s": length_cm / duration_s,
-        }
-    )
+def _plots(
+    trials: pd.DataFrame, swims: Swims, tables: Mapping[str, pd.DataFrame], names: Sequence[str]
+) -> list[Plot]:
+    colours, timeline = colours_of(names), tables["strategies"]
+    plots = [] if trials["probe"].all() else [curves.learning_curves(trials)]
+    if "probes" in tables:
+        plots.append(curves.quadrants(trials))
+    if len(timeline):
+        plots += [strategies.use(trials, colours), strategies.timeline(trials, timeline, colours)]
+    plots += [pools.paths(trials, swims, timeline, colours), pools.occupancy(trials, swims)]
+    if len(tables["transitions"]):
+        plots.append(strategies.transitions(trials, tables["transitions"], names))
+    return plots
 
 
 def _segment_table(segments: Segments, found: Classification) -> pd.DataFrame:
@@ -73,23 +83,29 @@ def _segment_table(segments: Segments, found: Classification) -> pd.DataFrame:
 def _timelines(swims: Swims, found: Classification) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The tables of strategies and of transitions."""
     spans, changes = [], []
-    for name, (edges_s, strategies) in found.timelines.items():
-        spans += [(name, *bout) for bout in bouts(swims[name], edges_s, strategies, found.names)]
-        counts = transition_counts(strategies, len(found.names))
-        changes += [(name, found.names[a], found.names[b], counts[a, b]) for a, b in np.argwhere(counts)]
+    for name, (edges_s, classes) in found.timelines.items():
+        spans += [(name, *bout) for bout in bouts(swims[name], edges_s, classes, found.names)]
+        counts = transition_counts(classes, len(found.names))
+        changes += [
+            (name, found.names[a], found.names[b], counts[a, b], counts[a, b] / counts[a].sum())
+            for a, b in np.argwhere(counts)
+        ]
     return (
         pd.DataFrame(spans, columns=["recording", "start_s", "end_s", "label"]),
-        pd.DataFrame(changes, columns=["recording", "from", "to", "count"]),
+        pd.DataFrame(changes, columns=["recording", "from", "to", "count", "probability"]),
     )
 
 
 def _strategy_measures(
-    strategies: pd.DataFrame, transitions: pd.DataFrame, names: Sequence[str]
+    timeline: pd.DataFrame, transitions: pd.DataFrame, names: Sequence[str]
 ) -> pd.DataFrame:
-    """Changes of strategy and the time in each, for the recordings that have any strategy."""
-    seconds = (strategies["end_s"] - strategies["start_s"]).astype(float)
-    table = seconds.groupby([strategies["recording"], strategies["label"]]).sum().unstack(fill_value=0.0)
-    table = table.reindex(columns=names, fill_value=0.0).add_suffix("_s")
-    changes = transitions.groupby("recording")["count"].sum().reindex(table.index, fill_value=0)
-    table.insert(0, "transitions", changes.astype("Int64"))
-    return table
+    """Changes of strategy, and the time and share of each, for the recordings that have any strategy."""
+    seconds = (timeline["end_s"] - timeline["start_s"]).astype(float)
+    times = seconds.groupby([timeline["recording"], timeline["label"]]).sum().unstack(fill_value=0.0)
+    times = times.reindex(columns=names, fill_value=0.0).rename(columns=column_stem)
+    changes = transitions.groupby("recording")["count"].sum().reindex(times.index, fill_value=0)
+    shares = times.div(times.sum(axis=1), axis=0)
+    return pd.concat(
+        [changes.astype("Int64").rename("transitions"), times.add_suffix("_s"), shares.add_suffix("_share")],
+        axis=1,
+    )

@@ -46,10 +46,29 @@ class Strategies(Strict):
     validate_built_in: bool = False  # only for animals that the built-in model was not fitted to
 
 
+class Zones(Strict):
+    """Each size is by default a fifth of the pool's radius."""
+
+    wall_cm: PositiveFloat | None = None  # the width of the band along the wall
+    corridor_cm: PositiveFloat | None = None  # the width of Whishaw's corridor from the start to the goal
+    goal_zone_cm: PositiveFloat | None = None  # the radius of the zone about the goal's centre
+    bin_s: float = Field(default=15, ge=1)
+
+    def wall(self, pool_radius_cm: float) -> float:
+        return self.wall_cm or pool_radius_cm / 5
+
+    def corridor(self, pool_radius_cm: float) -> float:
+        return self.corridor_cm or pool_radius_cm / 5
+
+    def near(self, pool_radius_cm: float) -> float:
+        return self.goal_zone_cm or pool_radius_cm / 5
+
+
 class WatermazeSettings(Settings):
     trial_limit_s: PositiveFloat | None = None
     segments: Segmentation = Segmentation()
     strategies: Strategies = Strategies()
+    zones: Zones = Zones()
     roda: RodaSettings = RodaSettings()
 
 

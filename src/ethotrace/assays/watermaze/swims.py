@@ -25,6 +25,7 @@ class Swim:
     pool_radius_cm: float
     goal: Circle | None  # in the same frame
     found: bool | None  # unknown without a goal or a path, and in a probe trial
+    old_goal: Circle | None = None
 
     @cached_property
     def distance_cm(self) -> Array:
@@ -86,22 +87,24 @@ def swim_of(track: Track, pool: Arena, limit_s: float | None, *, probe: bool = F
     Swimming across the platform's place is not finding it. In a `probe` trial there is no platform to find.
     """
     radius_cm = float(pool.radius or 0) * pool.cm_per_unit
-    goal = None
-    if pool.goal:
-        x, y = pool.to_cm(np.array(pool.goal.centre))
-        goal = Circle(centre=(x, y), radius=pool.goal.radius * pool.cm_per_unit)
+    goal, old_goal = (site and _in_cm(site, pool) for site in (pool.goal, pool.old_goal))
     track = pool.calibrate(track).observed()
     if len(track) < 2:
-        return Swim(track, radius_cm, goal, None)
+        return Swim(track, radius_cm, goal, None, old_goal)
     timed_out = limit_s is not None and _ran_to_limit(track.time_s, limit_s)
     trial = track[track.time_s - track.time_s[0] <= (limit_s or math.inf) + 1e-6]
     if goal is None or probe:
-        return Swim(trial, radius_cm, goal, None)
+        return Swim(trial, radius_cm, goal, None, old_goal)
     beyond_edge = np.hypot(*(track.xy - goal.centre).T) - goal.radius
     arrival = _arrival(track.time_s, beyond_edge <= OVERHANG_CM, stopped_early=not timed_out)
     if arrival is not None and arrival < len(trial):
-        return Swim(trial[: arrival + 1], radius_cm, goal, True)
-    return Swim(trial, radius_cm, goal, bool(not timed_out and beyond_edge[-1] <= REACH_CM))
+        return Swim(trial[: arrival + 1], radius_cm, goal, True, old_goal)
+    return Swim(trial, radius_cm, goal, bool(not timed_out and beyond_edge[-1] <= REACH_CM), old_goal)
+
+
+def _in_cm(site: Circle, pool: Arena) -> Circle:
+    x, y = pool.to_cm(np.array(site.centre))
+    return Circle(centre=(x, y), radius=site.radius * pool.cm_per_unit)
 
 
 def _ran_to_limit(time_s: Array, limit_s: float) -> bool:

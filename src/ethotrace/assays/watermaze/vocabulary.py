@@ -12,3 +12,21 @@ STRATEGIES = (
 )
 DIRECT_FINDING = "direct_finding"  # a successful path too short to segment
 LABELS = (*STRATEGIES, DIRECT_FINDING)
+
+
+def column_stem(name: str) -> str:
+    """How a class's columns start. A lab's own class, which may be called `floating`, is kept apart from measures."""
+    return f"class_{name}" if name in _MEASURED else name
+
+
+_MEASURED = (
+    "floating",
+    "wall",
+    "corridor",
+    "latency",
+    "duration",
+    "observed",
+    "goal_zone",
+    "goal_quadrant",
+    "first",
+)

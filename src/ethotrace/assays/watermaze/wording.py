@@ -5,15 +5,22 @@ from collections.abc import Mapping
 import numpy as np
 
 from ethotrace.assays.watermaze.settings import WatermazeSettings
-from ethotrace.assays.watermaze.swims import REACH_CM, STAY_S, Swim
+from ethotrace.assays.watermaze.swims import FLOATING_CM_S, FLOATING_S, LONG_GAP_S, REACH_CM, STAY_S, Swim
 
 
 def measuring(settings: WatermazeSettings) -> str:
     limit = f" before the limit of {settings.trial_limit_s:g} s" if settings.trial_limit_s else ""
+    wall, corridor = (
+        f"{cm:g} cm" if cm else "a fifth of the pool's radius"
+        for cm in (settings.zones.wall_cm, settings.zones.corridor_cm)
+    )
     return (
         "Each trial was measured from the first sample in which the animal was seen, with gaps bridged by "
         f"straight lines. The platform counted as found if the animal stayed on it for {STAY_S:g} s or the "
-        f"track ended within {REACH_CM:g} cm of its edge{limit}; otherwise the latency is the time searched."
+        f"track ended within {REACH_CM:g} cm of its edge{limit}; otherwise the latency is the time searched. "
+        f"Gaps of over {LONG_GAP_S:g} s were left out of times and shares, and got no strategy. Nor did floating, "
+        f"which was {FLOATING_S:g} s or more under {FLOATING_CM_S:g} cm/s. The band along the wall was {wall} wide, "
+        f"and Whishaw's corridor {corridor}."
     )
 
 

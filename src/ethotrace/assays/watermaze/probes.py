@@ -1,0 +1,32 @@
+"""Probe trials against chance."""
+
+import pandas as pd
+from scipy.stats import ttest_1samp
+
+CHANCE = 0.25
+FEWEST_ANIMALS = 3
+
+
+def against_chance(probes: pd.DataFrame) -> pd.DataFrame:
+    """For each group and probe trial, the animals' mean share of time in the goal's quadrant, with a t test.
+
+    `probes` has `group`, `animal`, `step`, `tick` and `goal_quadrant_share`.
+    """
+    rows = []
+    for (group, _, trial), own in probes.groupby(["group", "step", "tick"]):
+        shares = own.groupby("animal")["goal_quadrant_share"].mean().dropna()
+        row = {
+            "group": group,
+            "trial": trial,
+            "animals": len(shares),
+            "goal_quadrant_share": shares.mean(),
+            "chance": CHANCE,
+        }
+        if len(shares) >= FEWEST_ANIMALS and shares.std() > 1e-9:
+            test = ttest_1samp(shares, CHANCE)
+            row |= dict(zip(("ci_low", "ci_high"), test.confidence_interval(), strict=True), p=test.pvalue)
+        else:
+            row["note"] = "Too few animals, or too alike, to test."
+        rows.append(row)
+    columns = ["group", "trial", "animals", "goal_quadrant_share", "chance", "ci_low", "ci_high", "p", "note"]
+    return pd.DataFrame(rows, columns=columns)
