@@ -18,6 +18,7 @@ _TEMPLATES = jinja2.Environment(
 
 
 ALPHA = 0.05
+_UNITS = {"_cm_s": "cm/s", "_s": "s", "_cm": "cm", "_ms": "ms", "_hz": "Hz", "_deg": "°", "_h": "h"}
 
 
 def write_report(
@@ -78,7 +79,7 @@ def _comparisons(table: pd.DataFrame) -> list[Sequence[str]]:
         for a, b in zip(table["ci_low"], table["ci_high"], strict=True)
     ]
     shown = {
-        "measure": table["measure"].str.replace("_", " "),
+        "measure": table["measure"].map(_title),
         "comparison": table["contrast"].where(table["term"] == "group", table["term"]),
         "effect": table["effect"],
         "95% CI": interval,
@@ -88,6 +89,14 @@ def _comparisons(table: pd.DataFrame) -> list[Sequence[str]]:
         "test": table["test"].where(table["p"].notna(), table["note"]),
     }
     return _cells(pd.DataFrame(shown))
+
+
+def _title(column: str) -> str:
+    """A column's name as words, with its unit in brackets."""
+    for suffix, unit in _UNITS.items():
+        if column.endswith(suffix):
+            return f"{_title(column.removesuffix(suffix))} ({unit})"
+    return column.replace("_", " ")
 
 
 def _p(value: float) -> str:
@@ -104,5 +113,5 @@ def _text(value: object) -> str:
 
 def _cells(table: pd.DataFrame) -> list[Sequence[str]]:
     """A table as rows of text, with the header first."""
-    header = [str(name).replace("_", " ") for name in table.columns]
+    header = [_title(str(name)) for name in table.columns]
     return [header, *([_text(value) for value in row] for row in table.itertuples(index=False))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -52,7 +53,7 @@ def _draw_learning(table: pd.DataFrame) -> Figure:
             steps = animals.columns.to_numpy() + 0.3 * (
                 (list(colours).index(name) + 0.5) / len(colours) - 0.5
             )
-            faint = {
+            faint: dict[str, Any] = {
                 "color": colours[name],
                 "alpha": float(np.clip(3 / len(animals), 0.03, 0.35)),
                 "zorder": 1,

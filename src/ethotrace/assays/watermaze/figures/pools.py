@@ -142,7 +142,7 @@ def _draw_occupancy(table: pd.DataFrame, swims: Mapping[str, Swim]) -> Figure:
 
 
 def _dwelling(swim: Swim) -> Array:
-    time_s = np.linspace(*swim.track.time_s[[0, -1]], 600)
+    time_s = np.linspace(swim.track.time_s[0], swim.track.time_s[-1], 600)
     place = np.interp(
         time_s[swim.seen.contains(time_s)], swim.track.time_s, swim.track.xy @ np.array([1, 1j])
     )
