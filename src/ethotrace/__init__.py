@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ethotrace.errors import InputError as InputError
 
 if TYPE_CHECKING:
+    from ethotrace.api.comparing import compare as compare
     from ethotrace.api.demonstration import demo as demo
     from ethotrace.api.episodes import emesis as emesis
     from ethotrace.api.inspection import overlay as overlay
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Outcome": "outcome",
     "Source": "sources",
+    "compare": "comparing",
     "demo": "demonstration",
     "emesis": "episodes",
     "export_labels": "studies",

@@ -119,6 +119,24 @@ def emesis(
 
 
 @app.command()
+def compare(
+    table: Annotated[
+        Path, typer.Argument(metavar="TABLE.csv", help="Measures, with the animal and perhaps day and trial.")
+    ],
+    by: Annotated[str, typer.Option(metavar="COLUMN", help="The column that names the groups.")],
+    output: Output,
+    strata: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="A factor such as sex; once for each.")
+    ] = None,
+    reference: Annotated[
+        str | None, typer.Option(metavar="GROUP", help="The group that the others are compared with.")
+    ] = None,
+) -> None:
+    """Compare groups on every measure in a table, with the animal as the unit."""
+    perform(lambda _: ethotrace.compare(table, by, output, strata=strata or (), reference=reference))
+
+
+@app.command()
 def sheet(
     sources: Sources,
     output: Output,

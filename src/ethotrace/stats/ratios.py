@@ -1,5 +1,7 @@
 """Ratios of rates, hazards and odds. Each interval holds the ratios that its test would not reject."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import special, stats
 
@@ -32,8 +34,7 @@ def quasi_poisson(sample: Sample) -> Estimate:
     p = stats.f.sf(score(0)[1], terms, freedom)
     if terms > 1:
         return Estimate(p)
-    limit = stats.t.ppf(0.975, freedom)
-    return Estimate(p, *(ratio_where(signed, level) for level in (0, limit, -limit)))
+    return _inverted(p, signed, stats.t.ppf(0.975, freedom))
 
 
 def log_rank(sample: Sample) -> Estimate:
@@ -62,8 +63,7 @@ def log_rank(sample: Sample) -> Estimate:
     p = stats.chi2.sf(excess @ np.linalg.solve(covariance, excess), terms)
     if terms > 1:
         return Estimate(p)
-    limit = stats.norm.ppf(0.975)
-    return Estimate(p, *(ratio_where(signed, level) for level in (0, limit, -limit)))
+    return _inverted(p, signed, stats.norm.ppf(0.975))
 
 
 def fisher(sample: Sample) -> Estimate:
@@ -87,6 +87,10 @@ def fisher(sample: Sample) -> Estimate:
         ratio_where(lambda x: tilted(x)[excess < 0].sum(), 0.975),
         ratio_where(lambda x: tilted(x)[excess <= 0].sum(), 0.025),
     )
+
+
+def _inverted(p: float, signed: Callable[[float], float], limit: float) -> Estimate:
+    return Estimate(p, ratio_where(signed, 0), ratio_where(signed, limit), ratio_where(signed, -limit))
 
 
 def _informative(sample: Sample, strata: Array) -> Sample:
