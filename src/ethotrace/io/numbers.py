@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from datetime import UTC, datetime
 
 MISSING = frozenset({"", "-", "--", "na", "n/a", "#n/a", "nan", "null", "none"})
 
@@ -50,3 +51,14 @@ def parse_seconds(cell: str, decimal: str | None) -> float:
     if re.fullmatch(r"\d+:\d\d", cell):
         raise ValueError("could be hours and minutes, or minutes and seconds. Write h:mm:ss or seconds")
     return parse_number(cell, decimal)
+
+
+def parse_moment(cell: str, decimal: str | None) -> float:
+    """Seconds since 1970, from an ISO date and time."""
+    if cell.casefold() in MISSING:
+        return math.nan
+    try:
+        moment = datetime.fromisoformat(cell)
+    except ValueError:
+        raise ValueError("is not a date and time like 2024-10-07T10:44:40.6. Correct it") from None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

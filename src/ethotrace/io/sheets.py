@@ -3,9 +3,11 @@
 import csv
 import datetime
 import io
+import re
 import zipfile
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -13,10 +15,13 @@ import charset_normalizer
 from python_calamine import CalamineError, CalamineWorkbook
 
 from ethotrace.errors import InputError
+from ethotrace.model.names import simplify
 
 LARGEST_BYTES = 1_000_000_000
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 _DELIMITERS = "\t;,| "
+_NUMERIC = re.compile(r"[-+−]?[.,]?\d[\d.,:eE+-]*")
+_HEADER_WITHIN = 5000  # rows
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,24 @@ class Sheet:
     source: str  # the file, and the sheet if there are several, for messages
     rows: list[list[str]]  # row i is line i + 1; cells have no outer spaces
     delimiter: str = ""  # none in a workbook
+    name: str = ""  # of a workbook's sheet
+
+    @cached_property
+    def headings(self) -> list[tuple[int, list[str]]]:
+        """The rows above the numbers, any of which may be a header: each one's index and simplified cells."""
+        headings, numeric = [], 0
+        for row, cells in enumerate(self.rows[:_HEADER_WITHIN]):
+            numbers = sum(bool(_NUMERIC.fullmatch(cell)) for cell in cells)
+            if (numbers > 1 and 4 * numbers > sum(map(bool, cells))) or (
+                numbers and _NUMERIC.fullmatch(cells[0])
+            ):
+                numeric += 1
+                if numeric == 10:
+                    break
+            elif any(cells):
+                headings.append((row, [simplify(cell) for cell in cells]))
+                numeric = 0
+        return headings
 
 
 def read_text(path: Path) -> str:
@@ -48,7 +71,10 @@ def _read_bytes(path: Path) -> bytes:
     if not path.is_file():
         raise InputError(f"{path} does not exist or is not a file. Check the name and the folder.")
     _limit(path, path.stat().st_size)
-    content = path.read_bytes()
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be opened ({error.strerror}). Close it in other programs.") from None
     if not content.strip():
         raise InputError(f"{path} is empty. Save or export it again.")
     return content
@@ -93,6 +119,7 @@ def _workbook(path: Path, content: bytes) -> list[Sheet]:
                     list(map(_cell, row))
                     for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
                 ],
+                name=name,
             )
             for name in book.sheet_names
         ]

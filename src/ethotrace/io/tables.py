@@ -12,7 +12,7 @@ import pandas as pd
 
 from ethotrace.errors import InputError
 from ethotrace.io.atomic import replacing
-from ethotrace.io.numbers import decimal_marks, parse_number, parse_seconds
+from ethotrace.io.numbers import decimal_marks, parse_moment, parse_number, parse_seconds
 from ethotrace.io.sheets import Sheet, read_sheets
 from ethotrace.model import Array
 from ethotrace.model.names import simplify
@@ -33,8 +33,11 @@ class Table:
     lines: list[int]
 
     @classmethod
-    def below(cls, sheet: Sheet, header_row: int, spellings: Spellings) -> "Table":
-        header = sheet.rows[header_row]
+    def below(
+        cls, sheet: Sheet, header_row: int, spellings: Spellings, header: list[str] | None = None
+    ) -> "Table":
+        """The table under a row, which names the columns unless `header` does."""
+        header = header or sheet.rows[header_row]
         width = len(header)
         rows, lines = [], []
         for line, row in enumerate(sheet.rows[header_row + 1 :], header_row + 2):
@@ -59,7 +62,7 @@ class Table:
         """A column's cells, all empty if the table has no such column."""
         if name not in self.names:
             return [""] * len(self.rows)
-        return [re.sub(f"^'{_FORMULA}", "", cell) for cell in self._cells(name)]
+        return [re.sub(f"^'{_FORMULA}", "", x) if x[:1] == "'" else x for x in self._cells(name)]
 
     def numbers(self, name: str) -> Array:
         return self._parse(name, parse_number)
@@ -67,7 +70,14 @@ class Table:
     def seconds(self, name: str) -> Array:
         return self._parse(name, parse_seconds)
 
+    def elapsed(self, name: str) -> Array:
+        """Seconds since the first of a column's ISO dates and times."""
+        moments = self._parse(name, parse_moment)
+        return (moments - next(iter(moments[np.isfinite(moments)]), 0)).round(6)
+
     def _cells(self, name: str) -> list[str]:
+        if name not in self.names:
+            raise InputError(f"{self.sheet.source} has no column for `{name}`. Export it with that column.")
         if self.names.count(name) > 1:
             raise InputError(f"{self.sheet.source} has more than one column for `{name}`. Keep one.")
         column = self.names.index(name)

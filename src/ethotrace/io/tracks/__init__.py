@@ -1,0 +1,87 @@
+"""Any tracker's export as a track. The content of a file decides its format, never its name.
+
+A reader is a module with `find`, which lists the trials in a file, or none if the format is not its own.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ethotrace.errors import InputError
+from ethotrace.io.sheets import read_sheets
+from ethotrace.io.tracks import (
+    actimetrics,
+    anymaze,
+    bonsai,
+    deeplabcut,
+    ethovision3,
+    ethovision_xt,
+    eztrack,
+    hdf5,
+    plain,
+    sleap,
+    tracker,
+)
+from ethotrace.io.tracks.export import Export, Reading, Trial, listed
+from ethotrace.model import Track
+
+__all__ = ["Export", "Reading", "count_trials", "read_export", "read_track"]
+
+# The first reader that recognises a table gets it, so the most general comes last.
+_TABLES = (
+    tracker,
+    deeplabcut,
+    sleap,
+    ethovision_xt,
+    ethovision3,
+    eztrack,
+    bonsai,
+    actimetrics,
+    anymaze,
+    plain,
+)
+_HDF5 = (deeplabcut, sleap)
+_USUAL = Reading()
+
+
+def read_export(path: Path, reading: Reading = _USUAL) -> Export:
+    """One track of a file, in the file's own units, with what the file says about it."""
+    with _trials(path, reading) as trials:
+        if (reading.trial or 1) > len(trials) or (reading.trial is None and len(trials) > 1):
+            choices = listed(f"{n} ({x.name})" if x.name else str(n) for n, x in enumerate(trials, 1))
+            held = "1 trial" if len(trials) == 1 else f"{len(trials)} trials or arenas"
+            raise InputError(f"{path} holds {held}. Choose with `trial` (--trial) from: {choices}.")
+        return trials[(reading.trial or 1) - 1].read(reading).among(len(trials))
+
+
+def read_track(path: Path, reading: Reading = _USUAL) -> Track:
+    """A track in the file's own units. A sample with no position is kept, as lost."""
+    return read_export(path, reading).track
+
+
+def count_trials(path: Path) -> int:
+    with _trials(path, _USUAL) as trials:
+        return len(trials)
+
+
+@contextmanager
+def _trials(path: Path, reading: Reading) -> Iterator[list[Trial]]:
+    if hdf5.is_hdf5(path):
+        with hdf5.opened(path) as file:
+            trials = [trial for reader in _HDF5 for trial in reader.find_in_hdf5(file, str(path))]
+            if not trials:
+                raise InputError(
+                    f"{path} is an HDF5 file, but neither DeepLabCut's predictions nor SLEAP's analysis "
+                    "file. Export one of those, or a CSV file."
+                )
+            yield trials
+        return
+    sheets = read_sheets(path)
+    if reading.columns:
+        yield plain.find_named(path, sheets, reading.columns)
+        return
+    for reader in _TABLES:
+        if trials := [trial for sheet in sheets for trial in reader.find(sheet)]:
+            yield trials
+            return
+    raise plain.no_header(path, sheets, "time, x and y")

@@ -1,0 +1,56 @@
+"""From a file's time stamps or frame numbers to times that rise."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ethotrace.errors import InputError
+from ethotrace.model import Array, Track
+
+MOST_SAMPLES = 50_000_000
+MOST_REPAIRED = 0.1  # more repeats than this are not slips of a clock, but several animals or rounded times
+
+
+def from_frames(source: str, frames: Array, fps: float | None) -> Array:
+    if fps is None:
+        raise InputError(
+            f"{source} counts frames and states no frame rate. Give that of the video with `fps` (--fps)."
+        )
+    return frames / fps
+
+
+def limit_samples(source: str, count: float) -> None:
+    if count > MOST_SAMPLES:
+        raise InputError(f"{source} has {count:,.0f} samples, and {MOST_SAMPLES:,} is the most. Split it.")
+
+
+def timed(source: str, time_s: Array, xy: Array, place: Callable[[int], str]) -> tuple[Track, list[str]]:
+    """The track, and a note if time stamps had to be repaired. `place` says where a sample is in the file."""
+    seen, stamped = np.isfinite(xy).all(axis=1), np.flatnonzero(np.isfinite(time_s))
+    used = np.flatnonzero(seen | np.isfinite(time_s))
+    if not len(used):
+        raise InputError(f"{source} has a header but no samples. Export it again.")
+    rows = np.arange(used[0], used[-1] + 1)  # rows with nothing in them, at either end, are padding
+    steps = np.diff(time_s[stamped], prepend=-np.inf)
+    sound = stamped[steps > 0]
+    unsound = np.setdiff1d(rows, sound, assume_unique=True) if len(sound) < len(rows) else rows[:0]
+    too_many = len(sound) < 2 or seen[unsound].sum() > max(1, MOST_REPAIRED * len(rows))
+    if (steps < 0).any() or (too_many and len(unsound)):
+        row = stamped[steps < 0][0] if (steps < 0).any() else unsound[0]
+        if row not in stamped:
+            raise InputError(f"{place(row)}: the sample has no time. Give it one or remove the row.")
+        raise InputError(
+            f"{place(row)}: time goes from {time_s[stamped[stamped < row][-1]]:g} s to {time_s[row]:g} s, but "
+            "it must rise. Export one trial of one animal to a file, with enough decimals."
+        )
+    times, notes = time_s[rows], []
+    if len(unsound):
+        usual_s = np.median(np.diff(time_s[sound]) / np.diff(sound))
+        times = np.interp(rows, sound, time_s[sound]) + usual_s * (rows - rows.clip(sound[0], sound[-1]))
+        if not (np.diff(times) > 0).all():
+            raise InputError(f"{place(unsound[0])}: the sample has no time of its own. Remove the row.")
+        notes.append(
+            f"{place(unsound[0])}: a time stamp is missing or repeated ({len(unsound)} in all). Such samples "
+            "were spaced evenly between their neighbours."
+        )
+    return Track(times, np.where(seen[:, None], xy, np.nan)[rows]), notes

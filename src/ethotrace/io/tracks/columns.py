@@ -1,0 +1,104 @@
+"""What the trackers' tables have in common: columns of time, pairs of x and y, and units."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ethotrace.errors import InputError
+from ethotrace.io.numbers import MISSING
+from ethotrace.io.sheets import Sheet
+from ethotrace.io.tables import Table
+from ethotrace.io.tracks.clock import from_frames, timed
+from ethotrace.io.tracks.export import Export, Reading, choose
+from ethotrace.model import Array
+from ethotrace.model.names import simplify
+
+LENGTHS = {"cm": "cm", "mm": "mm", "m": "m", "px": "px", "pixel": "px", "pixels": "px", "pix": "px"}
+SECONDS = {
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0),
+    **dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 1e-3),
+    **dict.fromkeys(("us", "μs", "microseconds"), 1e-6),
+    **dict.fromkeys(("ns", "nanoseconds"), 1e-9),
+    **dict.fromkeys(("min", "mins", "minutes"), 60.0),
+    **dict.fromkeys(("h", "hours"), 3600.0),
+}
+_FRAMES = {"frame", "frames", "frameindex", "framenumber", "framecount"}
+_CENTRES = "center centre centroid bodycenter bodycentre mitte mittelpunkt zentrum centro midbody".split()
+_FILLERS = {"position", "pos", "coordinate", "coord", "point", "location", "in", *LENGTHS}
+
+
+@dataclass(frozen=True)
+class Samples:
+    """A table of samples, without the row of units that may be under its header."""
+
+    table: Table
+    units: dict[str, str]
+
+    @classmethod
+    def below(cls, sheet: Sheet, header_row: int, header: list[str] | None = None) -> "Samples":
+        table = Table.below(sheet, header_row, {}, header)
+        first = [simplify(cell) for cell in table.rows[0]] if table.rows else []
+        if any(cell[:1].isdigit() and cell != "1_s" for cell in first) or not any(
+            cell in LENGTHS or cell in SECONDS or cell in _FRAMES for cell in first
+        ):
+            return cls(table, {})
+        units = {name: unit for name, unit in zip(table.names, first, strict=True) if unit not in MISSING}
+        return cls(replace(table, rows=table.rows[1:], lines=table.lines[1:]), units)
+
+    @property
+    def source(self) -> str:
+        return self.table.sheet.source
+
+    def where(self, column: str, value: str) -> "Samples":
+        table = self.table
+        kept = [row for row, cell in enumerate(table.text(column)) if cell == value]
+        rows, lines = [table.rows[row] for row in kept], [table.lines[row] for row in kept]
+        return replace(self, table=replace(table, rows=rows, lines=lines))
+
+    def seconds(self, column: str, reading: Reading) -> Array:
+        """A column of time in any unit, of frame numbers, or of dates, which count from the first."""
+        words = [*column.split("_"), self.units.get(column, "")]
+        scale = next((SECONDS[word] for word in reversed(words) if word in SECONDS), None)
+        if scale is None and _FRAMES.intersection(words) and not {"time", "timestamp"} & {*words[1:]}:
+            return from_frames(self.source, self.table.numbers(column), reading.fps)
+        first = next(filter(None, self.table.text(column)), "")
+        if re.match(r"\d{4}-\d\d-\d\d[T ]\d", first):
+            return self.table.elapsed(column)
+        return self.table.seconds(column) * (scale if scale and ":" not in first else 1)
+
+    def export(self, format: str, time_s: Array, pair: Sequence[str]) -> Export:
+        xy = np.column_stack([self.table.numbers(column) for column in pair])
+        track, notes = timed(self.source, time_s, xy, self.table.place)
+        x, y = (LENGTHS.get(self.units.get(name) or name.rpartition("_")[2]) for name in pair)
+        if x and y and x != y:
+            raise InputError(f"{self.source} has x in {x} and y in {y}. Export both in the same unit.")
+        return Export(track, format, unit=x, notes=notes)
+
+
+def pairs(names: Collection[str]) -> dict[str, tuple[str, str]]:
+    """The columns of x and y of each point: `nose_x` and `nose_y` are the nose's. Bare ones are the centre's."""
+    found: dict[str, tuple[str, str]] = {}
+    for name in names:
+        words = re.sub(r"^(pos|position|centroid|cent(?:er|re))?x(pos)?(?=_|$)", r"\1_x_\2", name).split("_")
+        if "x" not in words:
+            continue
+        point = "_".join(word for word in words if word and word != "x" and word not in _FILLERS)
+        for letter in re.finditer("x", name):
+            if (other := f"{name[: letter.start()]}y{name[letter.end() :]}") in names:
+                key = point or "centre"
+                found.setdefault(name if found.get(key, (name,))[0] != name else key, (name, other))
+    return found
+
+
+def centre_among(points: Collection[str]) -> str | None:
+    """The point that is the middle of the body, by its name."""
+    named = {simplify(point).replace("_", ""): point for point in points}
+    return next((named[name] for name in ("centre", *_CENTRES) if name in named), None)
+
+
+def pick_pair(source: str, found: dict[str, tuple[str, str]], asked: str | None) -> tuple[str, str]:
+    if asked is None or (asked not in found and centre_among([asked])):
+        asked = centre_among(found) or asked
+    return found[choose(source, "point", asked, list(found))]

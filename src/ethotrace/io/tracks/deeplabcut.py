@@ -1,0 +1,81 @@
+"""DeepLabCut's predictions for one animal or several, as CSV or as the HDF5 that pandas writes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ethotrace.io.sheets import Sheet
+from ethotrace.io.tables import Table
+from ethotrace.io.tracks import hdf5
+from ethotrace.io.tracks.export import Export, Reading, Trial, choose
+from ethotrace.io.tracks.poses import pose_export
+from ethotrace.model import Array
+
+PCUTOFF = 0.6  # DeepLabCut's own default
+_SCENERY = "single"  # the individual that owns the points which belong to no animal
+
+
+def find(sheet: Sheet) -> list[Trial]:
+    rows = {names[0]: row for row, names in sheet.headings}
+    return (
+        [Trial(partial(_read_table, sheet, rows), sheet.name)] if {"bodyparts", "coords"} <= {*rows} else []
+    )
+
+
+def find_in_hdf5(file: Any, source: str) -> list[Trial]:
+    keys = [key for key in file if "pandas_type" in file[key].attrs]
+    return [Trial(partial(_read_hdf5, file[key], source), key) for key in keys]
+
+
+def _read_table(sheet: Sheet, rows: dict[str, int], reading: Reading) -> Export:
+    levels = [sheet.rows[rows[name]][1:] for name in ("individuals", "bodyparts", "coords") if name in rows]
+    columns = [("", *names) for names in zip(*levels, strict=False)]
+    header = ["frame", *(f"column {number + 2}" for number in range(len(columns)))]
+    table = Table.below(sheet, rows["coords"], {}, header)
+    frames = table.numbers("frame")
+    return _export(sheet.source, frames, columns, lambda n: table.numbers(table.names[n + 1]), reading)
+
+
+def _read_hdf5(group: Any, source: str, reading: Reading) -> Export:
+    if "table" in group:
+        table = hdf5.whole(group["table"], source)
+        blocks = [name for name in table.dtype.names or () if name.startswith("values_block")]
+        columns = [x for name in blocks for x in hdf5.plain_data(group["table"].attrs[f"{name}_kind"])]
+        frames, values = table["index"], np.column_stack([table[name] for name in blocks])
+    else:  # pandas's fixed format
+        levels = [
+            np.array(hdf5.texts(group[f"block0_items_level{n}"], source))[
+                hdf5.whole(group[f"block0_items_label{n}"], source)
+            ].tolist()
+            for n in range(group.attrs["block0_items_nlevels"])
+        ]
+        columns = list(zip(*levels, strict=True))
+        frames, values = (hdf5.whole(group[name], source) for name in ("axis1", "block0_values"))
+    return _export(source, frames.astype(float), columns, lambda n: values[:, n], reading)
+
+
+def _export(
+    source: str,
+    frames: Array,
+    columns: Sequence[Sequence[str]],
+    column: Callable[[int], Array],
+    reading: Reading,
+) -> Export:
+    """`columns` has the scorer, perhaps the individual, the body part and the coordinate of each."""
+    where = {(x[1] if len(x) > 3 else "", x[-2], x[-1].casefold()): n for n, x in enumerate(columns)}
+    placed = [(who, point) for who, point, axis in where if axis == "x" and (who, point, "y") in where]
+    animals = list(dict.fromkeys(who for who, _ in placed))
+    if reading.individual is None and len(animals) > 1:
+        animals = [who for who in animals if who != _SCENERY]
+    who = choose(source, "individual", reading.individual, animals) if any(animals) else ""
+
+    def part(point: str) -> Array:
+        numbers = (where.get((who, point, axis)) for axis in ("x", "y", "likelihood"))
+        return np.column_stack([np.full(len(frames), np.nan) if n is None else column(n) for n in numbers])
+
+    points = [point for owner, point in placed if owner == who]
+    export = pose_export(source, "DeepLabCut", frames, points, part, reading, PCUTOFF)
+    return replace(export, unit=None) if any(axis == "z" for _, _, axis in where) else export

@@ -1,0 +1,61 @@
+"""What every reader of tracks is asked, and what it gives back."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Annotated
+
+from pydantic import Field, PositiveInt
+
+from ethotrace.errors import InputError
+from ethotrace.model import Track
+from ethotrace.model.arena import Arena, Strict
+from ethotrace.model.names import simplify
+
+
+class Reading(Strict):
+    """What only the user can know about a file."""
+
+    fps: Annotated[float, Field(ge=1e-3, le=1e6)] | None = None  # for a file that counts frames
+    point: str | None = None  # a body part; by default the centre
+    individual: str | None = None
+    trial: PositiveInt | None = None  # which trial or arena of a file that holds several, from 1
+    likelihood: Annotated[float, Field(ge=0, le=1)] | None = None  # by default, the tracker's own threshold
+    columns: tuple[str, str, str] | None = None  # time, x and y, by name or by number from 1
+
+
+@dataclass(frozen=True)
+class Export:
+    track: Track
+    format: str
+    facts: Mapping[str, str] = field(default_factory=dict)  # animal, group, day, trial, and the user's own
+    unit: str | None = None  # cm, mm, m or px
+    arena: Arena | None = None
+    trials: int = 1  # how many the file holds
+    notes: Sequence[str] = ()  # what was chosen or repaired on the way
+
+    def among(self, trials: int) -> "Export":
+        return replace(self, trials=trials)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A trial that was recognised, and has not been read yet."""
+
+    read: Callable[[Reading], Export]
+    name: str = ""
+
+
+def listed(choices: Iterable[str]) -> str:
+    names = list(choices)
+    return ", ".join(names[:50]) + (f" and {len(names) - 50} more" if len(names) > 50 else "")
+
+
+def choose(source: str, option: str, asked: str | None, choices: Sequence[str]) -> str:
+    """The choice that was asked for, or the only one."""
+    if asked in choices:
+        return asked
+    matches = [name for name in choices if asked is None or simplify(name) == simplify(asked)]
+    if len(matches) == 1:
+        return matches[0]
+    cause = f"has {len(choices)} {option}s" if asked is None else f"has no {option} {asked!r}"
+    raise InputError(f"{source} {cause}. Choose with `{option}` (--{option}) from: {listed(choices)}.")

@@ -1,0 +1,107 @@
+"""Any table of time, x and y. It may hold several trials or animals, one under the other."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ethotrace.errors import InputError
+from ethotrace.io.sheets import Sheet
+from ethotrace.io.tracks.columns import SECONDS, Samples, pairs, pick_pair
+from ethotrace.io.tracks.export import Export, Reading, Trial, choose
+from ethotrace.io.tracks.facts import facts_of
+from ethotrace.model.names import simplify
+
+_WORDS = (
+    "time t timestamp time_stamp recording_time elapsed_time elapsed zeit temps tiempo tempo tijd".split()
+)
+_TIMES = [  # the surest first
+    *(name for word in _WORDS for unit in SECONDS for name in (f"{word}_{unit}", f"{word}_in_{unit}")),
+    *_WORDS,
+    *"time_h_mm_ss time_hh_mm_ss seconds sec milliseconds ms".split(),
+    *"frame frames frame_number frame_no frame_idx frame_index time_frames".split(),
+]
+_RANKS = {name: rank for rank, name in enumerate(_TIMES)}
+_INDIVIDUALS = ("individual", "animal", "animal_id", "subject", "track", "track_id")
+
+
+def time_among(names: Sequence[str]) -> str | None:
+    return min((name for name in names if name in _RANKS), key=_RANKS.__getitem__, default=None)
+
+
+def find(sheet: Sheet) -> list[Trial]:
+    for row, names in sheet.headings:
+        if (time := time_among(names)) and pairs(names):
+            return trials_of(Samples.below(sheet, row), "plain table", time)
+    return []
+
+
+def find_named(path: Path, sheets: Sequence[Sheet], columns: Sequence[str]) -> list[Trial]:
+    """The trials under the columns that the user named, or numbered from 1."""
+    wanted = [simplify(column) for column in columns]
+    if len(set(wanted)) < 3:
+        raise InputError(f"{path}: `columns` (--columns) must be three different ones: time, x and y.")
+    trials = []
+    for sheet in sheets:
+        row = next((row for row, names in sheet.headings if set(wanted) <= set(names)), None)
+        if row is not None:
+            trials += trials_of(Samples.below(sheet, row), "plain table", wanted[0], wanted[1:])
+        elif all(column.isdecimal() for column in wanted):
+            trials += _numbered(sheet, [int(column) - 1 for column in wanted])
+    if not trials:
+        raise no_header(path, sheets, ", ".join(columns))
+    return trials
+
+
+def no_header(path: Path, sheets: Sequence[Sheet], wanted: str) -> InputError:
+    rows = [sheet.rows[row] for sheet in sheets for row, _ in sheet.headings]
+    widest = max(rows or [row for sheet in sheets for row in sheet.rows[:1]], key=len, default=[])
+    return InputError(
+        f"{path} is no tracker's export that ethotrace knows, and has no header with the columns {wanted}. "
+        f"It has {', '.join(widest)[:200]!r}. Give the names or numbers of time, x and y with `columns` "
+        "(--columns)."
+    )
+
+
+def trials_of(samples: Samples, format: str, time: str, pair: Sequence[str] = ()) -> list[Trial]:
+    read = partial(_read, format, time, pair)
+    if len(names := _values(samples, "trial")) < 2:
+        return [Trial(partial(read, samples), samples.table.sheet.name)]
+    return [Trial(partial(_read_one, read, samples, name), f"trial {name}") for name in names]
+
+
+def _read_one(read: "partial[Export]", samples: Samples, trial: str, reading: Reading) -> Export:
+    return read(_only(samples, "trial", trial), reading)
+
+
+def _read(format: str, time: str, pair: Sequence[str], samples: Samples, reading: Reading) -> Export:
+    for column in _INDIVIDUALS:
+        if len(names := _values(samples, column)) > 1:
+            samples = _only(samples, column, choose(samples.source, "individual", reading.individual, names))
+    pair = pair or pick_pair(samples.source, pairs(samples.table.names), reading.point)
+    export = samples.export(format, samples.seconds(time, reading), pair)
+    stated = {name: _values(samples, name) for name in ("animal", "animal_id", "group", "day", "trial")}
+    return replace(export, facts=facts_of((name, x[0]) for name, x in stated.items() if len(x) == 1))
+
+
+def _values(samples: Samples, column: str) -> list[str]:
+    return list(filter(None, dict.fromkeys(samples.table.text(column)))) if column in samples.table else []
+
+
+def _only(samples: Samples, column: str, value: str) -> Samples:
+    if "" in (cells := samples.table.text(column)):
+        raise InputError(f"{samples.table.place(cells.index(''))}: `{column}` is empty. Fill in every row.")
+    return samples.where(column, value)
+
+
+def _numbered(sheet: Sheet, columns: list[int]) -> list[Trial]:
+    width = max(map(len, sheet.rows), default=0)
+    if not all(0 <= column < width for column in columns):
+        return []
+    row, names = sheet.headings[-1] if sheet.headings else (-1, [])
+    chosen = [names[column] for column in columns if column < len(names)]
+    if len(set(chosen)) == 3 and all(names.count(name) == 1 for name in chosen):
+        return trials_of(Samples.below(sheet, row), "plain table", chosen[0], chosen[1:])
+    header = [f"column {number + 1}" for number in range(width)]
+    time, *pair = (simplify(header[column]) for column in columns)
+    return trials_of(Samples.below(sheet, row, header), "plain table", time, pair)

@@ -1,0 +1,46 @@
+"""From the body parts that a network found to one track."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ethotrace.errors import InputError
+from ethotrace.io.tracks.clock import from_frames, timed
+from ethotrace.io.tracks.columns import centre_among
+from ethotrace.io.tracks.export import Export, Reading, choose
+from ethotrace.model import Array
+
+Part = Callable[[str], Array]
+"""Gives a body part's x, y and likelihood in each frame, (n, 3). An unknown likelihood is NaN."""
+
+
+def pose_export(
+    source: str, format: str, frames: Array, points: Sequence[str], part: Part, reading: Reading, usual: float
+) -> Export:
+    """The point that was asked for, or the centre. `usual` is the tracker's own least likelihood."""
+    time_s = from_frames(source, frames, reading.fps)
+    least = usual if reading.likelihood is None else reading.likelihood
+    if not points:
+        raise InputError(f"{source} has no body part with x and y. Export it again.")
+    notes = []
+    if (asked := reading.point or centre_among(points)) or len(points) == 1:
+        used = [choose(source, "point", asked, points)]
+    else:
+        used = [x for x in points if not re.search(r"tail(?!.?(base|start|root))", x, re.I)] or list(points)
+        notes.append(
+            f"{source} has no centre, so the track is the mean of {', '.join(used)}, and is lost where any of "
+            "them is. Choose one with `point` (--point)."
+        )
+    parts = np.array([part(point) for point in used], dtype=float)
+    found = np.isfinite(parts[..., :2]).all(axis=(0, 2)) & ~(parts == 0).all(axis=2).any(axis=0)
+    found &= ~(parts[..., 2] < 0).any(axis=0)
+    doubtful = found & (parts[..., 2] < least).any(axis=0)
+    if doubtful.any():
+        notes.append(
+            f"{source}: {doubtful.sum():,} of {len(frames):,} samples count as lost because their "
+            f"`likelihood` (--likelihood) is under {least:g}."
+        )
+    xy = np.where((found & ~doubtful)[:, None], parts[..., :2], np.nan).mean(axis=0)
+    track, repairs = timed(source, time_s, xy, lambda row: f"{source}, sample {row + 1}")
+    return Export(track, format, unit="px", notes=[*notes, *repairs])
