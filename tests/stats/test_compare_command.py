@@ -31,11 +31,21 @@ def test_each_column_gets_the_test_for_its_kind(table, tmp_path):
     assert "cohort, remark" in said
 
 
+def test_events_may_be_words(table, tmp_path):
+    ethotrace("compare", table, "--by", "drug", "-o", tmp_path / "digits.csv")
+    words = read(table).assign(Animal=list("abcdef"))
+    words.assign(had_emesis=words.had_emesis == 1).to_csv(table, index=False)
+    ethotrace("compare", table, "--by", "drug", "-o", tmp_path / "words.csv")
+    assert read(tmp_path / "words.csv").equals(read(tmp_path / "digits.csv"))
+
+
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
         (",44,", ",4o,", "line 3: weight_g '4o' is not a number"),
         ("3,vehicle", "3,Vehicle", "line 4: drug 'Vehicle' differs"),
+        ("3,vehicle", "3,vehicle.", "line 4: drug 'vehicle.' differs"),
+        ("00,", "00 s,", "line 2: latency_s '300 s'"),
         ("1,1,420", "1,2,420", "line 3: had_emesis '2'"),
         (",420,", ",-1,", "line 3: latency_s '-1'"),
         (",12,", ",-1,", "line 3: episodes '-1'"),

@@ -1,6 +1,7 @@
 """Comparing groups in any table of measures, with no study."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -28,6 +29,7 @@ _NOT_A_COUNT = re.compile(
     r"(.*_)?(mean|median|change|difference|per|rate|latency|duration|time|s|ms|min|cm|hz|percent)(_.*)?"
 )
 _EVENTS = ("found_goal", "had_emesis")
+_ANSWERS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _UNKNOWN = {"na", "n/a", "#n/a", "nan"}  # in a column of names, where `none` and `-` can be treatments
 
 
@@ -81,9 +83,11 @@ def _names(table: Table, column: str) -> list[str]:
     cells = ["" if cell.casefold() in _UNKNOWN else cell for cell in table.text(column)]
     spelled: dict[str, str] = {}
     for row, cell in enumerate(cells):
-        if (other := spelled.setdefault("".join(cell.casefold().split()), cell)) != cell:
+        # Other punctuation is kept, since it tells genotypes such as +/+ and +/- apart.
+        key = "".join(unicodedata.normalize("NFKC", cell).casefold().split()).rstrip(".")
+        if (other := spelled.setdefault(key, cell)) != cell:
             raise InputError(
-                f"{table.place(row)}: {column} {cell!r} differs from {other!r} only in case or spaces. "
+                f"{table.place(row)}: {column} {cell!r} differs from {other!r} only in how it is typed. "
                 "Spell them alike, or give them different names."
             )
     return cells
@@ -97,8 +101,12 @@ def _numbers(table: Table, factors: Sequence[str]) -> tuple[dict[str, Array], li
             continue
         cells = [cell for cell in table.text(name) if cell.casefold() not in MISSING]
         numeric = sum(bool(re.fullmatch(r"[-+−]?[.,]?\d[\d.,:'’\s]*([eE][-+]?\d+)?", cell)) for cell in cells)
-        if _DESIGN.fullmatch(name) or numeric <= len(cells) / 2:
+        expected = bool(cells) and (name in _EVENTS or name.endswith(("_s", "_cm")))
+        if _DESIGN.fullmatch(name) or not (expected or numeric > len(cells) / 2):
             skipped.append(name)
+            continue
+        if name in _EVENTS and all(cell.casefold() in _ANSWERS for cell in cells):
+            numbers[name] = np.array([_ANSWERS.get(cell.casefold(), np.nan) for cell in table.text(name)])
             continue
         numbers[name] = values = table.seconds(name) if name.endswith("_s") else table.numbers(name)
         if name in _EVENTS:
