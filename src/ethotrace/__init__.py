@@ -11,14 +11,15 @@ from ethotrace.errors import InputError as InputError
 
 if TYPE_CHECKING:
     from ethotrace.api.comparing import compare as compare
+    from ethotrace.api.conversion import convert as convert
     from ethotrace.api.demonstration import demo as demo
     from ethotrace.api.episodes import emesis as emesis
     from ethotrace.api.inspection import overlay as overlay
     from ethotrace.api.inspection import sheet as sheet
+    from ethotrace.api.labels import export_labels as export_labels
+    from ethotrace.api.labels import import_labels as import_labels
     from ethotrace.api.outcome import Outcome as Outcome
     from ethotrace.api.sources import Source as Source
-    from ethotrace.api.studies import export_labels as export_labels
-    from ethotrace.api.studies import import_labels as import_labels
     from ethotrace.api.studies import run as run
     from ethotrace.api.studies import train as train
     from ethotrace.api.studies import validate as validate
@@ -28,10 +29,11 @@ _HOMES = {
     "Outcome": "outcome",
     "Source": "sources",
     "compare": "comparing",
+    "convert": "conversion",
     "demo": "demonstration",
     "emesis": "episodes",
-    "export_labels": "studies",
-    "import_labels": "studies",
+    "export_labels": "labels",
+    "import_labels": "labels",
     "overlay": "inspection",
     "run": "studies",
     "sheet": "inspection",

@@ -4,10 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ethotrace.api.outcome import Outcome, PathLike, output_path, plural
+from ethotrace.api.outcome import Outcome, PathLike, plural
 from ethotrace.assays.base import Findings
 from ethotrace.errors import InputError
-from ethotrace.io.labels import label_table
 from ethotrace.io.tables import write_table
 from ethotrace.io.workbook import write_workbook
 from ethotrace.jobs import Progress, Runner
@@ -106,31 +105,3 @@ def _publish(
         write_attachments(draft, findings.attachments, study.cache, loaded.experiment.runner)
         findings = replace(findings, notes=[*loaded.notes, *findings.notes])
         write_report(draft / page, study, findings, loaded.problems, record)
-
-
-def import_labels(
-    folder: PathLike, file: PathLike, *, recording: str | None = None, replace: bool = False
-) -> Outcome:
-    """Add a file's labels to the study. With `replace`, they supersede an earlier file of the same name."""
-    study = Study.open(Path(folder))
-    imported = labelling.import_labels(study, Path(file), recording, replace=replace)
-    summary = f"Imported {plural(imported.added, 'label')}."
-    if imported.already_there:
-        summary += f" The study already had the other {imported.already_there:,}."
-    notes = []
-    if imported.unfamiliar:
-        known = ", ".join(study.assay.vocabulary(study.settings))
-        notes.append(
-            f"Kept {', '.join(imported.unfamiliar)} too, although this assay's own labels are {known}."
-        )
-    return Outcome(summary, notes)
-
-
-def export_labels(folder: PathLike, output: PathLike) -> Outcome:
-    """Write the study's labels as one table, in the order in which they were given."""
-    study = Study.open(Path(folder))
-    inputs = [study.folder / "recordings.csv", *(path for r in study.recordings for path in r.files)]
-    path = output_path(output, ".csv", [*inputs, labelling.outlines_path(study)])
-    table = label_table(study.journal.labels())
-    write_table(path, table)
-    return Outcome(f"Wrote {plural(len(table), 'label')} to {path}", tables={"labels": table})

@@ -34,6 +34,7 @@ Fps = Annotated[
     float | None, typer.Option(help="The true frame rate, if the video states none or a wrong one.")
 ]
 Background = Annotated[Path | None, typer.Option(help="A picture of the scene without the animal.")]
+Layout = Annotated[str, typer.Option(help="plain, or deeplabcut for tools that read its CSV files.")]
 
 
 def _show_version(asked: bool) -> None:
@@ -80,9 +81,43 @@ def validate(study: Study, method: Method = "default", workers: Workers = None) 
 
 
 @app.command()
+def convert(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Any tracker's export.")],
+    output: Output,
+    fps: Annotated[float | None, typer.Option(help="The frame rate, for a file that counts frames.")] = None,
+    point: Annotated[str | None, typer.Option(help="Which body part. By default, the centre.")] = None,
+    individual: Annotated[str | None, typer.Option(help="Which animal, if there are several.")] = None,
+    trial: Annotated[int | None, typer.Option(help="Which trial or arena of the file, from 1.")] = None,
+    likelihood: Annotated[
+        float | None, typer.Option(help="Points under this are lost. By default 0.6, or 0 for SLEAP.")
+    ] = None,
+    columns: Annotated[
+        tuple[str, str, str] | None,
+        typer.Option(metavar="T X Y", help="Names or numbers of the columns to read."),
+    ] = None,
+    layout: Layout = "plain",
+) -> None:
+    """Turn any tracker's export into a table of time_s, x and y."""
+    perform(
+        lambda _: ethotrace.convert(
+            file,
+            output,
+            fps=fps,
+            point=point,
+            individual=individual,
+            trial=trial,
+            likelihood=likelihood,
+            columns=columns,
+            layout=layout,
+        )
+    )
+
+
+@app.command()
 def track(
     videos: Videos,
     output: Output,
+    layout: Layout = "plain",
     gaps: Gaps = None,
     fps: Fps = None,
     background: Background = None,
@@ -90,7 +125,9 @@ def track(
 ) -> None:
     """Find the animal's centre, nose and tail base in every frame of one recording."""
     source = ethotrace.Source(videos, gaps or (), fps, background)
-    perform(lambda progress: ethotrace.track(source, output, workers=workers, progress=progress))
+    perform(
+        lambda progress: ethotrace.track(source, output, layout=layout, workers=workers, progress=progress)
+    )
 
 
 @app.command()
@@ -180,20 +217,35 @@ def overlay(
 def import_labels(
     study: Study,
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A table of recording, start_s, end_s and label.")
+        Path,
+        typer.Argument(metavar="FILE", help="A plain table, or an export from BORIS or The Observer XT."),
     ],
     recording: Annotated[
         str | None, typer.Option(help="Whose labels they are, if the file does not say.")
+    ] = None,
+    subject: Annotated[str | None, typer.Option(help="Take only this subject's events.")] = None,
+    rename: Annotated[
+        list[str] | None,
+        typer.Option(metavar="OLD=NEW", help="Give a behaviour another name; may be repeated."),
     ] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Withdraw what an earlier file of this name had.")
     ] = False,
 ) -> None:
     """Add a file's labels to the study."""
-    perform(lambda _: ethotrace.import_labels(study, file, recording=recording, replace=replace))
+    names = {old: new for old, _, new in (pair.partition("=") for pair in rename or ())}
+    perform(
+        lambda _: ethotrace.import_labels(
+            study, file, recording=recording, subject=subject, rename=names, replace=replace
+        )
+    )
 
 
 @labels.command("export")
-def export_labels(study: Study, output: Output) -> None:
+def export_labels(
+    study: Study,
+    output: Output,
+    layout: Annotated[str, typer.Option(help="plain, or boris for its aggregated events.")] = "plain",
+) -> None:
     """Write the study's labels as one table."""
-    perform(lambda _: ethotrace.export_labels(study, output))
+    perform(lambda _: ethotrace.export_labels(study, output, layout=layout))

@@ -1,58 +1,122 @@
-"""Labels as a plain table."""
+"""Labels from a scoring program's export or a plain table, and as a plain table."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from ethotrace.errors import InputError
-from ethotrace.io.tables import read_table
+from ethotrace.io import boris, observer
+from ethotrace.io.events import Columns, Event, events_in, label_of, paired
+from ethotrace.io.sheets import Sheet, read_sheets
+from ethotrace.io.tables import one_table
 from ethotrace.model import Label
 from ethotrace.model.names import simplify
 
+_SECONDS = ("", "_s", "_sec", "_seconds", "_time", "_time_s")
 _SPELLINGS = {
-    "start_s": ("start", "time_s", "time"),
-    "end_s": ("end", "stop", "stop_s"),
+    "start_s": [word + unit for word in ("start", "onset", "begin", "time") for unit in _SECONDS],
+    "end_s": [word + unit for word in ("end", "stop", "offset") for unit in _SECONDS],
+    "duration_s": ["duration" + unit for unit in _SECONDS],
     "label": ("behaviour", "behavior", "kind"),
 }
 
 
-def read_labels(path: Path, recording: str | None = None) -> list[tuple[str, Label]]:
-    """Each label of a file, with its place there. A row with no end is a key press.
+@dataclass(frozen=True)
+class Scoring:
+    placed: list[tuple[str, Label]]  # each label, with its place in the file
+    notes: list[str]
 
-    `recording` is the one that the labels belong to. If the file has such a column too, it must agree.
+
+def read_labels(path: Path, recording: str | None = None) -> list[tuple[str, Label]]:
+    return read_scoring(path, recording).placed
+
+
+def read_scoring(
+    path: Path,
+    recording: str | None = None,
+    subject: str | None = None,
+    rename: Mapping[str, str] | None = None,
+) -> Scoring:
+    """The labels of a file. An event with no end is a key press.
+
+    `recording` is the one that they belong to. It stands in for the name of a file's one observation, but
+    must agree with a plain table's own `recording` column.
     """
-    table = read_table(path, ("start_s", "label"), _SPELLINGS)
+    sheets = read_sheets(path)
+    exported = [
+        x for sheet in sheets for reader in (boris, observer) if (x := reader.find(sheet)) is not None
+    ]
+    events = [event for found in exported for event in found] if exported else _plain(path, sheets, recording)
+    subjects = sorted({event.subject for event in events})
+    if subject is not None:
+        if subject not in subjects:
+            raise InputError(f"{path} has no subject {subject!r}. Choose from: {', '.join(subjects)}.")
+        events = [event for event in events if event.subject == subject]
+    observations = sorted({event.label.recording for event in events} - {""})
+    if recording and len(observations) > 1:
+        raise InputError(
+            f"{path} holds several observations ({', '.join(observations[:20])}), and --recording is for a "
+            "file with one. Name each observation after its recording, or export them one by one."
+        )
+    for event in events:
+        if not (recording or event.label.recording):
+            raise InputError(f"{event.place} names no recording. Add it, or name it with --recording.")
+    names = _new_names(path, rename or {}, events)
+    placed = []
+    for event in paired(events):
+        name = "+".join(names.get(answer, answer) for answer in event.label.answers)
+        placed.append(
+            (event.place, replace(event.label, recording=recording or event.label.recording, label=name))
+        )
+    return Scoring(placed, _shared(path, events))
+
+
+def _plain(path: Path, sheets: Sequence[Sheet], recording: str | None) -> list[Event]:
+    table = one_table(path, sheets, ("start_s", "label"), _SPELLINGS)
     if "recording" not in table and recording is None:
         raise InputError(f"{path} has no `recording` column. Add one, or name it with --recording.")
-    starts = table.seconds("start_s")
-    if "end_s" in table:
-        ends = table.seconds("end_s")
-    else:
-        ends = starts + table.seconds("duration_s") if "duration_s" in table else starts
-    ends = np.where(np.isnan(ends), starts, ends)
-    cells = zip(*map(table.text, ("recording", "label", "rater", "events_s")), strict=True)
-    labels = []
-    for row, (named, text, rater, events) in enumerate(cells):
-        place, start, end = table.place(row), float(starts[row]), float(ends[row])
-        answers = [simplify(answer) for answer in text.split("+")]
+    for row, named in enumerate(table.text("recording")):
         if named and recording and named != recording:
-            raise InputError(f"{place} is for recording {named}, not {recording}. Leave out --recording.")
-        if not text and "usefulness_rank" in table:
-            continue  # a span that was offered for labelling, and left
-        if np.isnan(start) or not all(answers):
-            raise InputError(f"{place}: a label needs a start and a name. Fill them in or remove the row.")
-        if not 0 <= start <= end:
-            raise InputError(f"{place}: {start:g} s to {end:g} s is not a span of a recording. Correct it.")
-        try:
-            events_s = tuple(float(event) for event in events.split())
-        except ValueError:
-            raise InputError(f"{place}: write events_s as seconds with spaces between them.") from None
-        labels.append(
-            (place, Label(named or recording or "", start, end, "+".join(answers), rater, events_s))
-        )
-    return labels
+            raise InputError(
+                f"{table.place(row)} is for recording {named}, not {recording}. Leave out --recording."
+            )
+    end, duration = table.first_of("end_s"), table.first_of("duration_s")
+    for name in table.names:
+        if not (end or duration) and re.match("end|stop|dur|offset|finish|length|until|to$", name):
+            raise InputError(
+                f"{path}: `{name}` may be where labels end. If so, call it `end_s` or `duration_s` and give "
+                "it in seconds. If not, remove it."
+            )
+    kinds = [name for name in ("status", "event_type", "type") if name in table and not end]
+    status = next((x for x in kinds if {"start", "state_start"} & set(map(simplify, table.text(x)))), "")
+    return events_in(table, Columns("start_s", "label", end, duration, table.first_of("recording"), status))
+
+
+def _new_names(path: Path, rename: Mapping[str, str], events: Sequence[Event]) -> dict[str, str]:
+    scored = {answer for event in events for answer in event.label.answers}
+    for old, new in rename.items():
+        if label_of(old) not in scored or not label_of(new):
+            raise InputError(
+                f"{path}: cannot rename {old!r} to {new!r}. Give a new name for one of: {', '.join(sorted(scored))}."
+            )
+    return {label_of(old): label_of(new) for old, new in rename.items()}
+
+
+def _shared(path: Path, events: Sequence[Event]) -> list[str]:
+    """A note for each observation that has the events of several animals."""
+    subjects: dict[str, set[str]] = {}
+    for event in events:
+        if event.subject not in ("", "No focal subject"):
+            subjects.setdefault(event.label.recording, set()).add(event.subject)
+    return [
+        f"{path}: {observation or 'the file'} has events of {', '.join(sorted(names))}, and all now count for one "
+        "recording. To keep one animal's, import the file again with --subject NAME --replace."
+        for observation, names in subjects.items()
+        if len(names) > 1
+    ]
 
 
 def label_table(labels: Sequence[Label]) -> pd.DataFrame:

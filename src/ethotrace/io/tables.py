@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +54,13 @@ class Table:
 
     def __contains__(self, name: str) -> bool:
         return name in self.names
+
+    def first_of(self, *names: str) -> str:
+        """The first of these columns that the table has, or nothing."""
+        return next((name for name in names if name in self), "")
+
+    def only(self, kept: Sequence[bool]) -> "Table":
+        return replace(self, rows=list(compress(self.rows, kept)), lines=list(compress(self.lines, kept)))
 
     def place(self, row: int) -> str:
         return f"{self.sheet.source}, line {self.lines[row]}"
@@ -133,8 +140,11 @@ def find_tables(sheets: Iterable[Sheet], required: Iterable[str], spellings: Spe
 
 def read_table(path: Path, required: Sequence[str], spellings: Spellings | None = None) -> Table:
     """The one table in a file that has the `required` columns, under any title rows."""
-    sheets = read_sheets(path)
-    tables = find_tables(sheets, required, spellings or {})
+    return one_table(path, read_sheets(path), required, spellings or {})
+
+
+def one_table(path: Path, sheets: Sequence[Sheet], required: Sequence[str], spellings: Spellings) -> Table:
+    tables = find_tables(sheets, required, spellings)
     if len(tables) > 1:
         raise InputError(f"{path} has {len(tables)} sheets with these columns. Save the one that you mean.")
     if not tables:

@@ -1,13 +1,14 @@
 """Bringing people's labels and outlines into a study."""
 
 import difflib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from ethotrace.errors import InputError
-from ethotrace.io.labels import read_labels
+from ethotrace.io.labels import read_scoring
 from ethotrace.io.outlines import read_outlines
 from ethotrace.model import Bundle
 from ethotrace.shape.anatomy import ANATOMY, from_anatomy
@@ -24,11 +25,21 @@ class Imported:
     added: int
     already_there: int
     unfamiliar: tuple[str, ...]  # labels that are not in the assay's own vocabulary
+    notes: tuple[str, ...] = ()
 
 
-def import_labels(study: Study, path: Path, recording: str | None, *, replace: bool) -> Imported:
+def import_labels(
+    study: Study,
+    path: Path,
+    recording: str | None,
+    *,
+    replace: bool,
+    subject: str | None = None,
+    rename: Mapping[str, str] | None = None,
+) -> Imported:
     """Add all of a file's labels or, if any row is at fault, none."""
-    placed = read_labels(path, recording)
+    scoring = read_scoring(path, recording, subject, rename)
+    placed = scoring.placed
     if not placed:
         raise InputError(f"{path} has a header but no labels. Export it again.")
     names, vocabulary = {r.id for r in study.recordings}, study.assay.vocabulary(study.settings)
@@ -37,19 +48,21 @@ def import_labels(study: Study, path: Path, recording: str | None, *, replace: b
     }
     strangers = {label.recording: place for place, label in reversed(placed) if label.recording not in names}
     faults = [
-        f"{place}: recordings.csv has no recording {name!r}.{suggest(name, names) or ' Correct the name.'}"
+        f"{place}: recordings.csv has no recording {name!r}."
+        + (suggest(name, names) or " Correct the name, or give the right one with --recording.")
         for name, place in list(strangers.items())[::-1][:10]
     ]
     for answer, place in unfamiliar.items():
         for meant in difflib.get_close_matches(answer, vocabulary, 1, 0.8):
             if abs(len(meant) - len(answer)) <= 1:
                 faults.append(
-                    f"{place}: `{answer}` looks like a slip for `{meant}`. Correct it or rename it."
+                    f"{place}: `{answer}` looks like a slip for `{meant}`. Correct it or "
+                    f"use --rename {answer}={meant}."
                 )
     if faults:
         raise InputError("\n".join([*faults, "Nothing was imported."]))
     new = study.journal.add_file(path.name, [label for _, label in placed], replace=replace)
-    return Imported(len(new), len(placed) - len(new), tuple(sorted(unfamiliar)))
+    return Imported(len(new), len(placed) - len(new), tuple(sorted(unfamiliar)), tuple(scoring.notes))
 
 
 def outlines_path(study: Study) -> Path:

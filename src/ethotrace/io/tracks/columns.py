@@ -52,10 +52,7 @@ class Samples:
         return self.table.sheet.source
 
     def where(self, column: str, value: str) -> "Samples":
-        table = self.table
-        kept = [row for row, cell in enumerate(table.text(column)) if cell == value]
-        rows, lines = [table.rows[row] for row in kept], [table.lines[row] for row in kept]
-        return replace(self, table=replace(table, rows=rows, lines=lines))
+        return replace(self, table=self.table.only([cell == value for cell in self.table.text(column)]))
 
     def seconds(self, column: str, reading: Reading) -> Array:
         """A column of time in any unit, of frame numbers, or of dates, which count from the first."""

@@ -1,0 +1,49 @@
+"""BORIS's exports: tabular events, with a row for each start and stop, and aggregated events."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ethotrace.io.events import Columns, Event, events_in
+from ethotrace.io.sheets import Sheet
+from ethotrace.io.tables import find_tables
+from ethotrace.model import Label
+from ethotrace.model.names import simplify
+
+
+def find(sheet: Sheet) -> list[Event] | None:
+    for table in find_tables([sheet], ("behavior", "subject"), {}):
+        above = {simplify(x[0]): x[1] for x in sheet.rows[: sheet.rows.index(table.header)] if len(x) > 1}
+        recording = table.first_of("observation_id")
+        if not recording and "observation_id" not in above:
+            continue
+        status = table.first_of("status", "behavior_type")
+        if "start_s" in table and "stop_s" in table:
+            columns = Columns("start_s", "behavior", end="stop_s", recording=recording, status=status)
+        elif "time" in table and status:
+            columns = Columns("time", "behavior", recording=recording, status=status)
+        else:
+            continue
+        return events_in(table, columns, above.get("observation_id", ""))
+    return None
+
+
+def aggregated_table(labels: Sequence[Label]) -> pd.DataFrame:
+    """Labels in the layout of aggregated events. Two more columns keep what BORIS has no place for."""
+    blank = [""] * len(labels)
+    return pd.DataFrame(
+        {
+            "Observation id": [x.recording for x in labels],
+            **dict.fromkeys(("Observation date", "Description", "Media file", "Total length", "FPS"), blank),
+            "Subject": "No focal subject",
+            "Behavior": [x.label for x in labels],
+            **dict.fromkeys(("Behavioral category", "Modifiers"), blank),
+            "Behavior type": ["STATE" if x.end_s > x.start_s else "POINT" for x in labels],
+            "Start (s)": [x.start_s for x in labels],
+            "Stop (s)": [x.end_s for x in labels],
+            "Duration (s)": [round(x.end_s - x.start_s, 6) if x.end_s > x.start_s else "NA" for x in labels],
+            **dict.fromkeys(("Comment start", "Comment stop"), blank),
+            "rater": [x.rater for x in labels],
+            "events_s": [" ".join(map(str, x.events_s)) for x in labels],
+        }
+    )

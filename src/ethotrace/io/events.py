@@ -1,0 +1,116 @@
+"""Scored events as labels: a start with its stop, a span, or a point."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ethotrace.errors import InputError
+from ethotrace.io.tables import Table
+from ethotrace.model import Label
+from ethotrace.model.names import simplify
+
+_EDGES = {
+    **dict.fromkeys(("start", "state_start", "begin", "onset"), "start"),
+    **dict.fromkeys(("stop", "state_stop", "end", "offset"), "stop"),
+}
+
+
+@dataclass(frozen=True)
+class Event:
+    place: str
+    label: Label
+    edge: str  # start or stop, if the row is only one end of a state
+    subject: str
+    modifiers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Where a table keeps each part of an event. An empty name stands for a column that it lacks."""
+
+    start: str
+    label: str
+    end: str = ""
+    duration: str = ""
+    recording: str = ""
+    status: str = ""
+
+
+def events_in(table: Table, columns: Columns, observation: str = "") -> list[Event]:
+    """An event for each row. `observation` is the recording of rows that name none."""
+    starts = table.seconds(columns.start)
+    if columns.end:
+        ends = table.seconds(columns.end)
+    else:
+        ends = (starts + table.seconds(columns.duration)).round(9) if columns.duration else starts
+    endless = np.isnan(ends)
+    ends = np.where(endless, starts, ends)
+    modifiers = [name for name in table.names if name.startswith("modifier") or name == "event_log"]
+    names = (columns.recording, columns.label, columns.status, "subject", "rater", "events_s", *modifiers)
+    cells = zip(*(table.text(name) if name else [""] * len(starts) for name in names), strict=True)
+    events = []
+    for row, (named, text, status, subject, rater, moments, *modified) in enumerate(cells):
+        place, start, end = table.place(row), float(starts[row]), float(ends[row])
+        if not text and "usefulness_rank" in table:
+            continue  # a span that was offered for labelling, and left
+        if np.isnan(start) or not (label := label_of(text)):
+            raise InputError(f"{place}: a label needs a start and a name. Fill them in or remove the row.")
+        if not 0 <= start <= end < np.inf:
+            raise InputError(f"{place}: {start:g} s to {end:g} s is not a span of a recording. Correct it.")
+        if status and simplify(status) not in (*_EDGES, "point", "state", "state_point", "point_event"):
+            raise InputError(f"{place}: {status!r} is no kind of event. Write start, stop or point.")
+        edge = _EDGES.get(simplify(status), "")
+        if simplify(status) == "state" and endless[row]:
+            edge = "start"
+        scored = Label(named or observation, start, end, label, rater, _moments(place, moments))
+        events.append(Event(place, scored, edge, subject, tuple(modified)))
+    return events
+
+
+def label_of(text: str) -> str:
+    """A behaviour's name as we write it, or nothing if a part of it is empty."""
+    answers = [simplify(answer) for answer in text.split("+")]
+    return "+".join(answers) if all(answers) else ""
+
+
+def paired(events: Iterable[Event]) -> list[Event]:
+    """Each start joined to its stop. A start that states its own duration needs none."""
+    whole: list[Event] = []
+    running: dict[tuple[str, ...], dict[tuple[str, ...], int]] = {}
+    stopped, faults = set(), []
+    for event in _in_order(list(events)):
+        label = event.label
+        started = running.setdefault((label.recording, label.rater, event.subject, label.label), {})
+        if event.edge != "stop":
+            if event.edge:
+                started[event.modifiers] = len(whole)
+            whole.append(event)
+        elif event.modifiers in started or len(started) == 1:
+            number = started.pop(event.modifiers) if event.modifiers in started else started.popitem()[1]
+            start = whole[number]
+            whole[number] = replace(start, label=replace(start.label, end_s=label.start_s))
+            stopped.add(number)
+        else:
+            faults.append(f"{event.place}: `{label.label}` stops at {label.start_s:g} s but never started.")
+    faults += [
+        f"{event.place}: `{event.label.label}` starts at {event.label.start_s:g} s but never stops."
+        for number, event in enumerate(whole)
+        if event.edge and number not in stopped and event.label.end_s == event.label.start_s
+    ]
+    if faults:
+        more = [f"There are {len(faults) - 20} more."] if len(faults) > 20 else []
+        raise InputError("\n".join([*faults[:20], *more, "Add the missing rows, or remove these."]))
+    return whole
+
+
+def _in_order(events: list[Event]) -> list[Event]:
+    """Starts and stops pair up in order of time, however the table was sorted."""
+    return sorted(events, key=lambda x: x.label.start_s) if any(x.edge for x in events) else events
+
+
+def _moments(place: str, cell: str) -> tuple[float, ...]:
+    try:
+        return tuple(float(moment) for moment in cell.split())
+    except ValueError:
+        raise InputError(f"{place}: write events_s as seconds with spaces between them.") from None
