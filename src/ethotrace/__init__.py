@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from ethotrace.api.labels import import_labels as import_labels
     from ethotrace.api.outcome import Outcome as Outcome
     from ethotrace.api.sources import Source as Source
+    from ethotrace.api.starting import check as check
+    from ethotrace.api.starting import init as init
     from ethotrace.api.studies import run as run
     from ethotrace.api.studies import train as train
     from ethotrace.api.studies import validate as validate
@@ -30,6 +32,8 @@ _HOMES = {
     "Source": "sources",
     "compare": "comparing",
     "convert": "conversion",
+    "check": "starting",
+    "init": "starting",
     "demo": "demonstration",
     "emesis": "episodes",
     "export_labels": "labels",

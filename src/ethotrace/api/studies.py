@@ -35,11 +35,17 @@ def run(
             "measures": with_design(study, findings.tables["measures"], loaded.problems),
         }
         attachments = [*contact_sheets(loaded.experiment.videos), *findings.attachments]
-        findings = with_comparisons(study, replace(findings, tables=tables, attachments=attachments))
+        findings = replace(findings, tables=tables, attachments=attachments)
+        if loaded.design_faults:
+            findings = replace(
+                findings, notes=[*findings.notes, "Groups are not compared until the design is put right."]
+            )
+        else:
+            findings = with_comparisons(study, findings)
         _publish(study, loaded, findings, record, "provenance.json", "report.html")
     done = plural(len(loaded.experiment.recordings), "recording")
     summary = f"Analysed {done}. The report is {study.results / 'report.html'}"
-    return Outcome(summary, [*loaded.notes, *findings.notes], loaded.left_out, findings.tables)
+    return Outcome(summary, [*loaded.notes, *findings.notes], loaded.faults, findings.tables)
 
 
 def train(
@@ -58,7 +64,7 @@ def train(
         saved.append(study.save_model(method, study.assay.train(loaded.experiment, method)))
     command = "ethotrace run" if method == "default" else f"ethotrace run --method {method}"
     return Outcome(
-        f"Saved {' and '.join(map(str, saved))}, which `{command}` will use.", loaded.notes, loaded.left_out
+        f"Saved {' and '.join(map(str, saved))}, which `{command}` will use.", loaded.notes, loaded.faults
     )
 
 
@@ -86,7 +92,7 @@ def validate(
         findings = study.assay.validate(loaded.experiment, method)
         _publish(study, loaded, findings, record, "validation.json", "validation.html")
     summary = f"{findings.headline} The tables and figures are in {study.results / 'validation.html'}"
-    return Outcome(summary, [*loaded.notes, *findings.notes], loaded.left_out, findings.tables)
+    return Outcome(summary, [*loaded.notes, *findings.notes], loaded.faults, findings.tables)
 
 
 def _publish(
@@ -104,4 +110,4 @@ def _publish(
             write_workbook(draft / "results.xlsx", {**findings.tables, **wide})
         write_attachments(draft, findings.attachments, study.cache, loaded.experiment.runner)
         findings = replace(findings, notes=[*loaded.notes, *findings.notes])
-        write_report(draft / page, study, findings, loaded.problems, record)
+        write_report(draft / page, study, findings, loaded, record)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 import pandas as pd
 from pydantic import NonNegativeInt
 
+from ethotrace.io.tracks import Reading
 from ethotrace.jobs import Cache, Runner
 from ethotrace.model import Arena, Bundle, Label, Recording, Strict, Track
 from ethotrace.plots import Plot
@@ -30,6 +31,7 @@ class Settings(Strict):
     title: str = ""
     simulated: bool = False  # the report then says that no real animal was recorded
     seed: NonNegativeInt = 0
+    tracks: Reading = Reading()
     compare: Comparing = Comparing()
     arenas: dict[str, Arena] = {}  # noqa: RUF012 - pydantic copies defaults
 
@@ -89,7 +91,11 @@ class Assay(Generic[S]):
     methods: tuple[str, ...]
     vocabulary: Callable[[S], Sequence[str]]  # the labels that people may give
     needs_outlines: bool
+    hints: str  # its settings as comments, for a new study.toml
     check: Callable[[S, Recording], str | None]  # why a recording cannot be analysed, if it cannot
     train: Callable[[Experiment[S], str], Bundle]  # fit a method to the labels
     analyse: Callable[[Experiment[S], str, Bundle | None], Findings]  # with the trained model, if any
     validate: Callable[[Experiment[S], str], Findings] | None = None  # predict each animal's labels, unseen
+    screen: Callable[[S, Sequence[Recording], Mapping[str, Track]], Mapping[str, str]] | None = (
+        None  # more faults
+    )

@@ -63,6 +63,46 @@ def demo(
 
 
 @app.command()
+def init(
+    study: Study,
+    sources: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE_OR_DIR...", help="Videos, exports, or an Rtrack or RODA project."),
+    ],
+    assay: Annotated[str, typer.Option(help="watermaze or emesis.")],
+    pattern: Annotated[
+        str | None, typer.Option(help="What names hold, such as {group}_{animal}_d{day}_t{trial}.")
+    ] = None,
+    width_cm: Annotated[float | None, typer.Option(help="The pool's real diameter.")] = None,
+    fps: Annotated[float | None, typer.Option(help="The frame rate, for exports that state none.")] = None,
+    point: Annotated[str | None, typer.Option(help="Which body part, for exports that have several.")] = None,
+    individual: Annotated[
+        str | None, typer.Option(help="Which animal, for exports that have several.")
+    ] = None,
+) -> None:
+    """Make a study folder from a lab's files, or add files to one."""
+    perform(
+        lambda progress: ethotrace.init(
+            study,
+            sources,
+            assay=assay,
+            pattern=pattern,
+            width_cm=width_cm,
+            fps=fps,
+            point=point,
+            individual=individual,
+            progress=progress,
+        )
+    )
+
+
+@app.command()
+def check(study: Study) -> None:
+    """List every problem in the design table, the geometry and the tracks."""
+    perform(lambda progress: ethotrace.check(study, progress=progress))
+
+
+@app.command()
 def run(study: Study, method: Method = "default", workers: Workers = None) -> None:
     """Do whatever is out of date, and write the study's results."""
     perform(lambda progress: ethotrace.run(study, method=method, workers=workers, progress=progress))

@@ -65,5 +65,12 @@ class Arena(Strict):
         wall = self.boundary()
         return (xy - (wall.min(axis=0) + wall.max(axis=0)) / 2) * self.cm_per_unit
 
+    def beyond_wall(self, xy: Array) -> Array:
+        """How far points (n, 2) lie outside the arena, negative if inside. A polygon counts as the box round it."""
+        if self.shape == "circle":
+            return np.hypot(*(xy - np.array(self.centre)).T) - np.array(self.radius)
+        wall = self.boundary()
+        return np.maximum(wall.min(axis=0) - xy, xy - wall.max(axis=0)).max(axis=1)
+
     def calibrate(self, track: Track) -> Track:
         return Track(track.time_s, self.to_cm(track.xy))

@@ -1,7 +1,7 @@
 """One row of a study's design."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ethotrace.model.arena import Arena
@@ -16,6 +16,9 @@ class Recording:
     arena: Arena | None = None
     gaps_s: tuple[float, ...] = ()  # unrecorded time after each part but the last
     fps: float | None = None  # the true frame rate, where the files state none or a wrong one
+    reading: Mapping[str, str | int] = field(
+        default_factory=dict
+    )  # which point, individual and trial of an export
     background: Path | None = None  # a picture of the scene without the animal
 
     def factor(self, name: str) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ethotrace.assays.base import Findings
 from ethotrace.plots import Plot, style
+from ethotrace.study.experiment import Loaded
 from ethotrace.study.folder import Study
 
 _TEMPLATES = jinja2.Environment(
@@ -22,15 +23,15 @@ _UNITS = {"_cm_s": "cm/s", "_s": "s", "_cm": "cm", "_ms": "ms", "_hz": "Hz", "_d
 
 
 def write_report(
-    path: Path, study: Study, findings: Findings, problems: Mapping[str, str], provenance: Mapping[str, Any]
+    path: Path, study: Study, findings: Findings, loaded: Loaded, provenance: Mapping[str, Any]
 ) -> None:
     """Write the page, and each of its figures into `figures` beside it."""
     comparisons = findings.tables.get("comparisons")
     page = _TEMPLATES.get_template("page.html").render(
         title=study.settings.title or study.folder.resolve().name,
         settings=study.settings,
-        design=_cells(_design(study, problems)),
-        problems=problems,
+        design=_cells(_design(study, loaded.problems)),
+        problems=loaded.faults,
         exclusions=_exclusions(study),
         findings=findings,
         tested=comparisons is not None and comparisons["p"].notna().any(),

@@ -10,14 +10,26 @@ from ethotrace.io.names import find_parts
 from ethotrace.io.numbers import parse_seconds
 from ethotrace.io.tables import Table, read_table
 from ethotrace.model import Arena, Recording
-from ethotrace.study.settings import suggest
+from ethotrace.study.settings import report, suggest
 
 _STANDARD = ("animal", "group", "day", "trial")
-_NOT_FACTORS = ("recording", "file", "arena", "background", "fps", "gaps_s")
+_NOT_FACTORS = (
+    "recording",
+    "file",
+    "arena",
+    "background",
+    "fps",
+    "gaps_s",
+    "point",
+    "individual",
+    "file_trial",
+)
 
 
-def read_design(path: Path, arenas: Mapping[str, Arena]) -> tuple[Recording, ...]:
-    """The recordings of a study. Files are relative to the study folder. All faults are reported at once."""
+def read_design(
+    path: Path, arenas: Mapping[str, Arena], faults: list[str] | None = None
+) -> tuple[Recording, ...]:
+    """The recordings of a study. Files are relative to the study folder. For `faults`, see `read_settings`."""
     table = read_table(path, ("recording", "file"))
     if not table.rows:
         raise InputError(f"{path} lists no recordings. Add a row for each.")
@@ -28,7 +40,7 @@ def read_design(path: Path, arenas: Mapping[str, Arena]) -> tuple[Recording, ...
         if name and name not in _NOT_FACTORS
     }
     rates = table.numbers("fps") if "fps" in table else np.full(len(table.rows), np.nan)
-    recordings, faults = [], _doubles(table)
+    recordings, found = [], _doubles(table)
     for row, fps in enumerate(rates):
         cells = {name: columns[name][row] for name in _NOT_FACTORS}
         try:
@@ -42,6 +54,7 @@ def read_design(path: Path, arenas: Mapping[str, Arena]) -> tuple[Recording, ...
                     files=find_parts(path.parent, cells["file"]),
                     design={name: values[row] for name, values in factors.items()},
                     arena=_arena(cells["arena"], arenas),
+                    reading=_reading(cells),
                     gaps_s=_gaps(cells["gaps_s"]),
                     fps=None if np.isnan(fps) else float(fps),
                     background=find_parts(path.parent, cells["background"])[0]
@@ -50,9 +63,8 @@ def read_design(path: Path, arenas: Mapping[str, Arena]) -> tuple[Recording, ...
                 )
             )
         except ValueError as error:
-            faults.append(f"{table.place(row)}: {error}")
-    if faults:
-        raise InputError("\n".join(faults))
+            found.append(f"{table.place(row)}: {error}")
+    report(found, faults)
     return tuple(recordings)
 
 
@@ -73,6 +85,17 @@ def _arena(name: str, arenas: Mapping[str, Arena]) -> Arena | None:
             f"study.toml has several arenas, so the `arena` column must name one: {', '.join(arenas)}."
         )
     return arenas[name] if name else next(iter(arenas.values()), None)
+
+
+def _reading(cells: Mapping[str, str]) -> dict[str, str | int]:
+    if cells["file_trial"] and not (cells["file_trial"].isdecimal() and int(cells["file_trial"])):
+        raise ValueError("`file_trial` counts the trials of a file from 1. Correct it, or leave it empty.")
+    chosen: dict[str, str | int] = {
+        "point": cells["point"],
+        "individual": cells["individual"],
+        "trial": int(cells["file_trial"] or 0),
+    }
+    return {key: value for key, value in chosen.items() if value}
 
 
 def _gaps(cell: str) -> tuple[float, ...]:

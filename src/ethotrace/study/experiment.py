@@ -1,42 +1,112 @@
-"""From a study's files to what its assay works on."""
+"""From a study's files to what its assay works on, with every problem met on the way."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ethotrace.assays.base import Experiment
 from ethotrace.errors import InputError
-from ethotrace.io.tracks import read_track
+from ethotrace.io.tracks import Reading, read_export
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Runner
 from ethotrace.model import Recording, Track
 from ethotrace.shape.model import ShapeModel
+from ethotrace.study.consistency import design_doubts, design_faults
 from ethotrace.study.folder import Study
-from ethotrace.vision.pipeline import track_videos
+from ethotrace.study.screening import screen
+from ethotrace.vision.pipeline import footage_of, track_videos
 from ethotrace.vision.tracked import TrackedVideo
+from ethotrace.vision.view import View
 
 
 @dataclass(frozen=True)
 class Loaded:
     experiment: Experiment[Any]
     problems: dict[str, str]  # by recording: why it had to be left out
+    design_faults: list[str]  # with any, groups are not compared
     notes: list[str]
 
     @property
-    def left_out(self) -> list[str]:
-        return [f"Recording {name} was left out: {why}" for name, why in self.problems.items()]
+    def faults(self) -> list[str]:
+        return [
+            *self.design_faults,
+            *(f"{who} cannot be analysed: {why}" for who, why in grouped(self.problems)),
+        ]
+
+
+def grouped(problems: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Each problem once, after the recordings that have it."""
+    having = defaultdict(list)
+    for name, problem in problems.items():
+        having[problem].append(name)
+    return [
+        (
+            f"Recording {', '.join(names[:3])}" + (f" and {len(names) - 3} more" if len(names) > 3 else ""),
+            problem,
+        )
+        for problem, names in having.items()
+    ]
 
 
 def load(study: Study, runner: Runner) -> Loaded:
     """Read or track every recording. One that fails does not hold up the others."""
+    loaded = inspect(study, runner, track=True)
+    if not loaded.experiment.recordings:
+        nothing = f"{study.folder / 'recordings.csv'} excludes every recording. Empty some `exclude` cells."
+        raise InputError("\n".join(loaded.faults) or nothing)
+    return loaded
+
+
+def inspect(study: Study, runner: Runner, *, track: bool) -> Loaded:
+    """Unless asked to `track`, videos are only opened, which takes moments and not hours."""
     included = [recording for recording in study.recordings if not recording.exclusion]
-    if not included:
-        raise InputError(
-            f"{study.folder / 'recordings.csv'} excludes every recording. Empty some `exclude` cells."
-        )
     problems = {r.id: problem for r in included if (problem := _unusable(study, r))}
-    usable = [recording for recording in included if recording.id not in problems]
-    filmed = [recording for recording in usable if is_video(recording.files[0])]
-    videos: dict[str, TrackedVideo] = {}
+    filmed = [r for r in included if r.id not in problems and is_video(r.files[0])]
+    videos = _track(study, filmed, runner, problems) if track else {}
+    notes = [f"{name}: {note}" for name, video in videos.items() for note in video.notes]
+    tracks: dict[str, Track] = {}
+    for recording in runner.each("Reading", [r for r in included if r.id not in problems]):
+        try:
+            if is_video(recording.files[0]) and not track:
+                View.of(footage_of(recording, study.cache).parts[0].video, recording.arena)
+            elif not study.assay.needs_outlines:
+                tracks[recording.id], doubts = _screened(study, recording, videos.get(recording.id))
+                notes += [f"{recording.id}: {'; '.join(doubts)}."] if doubts else []
+        except InputError as error:
+            problems[recording.id] = str(error)
+    if study.assay.screen:
+        problems |= study.assay.screen(study.settings, [r for r in included if r.id in tracks], tracks)
+
+    kept = {r.id: r for r in included if r.id not in problems}
+    labels = study.journal.labels()
+    if strays := sorted({label.recording for label in labels} - {r.id for r in study.recordings}):
+        notes.append(
+            f"Labels were not used for recordings that recordings.csv does not list: {', '.join(strays)}."
+        )
+    labels = [label for label in labels if label.recording in kept]
+    experiment = Experiment(study.settings, list(kept.values()), tracks, videos, labels, study.cache, runner)
+    factors = "group", study.settings.compare.by, *study.settings.compare.strata
+    return Loaded(
+        experiment, problems, design_faults(included, factors, study.cache), design_doubts(included) + notes
+    )
+
+
+def trained_shape(study: Study) -> ShapeModel | None:
+    stored = study.model("shape")
+    return ShapeModel(**stored.arrays) if stored else None
+
+
+def reading_of(study: Study, recording: Recording) -> Reading:
+    """The study's way of reading exports, with what the recording's own row says."""
+    own = {"fps": recording.fps, **recording.reading} if recording.fps else recording.reading
+    return Reading.model_validate(study.settings.tracks.model_dump() | dict(own))
+
+
+def _track(
+    study: Study, filmed: list[Recording], runner: Runner, problems: dict[str, str]
+) -> dict[str, TrackedVideo]:
+    videos = {}
     for recording, video in zip(
         filmed, track_videos(filmed, study.cache, runner, trained_shape(study)), strict=True
     ):
@@ -46,33 +116,14 @@ def load(study: Study, runner: Runner) -> Loaded:
             problems[recording.id] = video.notes[-1]
         else:
             videos[recording.id] = video
-    tracks: dict[str, Track] = {}
-    for recording in runner.each("Reading tracks", [] if study.assay.needs_outlines else usable):
-        try:
-            if recording.id not in problems:
-                filmed_in = videos.get(recording.id)
-                tracks[recording.id] = filmed_in.track() if filmed_in else read_track(recording.files[0])
-        except InputError as error:
-            problems[recording.id] = str(error)
-    kept = [recording for recording in included if recording.id not in problems]
-    if not kept:
-        raise InputError("\n".join(f"Recording {name}: {why}" for name, why in list(problems.items())[:10]))
-    names, labels = {recording.id for recording in study.recordings}, study.journal.labels()
-    notes = [f"{name}: {note}" for name, video in videos.items() for note in video.notes]
-    if strays := sorted({label.recording for label in labels} - names):
-        notes.append(
-            f"Labels were not used for recordings that recordings.csv does not list: {', '.join(strays)}."
-        )
-    kept_names = {recording.id for recording in kept}
-    labels = [label for label in labels if label.recording in kept_names]
-    return Loaded(
-        Experiment(study.settings, kept, tracks, videos, labels, study.cache, runner), problems, notes
-    )
+    return videos
 
 
-def trained_shape(study: Study) -> ShapeModel | None:
-    stored = study.model("shape")
-    return ShapeModel(**stored.arrays) if stored else None
+def _screened(study: Study, recording: Recording, video: TrackedVideo | None) -> tuple[Track, list[str]]:
+    export = None if video else read_export(recording.files[0], reading_of(study, recording))
+    track = export.track if export else video.track()  # type: ignore[union-attr]
+    screened = screen(track, recording.arena, export.unit if export else None, str(recording.files[0]))
+    return screened.track, screened.doubts
 
 
 def _unusable(study: Study, recording: Recording) -> str | None:

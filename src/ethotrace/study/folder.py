@@ -16,7 +16,7 @@ from ethotrace.model import Bundle, Recording
 from ethotrace.study.design import read_design
 from ethotrace.study.journal import Journal
 from ethotrace.study.models import read_model, write_model
-from ethotrace.study.settings import read_settings
+from ethotrace.study.settings import read_settings, report
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,20 @@ class Study:
     recordings: tuple[Recording, ...]
 
     @classmethod
-    def open(cls, folder: Path) -> "Study":
+    def open(cls, folder: Path, faults: list[str] | None = None) -> "Study":
+        """Faults in its two files are raised together or, given a list of `faults`, added to that."""
         if not (folder / "study.toml").is_file():
-            raise InputError(f"{folder} is not a study: it has no study.toml. Check the name of the folder.")
-        settings = read_settings(folder / "study.toml")
-        return cls(folder, settings, read_design(folder / "recordings.csv", settings.arenas))
+            raise InputError(
+                f"{folder} is not a study: it has no study.toml. Check the name, or use `ethotrace init`."
+            )
+        found: list[str] = []
+        settings = read_settings(folder / "study.toml", found)
+        try:
+            recordings = read_design(folder / "recordings.csv", settings.arenas, found)
+        except InputError as error:
+            raise InputError("\n".join([*found, str(error)])) from None
+        report(found, faults)
+        return cls(folder, settings, recordings)
 
     @property
     def assay(self) -> Assay[Any]:

@@ -17,8 +17,11 @@ from ethotrace.io.sheets import read_text
 FORMAT = 1
 
 
-def read_settings(path: Path) -> Settings:
-    """The settings of a study, of the type that its assay defines. All faults are reported at once."""
+def read_settings(path: Path, faults: list[str] | None = None) -> Settings:
+    """The settings of a study, of the type that its assay defines. All faults are reported at once.
+
+    Given a list of `faults`, they are added to it instead, and the settings at fault are passed over.
+    """
     try:
         written = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
@@ -30,11 +33,33 @@ def read_settings(path: Path) -> Settings:
     assay = ASSAYS.get(str(written.get("assay")))
     if assay is None:
         raise InputError(f"{path}: `assay` must be one of {', '.join(ASSAYS)}, in quotes.")
-    try:
-        return assay.settings.model_validate(written)
-    except ValidationError as error:
-        known = _keys(assay.settings.model_json_schema())
-        raise InputError("\n".join(f"{path}: {explain(fault, known)}" for fault in error.errors())) from None
+    found = []
+    while True:
+        try:
+            settings = assay.settings.model_validate(written)
+            break
+        except ValidationError as error:
+            known = _keys(assay.settings.model_json_schema())
+            found += [f"{path}: {explain(fault, known)}" for fault in error.errors()]
+            for fault in error.errors():
+                _drop(written, fault["loc"][: -1 if fault["type"] == "missing" else None])
+    report(found, faults)
+    return settings
+
+
+def report(found: list[str], faults: list[str] | None) -> None:
+    """Add what was found to the caller's list or, if it keeps none, raise it."""
+    if faults is not None:
+        faults += found
+    elif found:
+        raise InputError("\n".join(found))
+
+
+def _drop(table: dict[str, Any], place: tuple[int | str, ...]) -> None:
+    if len(place) > 1 and isinstance(inner := table.get(str(place[0])), dict) and place[1] in inner:
+        _drop(inner, place[1:])
+    else:
+        table.pop(str(place[0]), None)
 
 
 def explain(fault: Any, known: Iterable[str] = ()) -> str:

@@ -12,6 +12,7 @@ EMESIS = Assay(
     methods=("default", "huang"),
     vocabulary=lambda settings: VOCABULARY,
     needs_outlines=True,
+    hints="\n# [emesis]\n# threshold = 0.5\n# rate_hz = [3.5, 8]  # slowest and fastest retching\n# acute_hours = 24\n",
     check=check,
     train=train,
     validate=validate,

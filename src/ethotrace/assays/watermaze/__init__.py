@@ -3,6 +3,7 @@
 from ethotrace.assays.base import Assay
 from ethotrace.assays.watermaze.analysis import analyse
 from ethotrace.assays.watermaze.methods import METHODS, train
+from ethotrace.assays.watermaze.screening import misplaced_goals
 from ethotrace.assays.watermaze.settings import WatermazeSettings, check
 from ethotrace.assays.watermaze.validation import validate
 from ethotrace.assays.watermaze.vocabulary import LABELS
@@ -12,7 +13,9 @@ WATERMAZE = Assay(
     methods=tuple(METHODS),
     vocabulary=lambda settings: LABELS,
     needs_outlines=False,
+    hints="\n# [segments]\n# length_cm = 250  # by default 2.5 pool radii\n# overlap = 0.7\n",
     check=check,
+    screen=misplaced_goals,
     train=train,
     analyse=analyse,
     validate=validate,

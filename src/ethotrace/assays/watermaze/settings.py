@@ -95,6 +95,12 @@ def check(settings: WatermazeSettings, recording: Recording) -> str | None:
         )
     if pool.width_cm is None:
         return "its pool has no real size. In study.toml, give the arena's diameter, such as width_cm = 150."
+    if not 30 <= pool.width_cm <= 600:
+        return f"a pool cannot be {pool.width_cm:g} cm wide. In study.toml, give `width_cm` in units of centimetres."
+    if pool.goal and pool.goal.radius > pool.radius / 3:
+        return (
+            "its goal is over a third as wide as the pool. In study.toml, give both radii in the same units."
+        )
     if pool.goal and math.dist(pool.goal.centre, pool.centre) > pool.radius:
         return (
             "its goal lies outside the pool. In study.toml, give the goal's centre in the same units as the "

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from ethotrace.assays.watermaze.settings import WatermazeSettings
 from ethotrace.assays.watermaze.swims import FLOATING_CM_S, FLOATING_S, LONG_GAP_S, REACH_CM, STAY_S, Swim
 
@@ -35,9 +33,6 @@ def swim_notes(swims: Mapping[str, Swim], settings: WatermazeSettings) -> list[s
         ),
         "Over a tenth of the trial lies in long gaps, so path length and speed are too low": (
             lambda swim: swim.seen.total_s < 0.9 * swim.duration_s
-        ),
-        "Over a tenth of the track lies outside the pool, so check the arena in study.toml": (
-            lambda swim: np.sum(np.hypot(*swim.track.xy.T) > 1.1 * swim.pool_radius_cm) > len(swim.track) / 10
         ),
     }
     notes = []

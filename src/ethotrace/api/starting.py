@@ -1,0 +1,137 @@
+"""Making a study, and looking it over."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from ethotrace.api.outcome import Outcome, PathLike, plural
+from ethotrace.assays.registry import ASSAYS
+from ethotrace.errors import InputError
+from ethotrace.io.atomic import replacing
+from ethotrace.io.tracks import Reading
+from ethotrace.io.video import is_video
+from ethotrace.jobs import Progress, Runner
+from ethotrace.study.experiment import inspect
+from ethotrace.study.folder import Study
+from ethotrace.study.settings import explain, read_settings
+from ethotrace.study.starting import geometry, roda, rtrack, writing
+from ethotrace.study.starting.draft import Draft
+from ethotrace.study.starting.files import from_files, gather
+from ethotrace.study.starting.naming import compile_pattern
+
+
+def init(
+    folder: PathLike,
+    sources: PathLike | Sequence[PathLike],
+    *,
+    assay: str,
+    pattern: str | None = None,
+    width_cm: float | None = None,
+    fps: float | None = None,
+    point: str | None = None,
+    individual: str | None = None,
+    progress: Progress | None = None,
+) -> Outcome:
+    """Make a study from videos and exports, or from an Rtrack or RODA project; or add files to a study.
+
+    `pattern` says what the file names hold, as in `{group}_{animal}_d{day}_t{trial}`.
+    """
+    root, settings_path = Path(folder), Path(folder) / "study.toml"
+    if assay not in ASSAYS:
+        raise InputError(f"There is no assay `{assay}`. Choose {' or '.join(ASSAYS)}.")
+    if width_cm is not None and not 0 < width_cm < 1e5:
+        raise InputError("The width must be above zero, in centimetres.")
+    existing = read_settings(settings_path) if settings_path.exists() else None
+    if existing and existing.assay != assay:
+        raise InputError(f"{root} is already a study of {existing.assay}. Name another folder.")
+    given = {
+        key: x for key, x in {"fps": fps, "point": point, "individual": individual}.items() if x is not None
+    }
+    try:
+        reading = Reading.model_validate((existing.tracks.model_dump() if existing else {}) | given)
+    except ValidationError as error:
+        raise InputError(explain(error.errors()[0])) from None
+    named = [Path(source) for source in ([sources] if isinstance(sources, PathLike) else sources)]
+    pool = not ASSAYS[assay].needs_outlines
+    draft = _draft(root, named, pattern, reading, Runner(1, progress), only_videos=not pool)
+    if not draft.entries:
+        raise InputError(
+            "\n".join([*draft.problems, f"No recording was found in {', '.join(map(str, named))}."])
+        )
+    if existing:
+        for entry in draft.entries:
+            entry.cells |= {key: str(value) for key, value in given.items()}
+    elif pool:
+        geometry.propose(draft, width_cm)
+    added = writing.add_entries(root, draft, ("day", "trial") if pool else ("injection_s",))
+    if not existing:
+        with replacing(settings_path) as new:
+            new.write_text(
+                writing.settings_text(draft, assay, ASSAYS[assay].hints, reading, pool=pool), encoding="utf-8"
+            )
+    summary = (
+        f"Added {plural(len(added), 'recording')} to {root}. Look over its "
+        f"two files, then: ethotrace check {root}"
+    )
+    return Outcome(summary, [*draft.notes, *_unknown(draft, pool=pool and not existing)], draft.problems)
+
+
+def _draft(
+    root: Path, named: list[Path], pattern: str | None, reading: Reading, runner: Runner, *, only_videos: bool
+) -> Draft:
+    files, others = gather(named, root)
+    if only_videos:
+        files, others = [x for x in files if is_video(x)], [*others, *(x for x in files if not is_video(x))]
+    projects = [path for path in (*files, *others) if path.name == roda.TRAJECTORIES]
+    sheets = [(path, table) for path in files if (table := rtrack.experiment_sheet(path))]
+    if len(projects) + len(sheets) > 1:
+        raise InputError(
+            f"{', '.join(map(str, [*projects, *dict(sheets)]))} are each a project. Name one of them."
+        )
+    if projects and not only_videos:
+        home = projects[0].parent
+        return roda.from_roda(projects[0], home.parent if home.name == "settings" else home)
+    if sheets:
+        return rtrack.from_rtrack(*sheets[0], reading)
+    draft = from_files(files, compile_pattern(pattern) if pattern else None, reading, runner)
+    if others:
+        draft.notes.append(
+            f"Passed over {plural(len(others), 'file')} of other kinds, such as {others[0].name}."
+        )
+    return draft
+
+
+def _unknown(draft: Draft, *, pool: bool) -> list[str]:
+    said = []
+    for column in ("animal", "group"):
+        if blank := sum(not entry.cells.get(column) for entry in draft.entries):
+            said.append(
+                f"The `{column}` of {plural(blank, 'recording')} is not known. "
+                "Comparisons wait until recordings.csv has it."
+            )
+    arenas = list(draft.arenas.values())
+    unknown = {
+        "the pool's `centre` and `radius`": not arenas,
+        "the pool's real diameter, `width_cm`": not arenas or not all(arena.width_cm for arena in arenas),
+        "the `goal`": not any(arena.goal for arena in arenas),
+        "the time limit, `trial_limit_s`": draft.trial_limit_s is None,
+    }
+    if pool and any(unknown.values()):
+        said.append(
+            f"Not known, and to be filled in in study.toml: {'; '.join(x for x in unknown if unknown[x])}."
+        )
+    return said
+
+
+def check(folder: PathLike, *, progress: Progress | None = None) -> Outcome:
+    """Find every problem in the settings, the design, the geometry and the tracks. Videos are not tracked."""
+    faults: list[str] = []
+    study = Study.open(Path(folder), faults)
+    loaded = inspect(study, Runner(1, progress), track=False)
+    faults += loaded.faults
+    summary = (
+        f"Checked {plural(len(study.recordings), 'recording')}: {plural(len(faults), 'problem')} "
+        f"and {plural(len(loaded.notes), 'note')}."
+    )
+    return Outcome(summary, loaded.notes, faults)

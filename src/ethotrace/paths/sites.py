@@ -1,0 +1,47 @@
+"""Where a pool and its platform must be, to judge by the paths. Places are complex."""
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from ethotrace.model import Array
+
+SECTORS = 36
+
+
+def wall_circle(places: Array) -> tuple[complex, float] | None:
+    """The circle that the outermost places follow, if they go round enough of one."""
+    low, high = np.quantile(np.c_[places.real, places.imag], [0.005, 0.995], axis=0)
+    centre, radius = complex(*(low + high) / 2), float(np.max(high - low) / 2)
+    if radius == 0:
+        return None
+    for _ in range(3):
+        offsets = places[np.abs(places - centre) < 1.2 * radius] - centre
+        sector = (np.angle(offsets) % (2 * np.pi) / (2 * np.pi) * SECTORS).astype(int) % SECTORS
+        ranked = [
+            own[np.argsort(np.abs(own))] for number in range(SECTORS) if len(own := offsets[sector == number])
+        ]
+        rim = centre + np.array([own[int(0.995 * (len(own) - 1))] for own in ranked])
+        if len(rim) < SECTORS / 3:
+            return None
+
+        def misfit(circle: Array, rim: Array = rim) -> Array:
+            beyond = np.abs(rim - complex(*circle[:2])) - circle[2]
+            return np.where(
+                beyond > 0, 3 * beyond, beyond
+            )  # an animal may stay clear of the wall, but not pass it
+
+        fitted = least_squares(
+            misfit, [centre.real, centre.imag, radius], loss="cauchy", f_scale=0.03 * radius
+        )
+        centre, radius = complex(*fitted.x[:2]), float(fitted.x[2])
+    on_wall = np.sum(np.abs(np.abs(rim - centre) - radius) < 0.05 * radius)
+    return (centre, radius) if on_wall >= SECTORS / 3 else None
+
+
+def meeting_place(ends: Array, reach: float) -> complex | None:
+    """The middle of the paths' ends, if two or more, and most, lie within `reach` of one of them."""
+    if len(ends) < 2:
+        return None
+    near = np.abs(ends[:500, None] - ends) <= reach
+    crowd = near[near.sum(axis=1).argmax()]
+    return complex(ends[crowd].mean()) if crowd.sum() >= 2 and crowd.mean() >= 0.6 else None

@@ -1,0 +1,90 @@
+"""Slips in a study's design that would put animals into the wrong comparison."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from ethotrace.io.video import is_video
+from ethotrace.jobs import Cache
+from ethotrace.model import Recording
+
+T = TypeVar("T")
+
+
+def design_faults(recordings: Sequence[Recording], factors: Iterable[str], cache: Cache) -> list[str]:
+    """`factors` are the columns whose values are names of groups."""
+    faults = []
+    for column in dict.fromkeys([*factors, "animal"]):
+        names = sorted({r.factor(column) for r in recordings})
+        for alike in _sharing(names, lambda name: "".join(name.casefold().split())):
+            faults.append(
+                f"The `{column}` names {' and '.join(map(repr, alike))} differ "
+                "only in case or spaces. Spell them alike."
+            )
+    for same in _sharing(
+        [r for r in recordings if all(file.is_file() for file in r.files)], lambda r: _content(r, cache)
+    ):
+        faults.append(
+            f"Recordings {' and '.join(r.id for r in same)} are the same data, in {same[0].files[0].name}. "
+            "Correct the `file` of the doubled one, or remove it."
+        )
+    return [f"recordings.csv: {fault}" for fault in (*faults, *_in_two_groups(recordings))]
+
+
+def design_doubts(recordings: Sequence[Recording]) -> list[str]:
+    timed = [r for r in recordings if r.animal and r.factor("trial")]
+    doubts = [
+        f"Recordings {' and '.join(r.id for r in same)} have the same animal, day and trial."
+        for same in _sharing(timed, lambda r: (r.animal, r.group, r.factor("day"), r.factor("trial")))
+    ]
+    for alike in _sharing(sorted({r.animal for r in recordings if r.animal.isdecimal()}), int):
+        doubts.append(
+            f"Animals {' and '.join(alike)} count as different. A spreadsheet may have dropped a leading zero."
+        )
+    return doubts
+
+
+def _content(recording: Recording, cache: Cache) -> Hashable:
+    """Several cages may share a video, and several animals or trials an export."""
+    hashes = tuple(map(cache.file_hash, recording.files))
+    return (
+        hashes,
+        recording.arena if is_video(recording.files[0]) else None,
+        tuple(sorted(recording.reading.items())),
+    )
+
+
+def _in_two_groups(recordings: Sequence[Recording]) -> list[str]:
+    """Where most animals are in several groups, at different times, the treatment was given within animals."""
+    animals: dict[str, list[Recording]] = defaultdict(list)
+    for recording in recordings:
+        if recording.animal and recording.group:
+            animals[recording.animal].append(recording)
+    mixed = {animal: own for animal, own in animals.items() if len({r.group for r in own}) > 1}
+    at_once = any(
+        len({r.group for r in same}) > 1
+        for own in mixed.values()
+        for same in _sharing(
+            [r for r in own if r.factor("day")], lambda r: (r.factor("day"), r.factor("trial"))
+        )
+    )
+    if len(mixed) > len(animals) / 2 and len(mixed) > 1 and not at_once:
+        return []
+    return [
+        f"Animal {animal} is in the groups {_with_examples(own)}. "
+        "Correct the group or, if they are different animals, give each its own name."
+        for animal, own in mixed.items()
+    ]
+
+
+def _with_examples(recordings: Sequence[Recording]) -> str:
+    return " and ".join(
+        f"{group} ({name})" for group, name in sorted({r.group: r.id for r in recordings}.items())
+    )
+
+
+def _sharing(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+    by_key = defaultdict(list)
+    for item in items:
+        by_key[key(item)].append(item)
+    return [same for same in by_key.values() if len(same) > 1]

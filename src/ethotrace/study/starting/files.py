@@ -1,0 +1,74 @@
+"""A draft from loose videos and exports."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ethotrace.errors import InputError
+from ethotrace.io.names import natural_order
+from ethotrace.io.tracks import Reading, count_trials, read_export
+from ethotrace.io.video import is_video
+from ethotrace.jobs import Runner
+from ethotrace.study.starting.draft import Draft, Entry
+from ethotrace.study.starting.naming import read_name
+
+EXPORTS = frozenset({".csv", ".dat", ".h5", ".hdf5", ".tab", ".tsv", ".txt", ".xls", ".xlsx"})
+_OURS = ("cache", "labels", "models", "results", "recordings.csv")
+
+
+def gather(sources: Sequence[Path], study: Path) -> tuple[list[Path], list[Path]]:
+    """The files that were named or that folders hold, in order; and those in the folders that are no recording."""
+    ours = {study.resolve() / name for name in _OURS}
+    wanted, others = list[Path](), list[Path]()
+    for source in sources:
+        if not source.exists():
+            raise InputError(f"{source} does not exist. Check the name and the folder.")
+        wanted += [source] if source.is_file() else []
+        for path in sorted(source.rglob("*"), key=lambda path: natural_order(str(path))):
+            hidden = any(part.startswith((".", "~$")) for part in path.relative_to(source).parts)
+            if path.is_file() and not hidden and not ours & {path.resolve(), *path.resolve().parents}:
+                (wanted if is_video(path) or path.suffix.lower() in EXPORTS else others).append(path)
+    return list({path.resolve(): path for path in wanted}.values()), [
+        x for x in others if x.name != "study.toml"
+    ]
+
+
+def from_files(
+    files: Sequence[Path], pattern: re.Pattern[str] | None, reading: Reading, runner: Runner
+) -> Draft:
+    draft, unmatched, by_words = Draft(), [], set[str]()
+    for path in runner.each("Reading", files):
+        named = read_name(path, pattern)
+        unmatched += [] if named else [path.name]
+        cells, source = named or ({}, path.absolute())
+        by_words |= set() if pattern else set(cells)
+        if is_video(path):
+            if all(entry.source != source for entry in draft.entries):
+                draft.entries.append(
+                    Entry(re.sub(r"(?i)[ _-]*(part)?[ _-]*\*", "", source.stem) or "video", source, cells)
+                )
+            continue
+        try:
+            draft.entries += _exports(path, cells, reading, named_first=pattern is not None)
+        except InputError as error:
+            draft.problems.append(f"Not added: {error}")
+    if unmatched:
+        draft.notes.append(f"The pattern does not fit {len(unmatched)} of the names, such as {unmatched[0]}.")
+    if by_words:
+        draft.notes.append(
+            f"Where headers did not say, {' and '.join(sorted(by_words))} came from the file names. Check them."
+        )
+    return draft
+
+
+def _exports(path: Path, cells: dict[str, str], reading: Reading, *, named_first: bool) -> list[Entry]:
+    """An entry for each trial that the file holds."""
+    entries, count = [], count_trials(path)
+    for trial in range(1, count + 1):
+        export = read_export(path, reading.model_copy(update={"trial": trial}) if count > 1 else reading)
+        facts = {name: value for name, value in export.facts.items() if value}
+        own = facts | cells if named_first else cells | facts
+        own |= {"file_trial": str(trial)} if count > 1 else {}
+        name = f"{path.stem}-{trial}" if count > 1 else path.stem
+        entries.append(Entry(name, path.absolute(), own, export.track, export.unit))
+    return entries

@@ -1,0 +1,154 @@
+"""Writing a draft into a study folder, leaving what is there as it is."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+
+import pandas as pd
+
+from ethotrace.io.atomic import replacing
+from ethotrace.io.labels import label_table
+from ethotrace.io.names import file_stems
+from ethotrace.io.tables import read_table, write_table
+from ethotrace.io.tracks import Reading
+from ethotrace.model import Arena, Circle
+from ethotrace.model.names import simplify
+from ethotrace.study.journal import Journal
+from ethotrace.study.settings import FORMAT
+from ethotrace.study.starting.draft import Draft, Entry
+
+_ALWAYS = ("recording", "file", "animal", "group")
+_POOL = """
+# Centres and radii are in the units of the files. For video that is pixels, from the top left corner.
+[arenas.{name}]
+shape = "circle"
+{centre}
+{radius}
+{width}  # the real diameter, which sets the scale
+{goal}  # the platform
+"""
+_COMPARE = """
+# [compare]
+# by = "group"            # any column of recordings.csv
+# reference = "control"
+# strata = ["sex"]
+"""
+
+
+def settings_text(draft: Draft, assay: str, hints: str, reading: Reading, *, pool: bool) -> str:
+    """A commented study.toml. What is not known is there as a comment, to be filled in."""
+
+    def line(key: str, value: object, example: object) -> str:
+        return f"# {key} = {_toml(example)}" if value is None else f"{key} = {_toml(value)}"
+
+    text = f'# Lines that start with # are ignored.\nformat = {FORMAT}\nassay = "{assay}"\n# title = "My study"\n'
+    if pool:
+        text += (
+            line("trial_limit_s", draft.trial_limit_s, 60) + "  # a trial that lasts this long is a failure\n"
+        )
+    arenas: dict[str, Arena | None] = {**draft.arenas} or {"pool": None}
+    for name, arena in arenas.items() if pool else ():
+        block = _POOL.format(
+            name=name if name.isascii() and name.isalnum() else _toml(name),
+            centre=line("centre", arena and arena.centre, (320, 240)),
+            radius=line("radius", arena and arena.radius, 200),
+            width=line("width_cm", arena and arena.width_cm, 150),
+            goal=line("goal", arena and arena.goal, Circle(centre=(400, 300), radius=15)),
+        )
+        text += block if arena else block.replace("\n[", "\n# [").replace("\nshape", "\n# shape")
+        text += (
+            f"old_goal = {_toml(arena.old_goal)}  # before the reversal\n" if arena and arena.old_goal else ""
+        )
+    if stated := reading.model_dump(exclude_defaults=True):
+        text += "\n[tracks]  # how to read the exports\n" + "".join(
+            f"{key} = {_toml(x)}\n" for key, x in stated.items()
+        )
+    return text + hints + _COMPARE
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, Circle):
+        return f"{{ centre = {_toml(value.centre)}, radius = {_toml(value.radius)} }}"
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_toml, value))}]"
+    return f"{value:.10g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
+
+
+def add_entries(folder: Path, draft: Draft, columns: Iterable[str]) -> list[str]:
+    """Add a row for each entry that recordings.csv lacks, and the draft's labels. Returns the new names."""
+    path = folder / "recordings.csv"
+    old = read_table(path, ("recording", "file")) if path.exists() else None
+    rows = (
+        [dict(zip(old.header, row, strict=True)) for row in zip(*map(old.text, old.names), strict=True)]
+        if old
+        else []
+    )
+    headers = {simplify(name): name for name in (old.header if old else (*_ALWAYS, *columns))}
+    listed = (
+        {_identity(folder, *cells) for cells in zip(old.text("file"), old.text("file_trial"), strict=True)}
+        if old
+        else set()
+    )
+    taken, added = set(old.text("recording") if old else ()), []
+    stems = file_stems([entry.name for entry in draft.entries])
+    for entry in draft.entries:
+        file = f"tracks/{stems[entry.name]}.csv" if entry.rewritten else _written(entry.source, folder)
+        cells = {
+            key: value for key, value in entry.cells.items() if not (entry.rewritten and key == "file_trial")
+        }
+        if _identity(folder, file, cells.get("file_trial", "")) in listed:
+            continue
+        if entry.rewritten and entry.track and not (folder / file).exists():
+            track = entry.track
+            write_table(
+                folder / file,
+                pd.DataFrame({"time_s": track.time_s, "x": track.xy[:, 0], "y": track.xy[:, 1]}),
+            )
+        added.append(_free_name(entry, taken))
+        cells |= {"recording": added[-1], "file": file}
+        rows.append({headers.setdefault(simplify(key), key): value for key, value in cells.items()})
+    if added:
+        _replace_keeping_old(path, pd.DataFrame(rows, columns=list(headers.values())))
+    for name, labels in draft.labels.items():
+        Journal(folder / "labels" / "journal.jsonl").add_file(name, labels)
+    for name, labels in draft.spare_labels.items():
+        if not (folder / name).exists():
+            write_table(folder / name, label_table(labels))
+        draft.notes.append(
+            f"Labels of whole trials were not imported. They are in {folder / name}, should you want them."
+        )
+    return added
+
+
+def _identity(folder: Path, file: str, trial: str) -> tuple[Path, str]:
+    return (folder / file.replace("\\", "/")).resolve(), trial
+
+
+def _written(source: Path, folder: Path) -> str:
+    """Relative if the file is in or beside the study, so that the two can move together."""
+    source, folder = source.parent.resolve() / source.name, folder.resolve()
+    return Path(
+        os.path.relpath(source, folder) if source.is_relative_to(folder.parent) else source
+    ).as_posix()
+
+
+def _free_name(entry: Entry, taken: set[str]) -> str:
+    choices = [entry.name, f"{entry.source.parent.name}-{entry.name}"]
+    name = next((x for x in choices if x not in taken), None) or next(
+        x for n in count(2) if (x := f"{entry.name}-{n}") not in taken
+    )
+    taken.add(name)
+    return name
+
+
+def _replace_keeping_old(path: Path, table: pd.DataFrame) -> None:
+    """Unless rows were only added, the file as the user saved it stays beside the new one."""
+    with replacing(path) as draft:
+        write_table(draft, table)
+        if path.exists() and not draft.read_bytes().startswith(path.read_bytes()):
+            shutil.copyfile(
+                path, next(x for n in count(1) if not (x := path.with_name(f"{path.name}.{n}.bak")).exists())
+            )
