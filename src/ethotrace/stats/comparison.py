@@ -56,11 +56,10 @@ def compare(
     *,
     strata: Sequence[str] = (),
     reference: str | None = None,
-    seed: int = 0,
 ) -> Comparison:
     """Compare each group with the reference. A measure's first row is its main effect of group.
 
-    `table` has a row for each recording. No test draws random numbers, so `seed` changes nothing.
+    `table` has a row for each recording. No test draws random numbers.
     """
     design = read_design(table, by, strata, reference)
     if len(design.groups) < 2:

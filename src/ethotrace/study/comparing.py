@@ -39,8 +39,7 @@ def with_comparisons(study: Study, findings: Findings) -> Findings:
             f"Choose from {', '.join(sorted(set(design[asked.by])))}."
         )
     table = pd.concat([design, findings.compared.table.reset_index(drop=True)], axis=1)
-    measures, seed = findings.compared.measures, study.settings.seed
-    result = compare(table, asked.by, measures, strata=asked.strata, reference=asked.reference, seed=seed)
+    result = compare(table, asked.by, findings.compared.measures, strata=asked.strata, reference=asked.reference)
     return replace(
         findings,
         tables={**findings.tables, "comparisons": result.table},
