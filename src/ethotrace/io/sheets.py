@@ -4,7 +4,9 @@ import csv
 import datetime
 import io
 import re
+import unicodedata
 import zipfile
+import zlib
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +20,7 @@ from ethotrace.errors import InputError
 from ethotrace.model.names import simplify
 
 LARGEST_BYTES = 1_000_000_000
+MOST_CELLS = 100_000_000  # of a workbook's sheet, empty ones included
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 _DELIMITERS = "\t;,| "
 _NUMERIC = re.compile(r"[-+−]?[.,]?\d[\d.,:eE+-]*")
@@ -91,7 +94,7 @@ def _decode(path: Path, content: bytes) -> str:
     ).best()
     if match is None or "\0" in str(match):
         raise InputError(f"{path} is not a text file or a workbook. Save it as CSV (UTF-8) or xlsx.")
-    return str(match)
+    return unicodedata.normalize("NFC", str(match))
 
 
 def _split(text: str, delimiter: str) -> "csv.Reader":  # type: ignore[name-defined]
@@ -111,6 +114,7 @@ def _workbook(path: Path, content: bytes) -> list[Sheet]:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 _limit(path, sum(member.file_size for member in archive.infolist()))
+                _limit_cells(path, archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         return [
             Sheet(
@@ -123,8 +127,30 @@ def _workbook(path: Path, content: bytes) -> list[Sheet]:
             )
             for name in book.sheet_names
         ]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        OSError,
+        RuntimeError,
+        ValueError,
+        EOFError,
+    ) as error:
         raise InputError(f"{path} is not a workbook that can be read ({error}). Save it again.") from None
+
+
+def _limit_cells(path: Path, archive: zipfile.ZipFile) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell far away could fill the memory."""
+    for name in archive.namelist():
+        with archive.open(name) as member:
+            extent = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4000))
+        if extent:
+            columns = sum((letter - 64) * 26**place for place, letter in enumerate(extent[1][::-1]))
+            if columns * int(extent[2]) > MOST_CELLS:
+                raise InputError(
+                    f"{path} has a sheet that reaches to cell {(extent[1] + extent[2]).decode()}, and may have "
+                    f"{MOST_CELLS:,} cells at most. Delete the stray rows and columns, or save it as CSV."
+                )
 
 
 def _cell(value: object) -> str:
@@ -132,4 +158,4 @@ def _cell(value: object) -> str:
         return str(int(value))
     if isinstance(value, datetime.timedelta):
         return f"0:00:{value.total_seconds():09.6f}"
-    return str(value).strip()
+    return unicodedata.normalize("NFC", str(value).strip())

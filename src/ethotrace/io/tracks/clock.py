@@ -9,6 +9,8 @@ from ethotrace.model import Array, Track
 
 MOST_SAMPLES = 50_000_000
 MOST_REPAIRED = 0.1  # more repeats than this are not slips of a clock, but several animals or rounded times
+_CALENDAR_S = 1e8  # three years: no recording is so long
+_SLOWEST_S = 5
 
 
 def from_frames(source: str, frames: Array, fps: float | None) -> Array:
@@ -26,11 +28,13 @@ def limit_samples(source: str, count: float) -> None:
 
 def timed(source: str, time_s: Array, xy: Array, place: Callable[[int], str]) -> tuple[Track, list[str]]:
     """The track, and a note if time stamps had to be repaired. `place` says where a sample is in the file."""
-    seen, stamped = np.isfinite(xy).all(axis=1), np.flatnonzero(np.isfinite(time_s))
+    seen, stamped = np.isfinite(xy[:, 0]) & np.isfinite(xy[:, 1]), np.flatnonzero(np.isfinite(time_s))
     used = np.flatnonzero(seen | np.isfinite(time_s))
     if not len(used):
         raise InputError(f"{source} has a header but no samples. Export it again.")
     rows = np.arange(used[0], used[-1] + 1)  # rows with nothing in them, at either end, are padding
+    for row in rows[[0, -1]][~np.isfinite(time_s[rows[[0, -1]]])]:
+        raise InputError(f"{place(row)}: the sample has no time. Give it one or remove the row.")
     steps = np.diff(time_s[stamped], prepend=-np.inf)
     sound = stamped[steps > 0]
     unsound = np.setdiff1d(rows, sound, assume_unique=True) if len(sound) < len(rows) else rows[:0]
@@ -53,4 +57,14 @@ def timed(source: str, time_s: Array, xy: Array, place: Callable[[int], str]) ->
             f"{place(unsound[0])}: a time stamp is missing or repeated ({len(unsound)} in all). Such samples "
             "were spaced evenly between their neighbours."
         )
+    if times[0] > _CALENDAR_S:
+        times = (times - times[0]).round(6)
+        notes.append(f"{source}: the times are a computer's clock, so they now count from the first sample.")
+    if len(times) > 1 and (step_s := np.median(np.diff(times))) > _SLOWEST_S:
+        notes.append(
+            f"{source}: samples are {step_s:g} s apart. If time is not in seconds, put its unit in the column's "
+            "name, as in `time_ms`."
+        )
+    if not seen.any():
+        notes.append(f"{source}: no sample has a position.")
     return Track(times, np.where(seen[:, None], xy, np.nan)[rows]), notes

@@ -67,11 +67,21 @@ class Samples:
 
     def export(self, format: str, time_s: Array, pair: Sequence[str]) -> Export:
         xy = np.column_stack([self.table.numbers(column) for column in pair])
+        cut = self._cut_within(pair)
+        if cut:
+            xy[-1] = np.nan
         track, notes = timed(self.source, time_s, xy, self.table.place)
+        if cut:
+            notes.append(f"{self.table.place(-1)}: the file seems cut short, so this sample counts as lost.")
         x, y = (LENGTHS.get(self.units.get(name) or name.rpartition("_")[2]) for name in pair)
         if x and y and x != y:
             raise InputError(f"{self.source} has x in {x} and y in {y}. Export both in the same unit.")
         return Export(track, format, unit=x, notes=notes)
+
+    def _cut_within(self, pair: Sequence[str]) -> bool:
+        """Whether the last row, unlike those before it, stops at its position, perhaps amid the digits."""
+        *before, last = [len(self.table.sheet.rows[line - 1]) for line in self.table.lines[-20:]] or [0]
+        return last < min(before, default=0) and last <= max(map(self.table.names.index, pair)) + 1
 
 
 def pairs(names: Collection[str]) -> dict[str, tuple[str, str]]:

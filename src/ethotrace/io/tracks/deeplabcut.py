@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
+from ethotrace.errors import InputError
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tables import Table
 from ethotrace.io.tracks import hdf5
@@ -19,7 +21,7 @@ _SCENERY = "single"  # the individual that owns the points which belong to no an
 
 
 def find(sheet: Sheet) -> list[Trial]:
-    rows = {names[0]: row for row, names in sheet.headings}
+    rows = {cells[0].casefold(): row for row, cells in enumerate(sheet.rows[:50]) if cells}
     return (
         [Trial(partial(_read_table, sheet, rows), sheet.name)] if {"bodyparts", "coords"} <= {*rows} else []
     )
@@ -32,7 +34,7 @@ def find_in_hdf5(file: Any, source: str) -> list[Trial]:
 
 def _read_table(sheet: Sheet, rows: dict[str, int], reading: Reading) -> Export:
     levels = [sheet.rows[rows[name]][1:] for name in ("individuals", "bodyparts", "coords") if name in rows]
-    columns = [("", *names) for names in zip(*levels, strict=False)]
+    columns = [("", *names) for names in takewhile(any, zip(*levels, strict=False))]
     header = ["frame", *(f"column {number + 2}" for number in range(len(columns)))]
     table = Table.below(sheet, rows["coords"], {}, header)
     frames = table.numbers("frame")
@@ -66,6 +68,8 @@ def _export(
 ) -> Export:
     """`columns` has the scorer, perhaps the individual, the body part and the coordinate of each."""
     where = {(x[1] if len(x) > 3 else "", x[-2], x[-1].casefold()): n for n, x in enumerate(columns)}
+    if len(where) < len(columns):
+        raise InputError(f"{source} has two columns for one body part. Export one network's predictions.")
     placed = [(who, point) for who, point, axis in where if axis == "x" and (who, point, "y") in where]
     animals = list(dict.fromkeys(who for who, _ in placed))
     if reading.individual is None and len(animals) > 1:

@@ -52,7 +52,7 @@ def listed(choices: Iterable[str]) -> str:
 
 def choose(source: str, option: str, asked: str | None, choices: Sequence[str]) -> str:
     """The choice that was asked for, or the only one."""
-    if asked in choices:
+    if asked is not None and asked in choices:
         return asked
     matches = [name for name in choices if asked is None or simplify(name) == simplify(asked)]
     if len(matches) == 1:

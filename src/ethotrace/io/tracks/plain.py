@@ -1,5 +1,6 @@
 """Any table of time, x and y. It may hold several trials or animals, one under the other."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from ethotrace.errors import InputError
 from ethotrace.io.sheets import Sheet
-from ethotrace.io.tracks.columns import SECONDS, Samples, pairs, pick_pair
+from ethotrace.io.tracks.columns import LENGTHS, SECONDS, Samples, pairs, pick_pair
 from ethotrace.io.tracks.export import Export, Reading, Trial, choose
 from ethotrace.io.tracks.facts import facts_of
 from ethotrace.model.names import simplify
@@ -98,7 +99,12 @@ def _numbered(sheet: Sheet, columns: list[int]) -> list[Trial]:
     width = max(map(len, sheet.rows), default=0)
     if not all(0 <= column < width for column in columns):
         return []
-    row, names = sheet.headings[-1] if sheet.headings else (-1, [])
+    times = ("".join(cells[columns[0] : columns[0] + 1]) for cells in sheet.rows)
+    first = next((row for row, cell in enumerate(times) if re.match(r"[-+]?[.,]?\d", cell)), 0)
+    above = [(row, names) for row, names in sheet.headings if row < first]
+    if len(above) > 1 and any(name in LENGTHS for name in above[-1][1]):
+        above.pop()  # a row of units
+    row, names = above[-1] if above else (-1, [])
     chosen = [names[column] for column in columns if column < len(names)]
     if len(set(chosen)) == 3 and all(names.count(name) == 1 for name in chosen):
         return trials_of(Samples.below(sheet, row), "plain table", chosen[0], chosen[1:])

@@ -26,7 +26,7 @@ def _read(sheet: Sheet, reading: Reading) -> Export:
     if end is None:
         raise InputError(f"{sheet.source} has no %%END_HEADER, so it was cut short. Copy it again.")
     lines = ((sheet.delimiter or " ").join(filter(None, cells)) for cells in sheet.rows[:end])
-    header = {x[1]: x[2].strip() for line in lines if (x := re.match(r"%(\w+)\.0\s*\((.*)\)", line))}
+    header = {said[1]: said[2].strip() for line in lines if (said := re.match(r"%(\w+)\.0\s*\((.*)\)", line))}
     names = header.get("Sample", "").split()
     width = max(map(len, sheet.rows[end:]))
     table = Table.below(sheet, end, {}, names + [""] * (width - len(names)))
