@@ -60,8 +60,8 @@ def deeplabcut_h5(columns=None, fixed=False):
 def sleap_h5(animals=1):
     with h5py.File(content := io.BytesIO(), "w") as file:
         file["tracks"] = [np.stack([XY.T + 5, XY.T], axis=1) + 100 * n for n in range(animals)]
-        file["node_names"] = [b"nose", b"center"]
-        file["track_names"] = [b"ann", b"bob"][:animals]
+        file["node_names"] = np.array([b"nose", b"center"])
+        file["track_names"] = np.array([b"ann", b"bob"][:animals])
     return content.getvalue()
 
 
