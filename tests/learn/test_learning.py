@@ -5,7 +5,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from ethotrace.learn.choosing import most_useful
 from ethotrace.learn.correction import fit_correction
-from ethotrace.learn.forest import Forest, fit_forest
+from ethotrace.learn.forest import Forest, Recipe, fit_forest
 
 RNG = np.random.default_rng(0)
 POINTS = RNG.normal(size=(400, 12)).astype(np.float32)
@@ -18,7 +18,9 @@ def test_the_stored_forest_answers_as_scikit_learn_does(classes, monkeypatch):
         HistGradientBoostingClassifier, "fit", lambda own, *data: boosters.append(own) or fit(own, *data)
     )
     truth = np.array(classes)[POINTS[:, : len(classes)].argmax(axis=1)]
-    forest = fit_forest(POINTS, np.eye(4, dtype=bool)[truth], np.ones(400), seed=0, rounds=20)
+    forest = fit_forest(
+        POINTS, np.eye(4, dtype=bool)[truth], np.ones(400), seed=0, recipe=Recipe(20, Recipe(5, 5))
+    )
     fresh = RNG.normal(size=(300, 12)).astype(np.float32)
     assert softmax(forest.scores(fresh), axis=1)[:, classes] == pytest.approx(
         boosters[0].predict_proba(fresh), abs=1e-5
@@ -27,14 +29,14 @@ def test_the_stored_forest_answers_as_scikit_learn_does(classes, monkeypatch):
 
 def test_a_mean_of_forests_gives_the_mean_of_their_scores():
     allowed = np.eye(3, dtype=bool)[POINTS[:, :3].argmax(axis=1)]
-    forests = [fit_forest(POINTS, allowed, np.ones(400), seed, rounds=5) for seed in (0, 1)]
+    forests = [fit_forest(POINTS, allowed, np.ones(400), seed, Recipe(5, 5)) for seed in (0, 1)]
     assert Forest.mean(forests).scores(POINTS) == pytest.approx(
         sum(x.scores(POINTS) for x in forests) / 2, abs=1e-6
     )
 
 
 def test_one_class_alone_is_always_the_answer():
-    forest = fit_forest(POINTS, np.tile([False, True, False], (400, 1)), np.ones(400), 0, 5)
+    forest = fit_forest(POINTS, np.tile([False, True, False], (400, 1)), np.ones(400), 0, Recipe(5, 5))
     assert set(forest.scores(POINTS).argmax(axis=1)) == {1}
 
 

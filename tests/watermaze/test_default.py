@@ -10,6 +10,7 @@ from filming import film_swim
 
 from ethotrace.assays.watermaze.default.model import StrategyModel
 from ethotrace.io.tracks import read_track
+from ethotrace.learn.forest import Recipe
 from ethotrace.simulate.studies import write_watermaze_study
 from ethotrace.simulate.swim import simulate_swim
 
@@ -191,7 +192,7 @@ def test_validation_keeps_animals_apart_and_never_uses_the_built_in_weights(stud
     pd.concat([truth, truth[:1].assign(start_s=500, end_s=510)]).to_csv(study / "labels.csv", index=False)
     ethotrace("labels", "import", study, study / "labels.csv")
     monkeypatch.delattr(StrategyModel, "built_in")
-    monkeypatch.setattr("ethotrace.assays.watermaze.default.model.ROUNDS", 10)
+    monkeypatch.setattr("ethotrace.assays.watermaze.default.model.RECIPES", [(Recipe(15, 4), 0.3)])
     said = ethotrace("validate", study, *ONE)
     rows = read(study / "results/validation.csv")
     assert len(rows) == len(truth) + 1

@@ -13,6 +13,7 @@ from ethotrace.jobs import Progress, Runner
 from ethotrace.report.page import write_report
 from ethotrace.report.prism import prism_sheets
 from ethotrace.study import labelling
+from ethotrace.study.agreement import rater_agreement
 from ethotrace.study.attachments import contact_sheets, write_attachments
 from ethotrace.study.comparing import with_comparisons
 from ethotrace.study.experiment import Loaded, load
@@ -34,6 +35,9 @@ def run(
             **findings.tables,
             "measures": with_design(study, findings.tables["measures"], loaded.problems),
         }
+        if len(agreement := rater_agreement(loaded.experiment.labels)):
+            tables["raters"] = agreement
+            findings = replace(findings, shown={**findings.shown, "raters": "Agreement between raters"})
         attachments = [*contact_sheets(loaded.experiment.videos), *findings.attachments]
         findings = replace(findings, tables=tables, attachments=attachments)
         if loaded.design_faults:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import ethotrace
-from ethotrace.cli.terminal import perform
+from ethotrace.cli.terminal import perform, readable_errors
 
 app = typer.Typer(
     help="Scored behaviour and sound statistics from recordings of laboratory animals.",
@@ -100,6 +100,26 @@ def init(
 def check(study: Study) -> None:
     """List every problem in the design table, the geometry and the tracks."""
     perform(lambda progress: ethotrace.check(study, progress=progress))
+
+
+@app.command("open")
+def open_app(
+    study: Study,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="By default 8765, or any that is free.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Show it in the web browser.")] = True,
+) -> None:
+    """Set up, label and review a study in the browser."""
+    from ethotrace.web.server import serve
+
+    with readable_errors():
+        serve(
+            study,
+            port,
+            lambda address: typer.echo(f"The app is at {address} until you press Ctrl-C."),
+            browser=browser,
+        )
 
 
 @app.command()

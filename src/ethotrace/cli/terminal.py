@@ -17,9 +17,19 @@ if TYPE_CHECKING:
 
 def perform(work: Callable[["Progress"], "Outcome"]) -> None:
     """Do the work and say how it went. The exit status is 0 only if all of it was done."""
+    with readable_errors(), _bars() as progress:
+        outcome = work(progress)
+    for note in outcome.notes:
+        typer.echo(f"Note: {note}", err=True)
+    typer.echo(outcome.summary)
+    if outcome.problems:
+        _fail("\n".join(outcome.problems))
+
+
+@contextmanager
+def readable_errors() -> Iterator[None]:
     try:
-        with _bars() as progress:
-            outcome = work(progress)
+        yield
     except InputError as error:
         _fail(str(error))
     except OSError as error:
@@ -27,12 +37,6 @@ def perform(work: Callable[["Progress"], "Outcome"]) -> None:
             f"{error.filename or 'A file'}: {error.strerror or error}. Check its permissions, "
             "that no other program has it open, and that the disk has room."
         )
-    else:
-        for note in outcome.notes:
-            typer.echo(f"Note: {note}", err=True)
-        typer.echo(outcome.summary)
-        if outcome.problems:
-            _fail("\n".join(outcome.problems))
 
 
 def _fail(message: str) -> None:

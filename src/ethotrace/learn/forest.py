@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -47,10 +48,17 @@ class Forest:
         )
 
 
+class Recipe(NamedTuple):
+    rounds: int
+    depth: int
+    bins: int = 255  # into which each feature is cut
+    features: float = 0.1  # the share that each split chooses from
+
+
 NEVER = -30.0  # the score of a class that has no examples
 
 
-def fit_forest(features: Array, allowed: Array, weights: Array, seed: int, rounds: int) -> Forest:
+def fit_forest(features: Array, allowed: Array, weights: Array, seed: int, recipe: Recipe) -> Forest:
     """Fit to samples whose right answers are marked in `allowed` (n, classes). Two answers share a sample."""
     from sklearn.ensemble import HistGradientBoostingClassifier  # slow to load, and needed only here
 
@@ -61,10 +69,10 @@ def fit_forest(features: Array, allowed: Array, weights: Array, seed: int, round
     trees[0]["is_leaf"] = 1
     if len(present) > 1:
         booster = HistGradientBoostingClassifier(
-            max_iter=rounds,
-            max_depth=5,
-            max_features=0.1,
-            max_bins=63,
+            max_iter=recipe.rounds,
+            max_depth=recipe.depth,
+            max_features=recipe.features,
+            max_bins=recipe.bins,
             min_samples_leaf=int(np.clip(len(rows) // 40, 2, 20)),
             l2_regularization=1,
             early_stopping=False,

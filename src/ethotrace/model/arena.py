@@ -5,6 +5,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, PositiveFloat, model_validator
 
+from ethotrace.model.names import simplify
 from ethotrace.model.track import Array, Track
 
 Point = tuple[float, float]
@@ -21,16 +22,13 @@ class Circle(Strict):
     radius: PositiveFloat
 
 
-class Arena(Strict):
-    """An arena in the units of the files. `width_cm`, its real extent along x, sets the scale."""
+class Region(Strict):
+    """A part of the floor, in the units of the files."""
 
     shape: Literal["circle", "rectangle", "polygon"]
     centre: Point | None = None
     radius: PositiveFloat | None = None
     corners: tuple[Point, ...] = ()  # two opposite corners of a rectangle, or every corner of a polygon
-    width_cm: PositiveFloat | None = None
-    goal: Circle | None = None
-    old_goal: Circle | None = None  # where it was before a reversal
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -45,7 +43,7 @@ class Arena(Strict):
         return self
 
     def boundary(self) -> Array:
-        """The wall as a polygon, (n, 2)."""
+        """The edge as a polygon, (n, 2)."""
         if self.shape == "circle":
             angle = np.linspace(0, 2 * np.pi, 120, endpoint=False)
             return np.array(self.centre) + np.array(self.radius) * np.c_[np.cos(angle), np.sin(angle)]
@@ -54,23 +52,56 @@ class Arena(Strict):
             return np.array([[left, top], [right, top], [right, bottom], [left, bottom]])
         return np.array(self.corners)
 
+    def beyond(self, xy: Array) -> Array:
+        """How far points (n, 2) lie outside the region: negative if inside."""
+        if self.shape == "circle":
+            return np.hypot(*(xy - np.array(self.centre)).T) - np.array(self.radius)
+        place, corners = xy @ np.array([1, 1j]), self.boundary() @ np.array([1, 1j])
+        nearest, winding = np.full(len(xy), np.inf), np.zeros(len(xy))
+        for start, end in zip(corners, np.roll(corners, 1), strict=True):
+            along = ((place - start) * np.conj(end - start)).real / (abs(end - start) ** 2 or 1)
+            nearest = np.minimum(nearest, np.abs(place - start - np.clip(along, 0, 1) * (end - start)))
+            winding += np.angle((end - place) * np.conj(start - place))
+        return np.where(np.abs(winding) > np.pi, -nearest, nearest)
+
+
+class Zone(Region):
+    name: str
+
+
+class Arena(Region):
+    """`width_cm`, the arena's real extent along x, sets the scale."""
+
+    width_cm: PositiveFloat | None = None
+    goal: Circle | None = None
+    old_goal: Circle | None = None  # where it was before a reversal
+    zones: tuple[Zone, ...] = ()
+    ignore: tuple[Region, ...] = ()  # whatever is found with its middle here is not the animal
+
+    @model_validator(mode="after")
+    def _named_apart(self) -> Self:
+        names = [simplify(zone.name) for zone in self.zones]
+        if not all(names) or len(set(names)) < len(names):
+            raise ValueError("each zone needs a `name` of its own")
+        return self
+
     @property
     def cm_per_unit(self) -> float:
         if self.width_cm is None:
             raise ValueError("the arena has no `width_cm`")
         return self.width_cm / float(np.ptp(self.boundary()[:, 0]))
 
+    @property
+    def middle(self) -> Array:
+        wall = self.boundary()
+        return (wall.min(axis=0) + wall.max(axis=0)) / 2
+
     def to_cm(self, xy: Array) -> Array:
         """Points in centimetres from the middle of the arena."""
-        wall = self.boundary()
-        return (xy - (wall.min(axis=0) + wall.max(axis=0)) / 2) * self.cm_per_unit
+        return (xy - self.middle) * self.cm_per_unit
 
-    def beyond_wall(self, xy: Array) -> Array:
-        """How far points (n, 2) lie outside the arena, negative if inside. A polygon counts as the box round it."""
-        if self.shape == "circle":
-            return np.hypot(*(xy - np.array(self.centre)).T) - np.array(self.radius)
-        wall = self.boundary()
-        return np.maximum(wall.min(axis=0) - xy, xy - wall.max(axis=0)).max(axis=1)
+    def from_cm(self, xy_cm: Array) -> Array:
+        return xy_cm / self.cm_per_unit + self.middle
 
     def calibrate(self, track: Track) -> Track:
         return Track(track.time_s, self.to_cm(track.xy))

@@ -39,7 +39,9 @@ def with_comparisons(study: Study, findings: Findings) -> Findings:
             f"Choose from {', '.join(sorted(set(design[asked.by])))}."
         )
     table = pd.concat([design, findings.compared.table.reset_index(drop=True)], axis=1)
-    result = compare(table, asked.by, findings.compared.measures, strata=asked.strata, reference=asked.reference)
+    result = compare(
+        table, asked.by, findings.compared.measures, strata=asked.strata, reference=asked.reference
+    )
     return replace(
         findings,
         tables={**findings.tables, "comparisons": result.table},

@@ -1,5 +1,6 @@
 """Reading `recordings.csv`."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -38,6 +39,11 @@ def read_design(
         name if name in _STANDARD else written: columns[name]
         for name, written in zip(table.names, table.header, strict=True)
         if name and name not in _NOT_FACTORS
+    }
+    factors |= {
+        name: [re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", x) for x in factors[name]]
+        for name in ("day", "trial")
+        if name in factors
     }
     rates = table.numbers("fps") if "fps" in table else np.full(len(table.rows), np.nan)
     recordings, found = [], _doubles(table)

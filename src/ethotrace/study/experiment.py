@@ -65,16 +65,17 @@ def inspect(study: Study, runner: Runner, *, track: bool) -> Loaded:
     filmed = [r for r in included if r.id not in problems and is_video(r.files[0])]
     videos = _track(study, filmed, runner, problems) if track else {}
     notes = [f"{name}: {note}" for name, video in videos.items() for note in video.notes]
-    tracks: dict[str, Track] = {}
+    tracks, doubted = dict[str, Track](), dict[str, str]()
     for recording in runner.each("Reading", [r for r in included if r.id not in problems]):
         try:
             if is_video(recording.files[0]) and not track:
                 View.of(footage_of(recording, study.cache).parts[0].video, recording.arena)
             elif not study.assay.needs_outlines:
                 tracks[recording.id], doubts = _screened(study, recording, videos.get(recording.id))
-                notes += [f"{recording.id}: {'; '.join(doubts)}."] if doubts else []
+                doubted |= {recording.id: "; ".join(doubts)} if doubts else {}
         except InputError as error:
             problems[recording.id] = str(error)
+    notes += [f"{who}: {doubt}." for who, doubt in grouped(doubted)]
     if study.assay.screen:
         problems |= study.assay.screen(study.settings, [r for r in included if r.id in tracks], tracks)
 
@@ -123,7 +124,10 @@ def _screened(study: Study, recording: Recording, video: TrackedVideo | None) ->
     export = None if video else read_export(recording.files[0], reading_of(study, recording))
     track = export.track if export else video.track()  # type: ignore[union-attr]
     screened = screen(track, recording.arena, export.unit if export else None, str(recording.files[0]))
-    return screened.track, screened.doubts
+    read = (
+        [note.removeprefix(f"{recording.files[0]}: ").rstrip(".") for note in export.notes] if export else []
+    )
+    return screened.track, [*read, *screened.doubts]
 
 
 def _unusable(study: Study, recording: Recording) -> str | None:

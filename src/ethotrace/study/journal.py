@@ -66,6 +66,12 @@ class Journal:
             self._append(name, new, sorted(sources.get(name, set()) - offered) if replace else [])
             return new
 
+    def change(self, name: str, add: Sequence[Label], withdraw: Sequence[Label]) -> None:
+        """Withdraw and add labels in one step. A change that has been made under this `name` is not made again."""
+        with self._locked():
+            if json.dumps({"id": name})[1:-1].encode() not in self._whole_lines():
+                self._append("", add, withdraw, name)
+
     @contextmanager
     def _locked(self) -> Iterator[None]:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -82,12 +88,13 @@ class Journal:
             return content[: content.rfind(b"\n") + 1]
         return content
 
-    def _append(self, source: str, add: Sequence[Label], withdraw: Sequence[Label]) -> None:
+    def _append(self, source: str, add: Sequence[Label], withdraw: Sequence[Label], name: str = "") -> None:
         if not add and not withdraw:
             return
         change = {
             "format": FORMAT,
             "at": datetime.now(UTC).isoformat(timespec="seconds"),
+            "id": name,
             "source": source,
             "withdraw": [asdict(label) for label in withdraw],
             "add": [asdict(label) for label in add],

@@ -22,6 +22,8 @@ class Screened:
 def screen(track: Track, arena: Arena | None, unit: str | None, source: str) -> Screened:
     """Raises an InputError if the track and the arena cannot both be right."""
     kept = np.flatnonzero(np.isfinite(track.xy[:, 0]))
+    for area in arena.ignore if arena else ():
+        kept = kept[area.beyond(track.xy[kept]) > 0]
     if len(kept) < 2:
         raise InputError(
             f"{source} has {len(kept)} positions in {len(track)} samples. Track it again, or exclude it."
@@ -30,9 +32,9 @@ def screen(track: Track, arena: Arena | None, unit: str | None, source: str) -> 
         [f"{1 - len(kept) / len(track):.0%} of its samples are lost"] if len(kept) < 0.8 * len(track) else []
     )
     if arena is None or arena.width_cm is None:
-        return Screened(track, doubts)
+        return Screened(_only(track, kept), doubts)
     _require_scale(track[kept], arena, unit, source)
-    beyond = arena.beyond_wall(track.xy[kept]) * arena.cm_per_unit / arena.width_cm
+    beyond = arena.beyond(track.xy[kept]) * arena.cm_per_unit / arena.width_cm
     if (outside := np.mean(beyond > FAR_OUTSIDE / 3)) > 0.25:
         low, high = (
             ", ".join(f"{x:.4g}" for x in corner) for corner in np.quantile(track.xy[kept], [0, 1], axis=0)
@@ -53,9 +55,13 @@ def screen(track: Track, arena: Arena | None, unit: str | None, source: str) -> 
         doubts.append(
             f"{len(remaining)} impossible jumps, the first at {first_s:g} s, make its path too long"
         )
-    xy, kept = np.full_like(track.xy, np.nan), np.delete(kept, strays)
+    return Screened(_only(track, np.delete(kept, strays)), doubts)
+
+
+def _only(track: Track, kept: np.ndarray) -> Track:
+    xy = np.full_like(track.xy, np.nan)
     xy[kept] = track.xy[kept]
-    return Screened(Track(track.time_s, xy), doubts)
+    return Track(track.time_s, xy)
 
 
 def _require_scale(seen: Track, arena: Arena, unit: str | None, source: str) -> None:

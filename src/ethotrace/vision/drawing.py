@@ -38,9 +38,7 @@ def contact_sheet(video: TrackedVideo, count: int = 18, worst: int = 6) -> Array
     for time_s, picture, remark in shots:
         frame = video.outlines(time_s - 1e-4, time_s + 1e-4)
         seen = bool(frame.seen.any())
-        tile = _framed(
-            picture, frame, _close_up(frame) if seen else _whole(picture, TILE, TILE), (TILE, TILE)
-        )
+        tile = _framed(picture, frame, close_up(frame) if seen else whole(picture, TILE, TILE), (TILE, TILE))
         _write(tile, clock(time_s), 14)
         _write(tile, f"{remark}fit {frame.quality[0]:.2f}" if seen else "not observed", TILE - 7)
         tiles.append(np.pad(tile, ((1, 1), (1, 1), (0, 0)), constant_values=255))
@@ -58,12 +56,12 @@ def overlay(
 ) -> Iterator[Array]:
     """A picture for each frame of `outlines`, with the outline, above the `signal` with its `marks_s`."""
     pictures = video.footage.pictures(outlines.time_s[0], outlines.time_s[-1] + 2e-4)
-    fixed = _close_up(outlines, 320) if close and outlines.seen.any() else None
+    fixed = close_up(outlines, 320) if close and outlines.seen.any() else None
     for number, (time_s, picture) in enumerate(pictures):
         width, height = (320, 320) if close else (640, round(640 * picture.shape[0] / picture.shape[1]))
         frame = outlines[number : number + 1]
         shown = _framed(
-            picture, frame, _whole(picture, width, height) if fixed is None else fixed, (width, height)
+            picture, frame, whole(picture, width, height) if fixed is None else fixed, (width, height)
         )
         _write(shown, clock(time_s) + ("" if frame.seen.any() else "  not observed"), 14)
         yield np.vstack(
@@ -71,12 +69,14 @@ def overlay(
         )
 
 
-def _whole(picture: Array, width: int, height: int) -> Array:
+def whole(picture: Array, width: int, height: int) -> Array:
+    """The (2, 3) map that fits a picture into a size."""
     scale = min(width / picture.shape[1], height / picture.shape[0])
     return _matrix(scale, (np.array(picture.shape[1::-1]) - 1) / 2, np.array([width, height]))
 
 
-def _close_up(outlines: Outlines, side: int = TILE) -> Array:
+def close_up(outlines: Outlines, side: int = TILE) -> Array:
+    """The (2, 3) map that fits all the observed outlines into a square."""
     points = outlines.points[outlines.seen].reshape(-1, 2)
     low, high = points.min(axis=0), points.max(axis=0)
     return _matrix(side / (1.6 * np.hypot(*(high - low))), (low + high) / 2, np.array([side, side]))

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,11 +20,11 @@ import numpy as np
 from ethotrace.errors import InputError
 from ethotrace.io.video import Frame, VideoFile, read_frames, scan
 from ethotrace.jobs import Cache, Runner, digest
-from ethotrace.model import Array, Bundle, Recording
+from ethotrace.model import Array, Bundle, Outlines, Recording
 from ethotrace.shape.fit import snap
 from ethotrace.shape.model import ShapeModel
 from ethotrace.vision.follow import follow, unobserved
-from ethotrace.vision.footage import Footage
+from ethotrace.vision.footage import Footage, displayed
 from ethotrace.vision.scene import Scene, survey
 from ethotrace.vision.tracked import Chunk, TrackedVideo, pack
 from ethotrace.vision.view import View
@@ -116,6 +116,26 @@ def _scan(cache: Cache, file: tuple[Path, float | None]) -> tuple[VideoFile, str
 def footage_of(recording: Recording, cache: Cache) -> Footage:
     videos = [_scan(cache, (path, recording.fps)) for path in recording.files]
     return Footage.join(videos, recording.gaps_s, recording.fps)
+
+
+def preview(recording: Recording, cache: Cache, shares: Array) -> list[tuple[Array, Outlines]]:
+    """Frames at shares of the way through a recording, as displayed, each with its outline. Nothing is tracked."""
+    plan = _plan(cache, None, CHUNK_S, (0, math.inf), recording)
+    stored, found = cache.get(plan.scene_key, Bundle), []
+    for share in shares:
+        time_s = share * plan.footage.duration_s
+        part = next(part for part in plan.footage.parts if part.end_s > time_s)
+        file_s = min(max(float(part.in_file(time_s)), 0), part.video.duration_s - 2 * part.video.frame_s)
+        for frame in islice(read_frames(part.video, file_s), 1):
+            outlines = unobserved(np.array([part.clock(frame.time_s)]))[0]
+            if stored.arrays:
+                scene, shown = (
+                    Scene.unbundle(stored),
+                    [(part.clock(frame.time_s), part.video.luma(frame.picture))],
+                )
+                outlines = follow(shown, scene.segmenter(plan.view, part.video.black, share), scene.shape)[0]
+            found.append((displayed(part.video, frame.picture), outlines))
+    return found
 
 
 def _plan(

@@ -105,7 +105,7 @@ def _scene(
     bounds = np.linspace(0, duration_s, min(MOST_BACKGROUNDS, int(duration_s / BACKGROUND_S) or 1) + 1)
     spans = np.searchsorted(bounds[1:-1], times_s)
     reduction = max(1, int(found.look.length * found.factor / BODY_PIXELS + 0.25))
-    own = View(0, 0, view.width, view.height, 1, view.matrix, view.wall).reduced(reduction)
+    own = View(0, 0, view.width, view.height, 1, view.matrix, view.wall, view.ignored).reduced(reduction)
     look = found.look.reduced(reduction / found.factor)
     plates, restless = _plates(found, times_s, samples, supplied, bounds)
     reduced = np.stack([_smooth(plate, reduction) for plate in plates])

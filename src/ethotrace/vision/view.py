@@ -30,6 +30,7 @@ class View:
     step: int
     stored_to_display: Array  # (2, 3)
     wall: Array | None  # the arena's boundary as displayed, (n, 2) float32
+    ignored: tuple[Array, ...] = ()  # likewise, the areas in which the animal is not sought
 
     @classmethod
     def of(cls, video: VideoFile, arena: Arena | None) -> "View":
@@ -48,9 +49,10 @@ class View:
                     f"{video.path}: the arena is tiny or lies outside the picture of {size[0]} × {size[1]}. "
                     "Give it in pixels, from the top left corner."
                 )
+        ignored = tuple(area.boundary().astype(np.float32) for area in arena.ignore) if arena else ()
         step = int(np.ceil((high - low).max() / LARGEST_SIDE))
         width, height = (high - low).astype(int) // step
-        return cls(int(low[0]), int(low[1]), int(width), int(height), step, matrix, wall)
+        return cls(int(low[0]), int(low[1]), int(width), int(height), step, matrix, wall, ignored)
 
     def reduced(self, factor: int) -> "View":
         return replace(
@@ -76,9 +78,14 @@ class View:
         mask = np.zeros((self.height, self.width), np.uint8)
         if self.wall is None:
             return mask == 0
-        wall = cv2.transform(self.wall[None], cv2.invertAffineTransform(self.matrix)).round().astype(np.int32)
+        to_view = cv2.invertAffineTransform(self.matrix)
+        wall, *ignored = (
+            cv2.transform(x[None], to_view).round().astype(np.int32) for x in (self.wall, *self.ignored)
+        )
         cv2.fillPoly(mask, wall, 1)
         cv2.polylines(mask, wall, True, 1, max(1, round(0.04 * np.ptp(wall[0], axis=0).max())))
+        for area in ignored:
+            cv2.fillPoly(mask, area, 0)
         return mask > 0
 
     def read_picture(self, path: Path, video: VideoFile) -> Array:

@@ -11,7 +11,7 @@ from ethotrace.assays.watermaze.classification import Classification, Maze, Swim
 from ethotrace.assays.watermaze.compared import compared
 from ethotrace.assays.watermaze.figures import curves, pools, strategies
 from ethotrace.assays.watermaze.figures.layout import colours_of, design_table
-from ethotrace.assays.watermaze.measures import in_bins, measure
+from ethotrace.assays.watermaze.measures import in_bins, in_zones, measure
 from ethotrace.assays.watermaze.methods import METHODS
 from ethotrace.assays.watermaze.probes import against_chance
 from ethotrace.assays.watermaze.segments import Segments, segments_of
@@ -29,7 +29,11 @@ def analyse(experiment: Maze, method: str, trained: Bundle | None) -> Findings:
     segments = segments_of(experiment, swims)
     found = METHODS[method].classify(experiment, swims, segments, trained)
     timeline, transitions = _timelines(swims, found)
-    measures = pd.DataFrame({"recording": name, **measure(x, settings.zones)} for name, x in swims.items())
+    pools_of = {recording.id: recording.arena for recording in experiment.recordings}
+    measures = pd.DataFrame(
+        {"recording": name, **measure(x, settings.zones), **in_zones(x, pools_of[name])}
+        for name, x in swims.items()
+    )
     measures = measures.astype({"found_goal": "Int64"})
     measures = measures.join(_strategy_measures(timeline, transitions, found.names), on="recording")
     first_s = [swim.track.time_s[0] if len(swim.track) else np.nan for swim in swims.values()]

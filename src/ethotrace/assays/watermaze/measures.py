@@ -7,7 +7,8 @@ import numpy as np
 
 from ethotrace.assays.watermaze.settings import Zones
 from ethotrace.assays.watermaze.swims import Swim
-from ethotrace.model import Array, Circle
+from ethotrace.model import Arena, Array, Circle
+from ethotrace.model.names import simplify
 
 QUADRANTS = ("goal", "adjacent_1", "opposite", "adjacent_2")  # turning from +x towards +y
 FINEST_CM = 0.25  # the path is cut this fine, so that it cannot step over a zone
@@ -126,6 +127,15 @@ def _sites(steps: _Steps, goal: Circle, near_cm: float) -> dict[str, float]:
             off_centre if number else 1
         )
     return row
+
+
+def in_zones(swim: Swim, pool: Arena | None) -> dict[str, float]:
+    """The time in each zone that was drawn in the pool."""
+    if not pool or not pool.zones or len(swim.track) < 2:
+        return {}
+    steps = _Steps.of(swim)
+    xy = pool.from_cm(np.c_[steps.place.real, steps.place.imag])
+    return {f"zone_{simplify(zone.name)}_s": steps.time(zone.beyond(xy) <= 0) for zone in pool.zones}
 
 
 def in_bins(swim: Swim, zones: Zones) -> list[dict[str, float]]:

@@ -2,20 +2,19 @@
 
 import json
 import os
-import shutil
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 
 import pandas as pd
 
-from ethotrace.io.atomic import replacing
 from ethotrace.io.labels import label_table
 from ethotrace.io.names import file_stems
-from ethotrace.io.tables import read_table, write_table
+from ethotrace.io.tables import write_table
 from ethotrace.io.tracks import Reading
 from ethotrace.model import Arena, Circle
 from ethotrace.model.names import simplify
+from ethotrace.study.editing import edit_table, read_cells
 from ethotrace.study.journal import Journal
 from ethotrace.study.settings import FORMAT
 from ethotrace.study.starting.draft import Draft, Entry
@@ -80,19 +79,11 @@ def _toml(value: object) -> str:
 def add_entries(folder: Path, draft: Draft, columns: Iterable[str]) -> list[str]:
     """Add a row for each entry that recordings.csv lacks, and the draft's labels. Returns the new names."""
     path = folder / "recordings.csv"
-    old = read_table(path, ("recording", "file")) if path.exists() else None
-    rows = (
-        [dict(zip(old.header, row, strict=True)) for row in zip(*map(old.text, old.names), strict=True)]
-        if old
-        else []
-    )
-    headers = {simplify(name): name for name in (old.header if old else (*_ALWAYS, *columns))}
-    listed = (
-        {_identity(folder, *cells) for cells in zip(old.text("file"), old.text("file_trial"), strict=True)}
-        if old
-        else set()
-    )
-    taken, added = set(old.text("recording") if old else ()), []
+    old = read_cells(path) if path.exists() else pd.DataFrame(columns=[*_ALWAYS, *columns])
+    headers, rows = {simplify(name): name for name in old}, []
+    own = old.rename(columns=simplify).reindex(columns=["recording", "file", "file_trial"], fill_value="")
+    listed = {_identity(folder, x.file, x.file_trial) for x in own.itertuples()}
+    taken, added = set(own["recording"]), []
     stems = file_stems([entry.name for entry in draft.entries])
     for entry in draft.entries:
         file = f"tracks/{stems[entry.name]}.csv" if entry.rewritten else _written(entry.source, folder)
@@ -111,7 +102,7 @@ def add_entries(folder: Path, draft: Draft, columns: Iterable[str]) -> list[str]
         cells |= {"recording": added[-1], "file": file}
         rows.append({headers.setdefault(simplify(key), key): value for key, value in cells.items()})
     if added:
-        _replace_keeping_old(path, pd.DataFrame(rows, columns=list(headers.values())))
+        edit_table(path, lambda now: pd.concat([now, pd.DataFrame(rows, columns=list(headers.values()))]))
     for name, labels in draft.labels.items():
         Journal(folder / "labels" / "journal.jsonl").add_file(name, labels)
     for name, labels in draft.spare_labels.items():
@@ -142,13 +133,3 @@ def _free_name(entry: Entry, taken: set[str]) -> str:
     )
     taken.add(name)
     return name
-
-
-def _replace_keeping_old(path: Path, table: pd.DataFrame) -> None:
-    """Unless rows were only added, the file as the user saved it stays beside the new one."""
-    with replacing(path) as draft:
-        write_table(draft, table)
-        if path.exists() and not draft.read_bytes().startswith(path.read_bytes()):
-            shutil.copyfile(
-                path, next(x for n in count(1) if not (x := path.with_name(f"{path.name}.{n}.bak")).exists())
-            )

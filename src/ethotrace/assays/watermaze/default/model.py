@@ -11,11 +11,17 @@ from ethotrace.assays.watermaze.default.features import VERSION
 from ethotrace.errors import InputError
 from ethotrace.io.bundles import read_bundle
 from ethotrace.learn.correction import fit_correction
-from ethotrace.learn.forest import Forest, fit_forest
+from ethotrace.learn.forest import Forest, Recipe, fit_forest
 from ethotrace.model import Array, Bundle
 
-TEMPERATURE = 1.1  # boosted trees are a little too sure of new animals
-ROUNDS = 100
+TEMPERATURE = 1.15  # boosted trees are a little too sure of new animals
+# Unlike forests, whose mistakes partly cancel; each with the share of spans that it also sees in another view.
+RECIPES = (
+    (Recipe(120, 4, bins=63), 0.3),
+    (Recipe(120, 4), 0.3),
+    (Recipe(200, 3), 0.3),
+    (Recipe(120, 4, features=0.25), 0),
+)
 LEAST_SCORE = -7.0  # so that a few labels can overrule the forest anywhere
 UNLEARNT_SCORE = -4.0  # of a class that the lab adds, before its labels are counted
 
@@ -59,18 +65,13 @@ class StrategyModel:
 
     @classmethod
     def fit(cls, examples: Examples, names: Sequence[str], seed: int, bags: int) -> "StrategyModel":
-        """Fit from nothing. Each of `bags` forests sees the spans as they were, and in one other view."""
-        plain, others = examples.views[0], examples.views[1:]
-        allowed, weights = (
-            np.tile(examples.allowed, (2, 1)),
-            np.concatenate([0.7 * examples.weights, 0.3 * examples.weights]),
-        )
-        forests = [
-            fit_forest(
-                np.concatenate([plain, others[bag % len(others)]]), allowed, weights, seed + bag, ROUNDS
-            )
-            for bag in range(bags)
-        ]
+        """Fit from nothing, with the first `bags` of the `RECIPES`."""
+        plain, rng, forests = examples.views[0], np.random.default_rng(seed), []
+        for bag, (recipe, varied_share) in enumerate(RECIPES[:bags]):
+            varied = examples[rng.random(len(plain)) < varied_share]
+            features, allowed = np.r_[plain, varied.views[1 + bag]], np.r_[examples.allowed, varied.allowed]
+            weights = np.r_[examples.weights, varied.weights / 2]
+            forests.append(fit_forest(features, allowed, weights, seed + bag, recipe))
         scale = plain.mean(axis=0), plain.std(axis=0) + 0.01
         model = cls(tuple(names), Forest.mean(forests), *scale, 0, None, examples.labels, examples.labels)
         return replace(model, unusual=float(np.quantile(model.strangeness(plain), 0.99)))

@@ -7,13 +7,13 @@ import numpy as np
 
 from ethotrace.assays.watermaze.classification import Maze, Swims
 from ethotrace.assays.watermaze.default.features import SHORTEST, Pieces, course_of
-from ethotrace.assays.watermaze.default.model import Examples, StrategyModel
+from ethotrace.assays.watermaze.default.model import RECIPES, Examples, StrategyModel
 from ethotrace.assays.watermaze.vocabulary import LABELS, STRATEGIES
 from ethotrace.errors import InputError
 from ethotrace.model import Array, Bundle
 
 ENOUGH_ALONE = 1500  # with this many labels, a forest of the lab's own is better than a corrected one
-BAGS = 4
+BAGS = len(RECIPES)
 LONGEST = 1.4  # in segments: a longer label is taken as several
 
 

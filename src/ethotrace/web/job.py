@@ -1,0 +1,70 @@
+"""Long work in a process of its own, which can be stopped at any moment."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+import ethotrace
+from ethotrace.errors import InputError
+from ethotrace.web.changes import describe, snapshot
+
+
+class Job:
+    def __init__(self, folder: Path, task: str, method: str) -> None:
+        self.status: dict[str, Any] = {"task": task, "running": True, "stage": "Starting", "id": time.time()}
+        command = [sys.executable, "-m", __name__, str(folder), task, method]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        with self._process as process:
+            for line in process.stdout or ():
+                if line.startswith("{") and line.endswith("}\n"):
+                    self.status = self.status | json.loads(line)
+        ended = (
+            {}
+            if "summary" in self.status
+            else {"problems": ["It stopped unexpectedly. The terminal says why."]}
+        )
+        self.status = {**ended, **self.status, "running": False}
+
+    def cancel(self) -> None:
+        if self.status["running"]:
+            self.status = self.status | {"summary": "Cancelled. What was finished is kept for the next run."}
+            self._process.kill()
+
+
+def _work(folder: Path, task: str, method: str) -> None:
+    def say(**news: object) -> None:
+        print(json.dumps(news), flush=True)
+
+    def progress(stage: str, done: int, total: int) -> None:
+        say(stage=stage, done=done, total=total)
+
+    def end_with_the_server() -> None:
+        os.read(0, 1)  # returns when the server's end of the pipe closes
+        os._exit(1)
+
+    threading.Thread(target=end_with_the_server, daemon=True).start()
+    try:
+        before = snapshot(folder) if task == "train" else None
+        outcome = getattr(ethotrace, task)(folder, method=method, progress=progress)
+        summary = {
+            "run": "The results are up to date.",
+            "validate": outcome.summary.partition(" The tables")[0],
+        }.get(task)
+        if task == "train":
+            outcome = ethotrace.run(folder, method=method, progress=progress)
+            summary = f"Retrained. {describe(before, snapshot(folder))}"
+        say(summary=summary, notes=list(outcome.notes), problems=list(outcome.problems))
+    except (InputError, OSError) as error:
+        say(summary="", problems=str(error).splitlines())
+
+
+if __name__ == "__main__":
+    _work(Path(sys.argv[1]), *sys.argv[2:])

@@ -1,0 +1,190 @@
+"""The study as a whole: its design, its problems, its labels, long work and the results."""
+
+import getpass
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import pandas as pd
+from fastapi import APIRouter, HTTPException
+from fastapi.responses import FileResponse
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
+
+import ethotrace
+from ethotrace.assays.registry import ASSAYS
+from ethotrace.errors import InputError
+from ethotrace.io.video import is_video
+from ethotrace.model import Label, Strict
+from ethotrace.model.names import simplify
+from ethotrace.study.agreement import rater_agreement
+from ethotrace.study.editing import edit_table, read_cells
+from ethotrace.web.job import Job
+from ethotrace.web.session import Current, key_of
+
+router = APIRouter()
+
+
+@router.get("/api/about")
+def about(session: Current) -> dict[str, Any]:
+    known: dict[str, Any] = {
+        "id": key_of(str(session.folder)),
+        "title": session.folder.name,
+        "assays": list(ASSAYS),
+        "user": "me",
+    }
+    with suppress(OSError, KeyError):
+        known["user"] = getpass.getuser()
+    if not (session.folder / "study.toml").exists():
+        return known
+    study = session.study
+    return known | {
+        "title": study.settings.title or session.folder.name,
+        "assay": study.settings.assay,
+        "methods": study.assay.methods,
+        "outlines": study.assay.needs_outlines,
+        "video": any(is_video(recording.files[0]) for recording in study.recordings),
+    }
+
+
+@router.get("/api/design")
+def design(session: Current) -> dict[str, Any]:
+    cells, results = read_cells(session.folder / "recordings.csv"), session.folder / "results"
+    return {
+        "columns": list(cells),
+        "rows": cells.to_numpy().tolist(),
+        "results": sorted(
+            path.name for path in results.glob("*.*") if path.suffix in (".csv", ".xlsx", ".html")
+        ),
+        "labels": len(session.labels),
+        "agreement": rater_agreement(session.labels)
+        .astype(object)
+        .where(lambda x: x.notna(), None)
+        .to_dict("records"),
+    }
+
+
+@router.get("/api/problems")
+def problems(session: Current) -> dict[str, Any]:
+    return _said(ethotrace.check(session.folder))
+
+
+def _said(outcome: ethotrace.Outcome) -> dict[str, Any]:
+    return {"notes": outcome.notes, "problems": outcome.problems}
+
+
+class Cells(Strict):
+    rows: dict[NonNegativeInt, str]  # each with the recording that the page has in it
+    column: str
+    value: str
+
+
+@router.post("/api/design")
+def set_cells(session: Current, edit: Cells) -> None:
+    """A group also goes to the animals' other rows, where they have none."""
+
+    def change(cells: pd.DataFrame) -> pd.DataFrame:
+        headers, rows = {simplify(header): header for header in cells}, list(edit.rows)
+        if any(cells[headers["recording"]].get(row) != name for row, name in edit.rows.items()):
+            raise InputError("recordings.csv was changed elsewhere. Reload the page.")
+        if simplify(edit.column) in ("recording", ""):
+            raise InputError(
+                "A column needs a name; and labels are tied to `recording`, so that cannot change here."
+            )
+        column = headers.get(simplify(edit.column), edit.column)
+        cells[column] = cells.get(column, "")
+        cells.loc[rows, column] = edit.value.strip()
+        if simplify(column) == "group" and "animal" in headers:
+            same = cells[headers["animal"]].isin(set(cells.loc[rows, headers["animal"]]) - {""})
+            cells.loc[same & (cells[column] == ""), column] = edit.value.strip()
+        return cells
+
+    edit_table(session.folder / "recordings.csv", change)
+
+
+class Files(Strict):
+    source: Annotated[str, Field(min_length=1)]
+    assay: str
+    pattern: str = ""
+    fps: float | None = None
+
+
+@router.post("/api/files")
+def add_files(session: Current, files: Files) -> dict[str, Any]:
+    source = Path(files.source.strip().strip('"')).expanduser()
+    return _said(
+        ethotrace.init(
+            session.folder, source, assay=files.assay, pattern=files.pattern or None, fps=files.fps
+        )
+    )
+
+
+class Given(Strict):
+    recording: str
+    start_s: NonNegativeFloat
+    end_s: float
+    label: str
+    rater: str
+    events_s: tuple[float, ...] = ()
+
+    @model_validator(mode="after")
+    def _sound(self) -> Self:
+        if self.end_s < self.start_s or not all(map(simplify, self.label.split("+"))):
+            raise ValueError("a label needs a name, and cannot end before it starts")
+        return self
+
+
+class Change(Strict):
+    study: str
+    id: Annotated[str, Field(pattern=r"^[\w-]{8,64}$")]  # so that a change that is sent twice is made once
+    add: tuple[Given, ...] = ()
+    withdraw: tuple[Given, ...] = ()
+
+
+@router.post("/api/labels")
+def change_labels(session: Current, change: Change) -> None:
+    """Answers only when the change is on disk."""
+    if change.study != key_of(str(session.folder)):
+        raise HTTPException(409, "Another study is open at this address. Open this one again to save.")
+
+    def label(given: Given) -> Label:
+        name = "+".join(map(simplify, given.label.split("+")))
+        return Label(
+            session.recording(given.recording).id,
+            given.start_s,
+            given.end_s,
+            name,
+            given.rater,
+            given.events_s,
+        )
+
+    session.study.journal.change(change.id, list(map(label, change.add)), list(map(label, change.withdraw)))
+
+
+class Task(Strict):
+    task: Literal["run", "train", "validate", "cancel"]
+    method: str = "default"
+
+
+@router.post("/api/job")
+def start_job(session: Current, asked: Task) -> None:
+    if asked.task == "cancel":
+        if session.job:
+            session.job.cancel()
+    elif session.job and session.job.status["running"]:
+        raise InputError("Something is running already. Wait for it, or cancel it.")
+    else:
+        session.job = Job(session.folder, asked.task, asked.method)
+
+
+@router.get("/api/job")
+def job(session: Current) -> dict[str, Any]:
+    return session.job.status if session.job else {}
+
+
+@router.get("/results/{name:path}")
+def result(session: Current, name: str) -> FileResponse:
+    folder = session.folder / "results"
+    with suppress(ValueError, OSError):
+        if (path := (folder / name).resolve()).is_relative_to(folder.resolve()) and path.is_file():
+            return FileResponse(path)
+    raise HTTPException(404)

@@ -1,0 +1,104 @@
+"""Browsing paths, and the queue of segments to label."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from fastapi import APIRouter
+
+from ethotrace.assays.watermaze.figures.layout import colours_of
+from ethotrace.assays.watermaze.vocabulary import DIRECT_FINDING, LABELS
+from ethotrace.jobs import Runner
+from ethotrace.study.experiment import load
+from ethotrace.web.pictures import as_list
+from ethotrace.web.session import Current, Session, key_of, label_json, shown_as
+
+router = APIRouter(prefix="/api")
+QUEUE = 500
+MOST_POINTS = 3000
+
+
+@router.get("/trials")
+def trials(session: Current, blind: bool = True) -> dict[str, Any]:
+    measures = session.result("measures")
+    if measures is None or (segments := session.result("segments")) is None:
+        return {"trials": []}
+    given = {answer for label in session.labels for answer in label.answers} | set(segments["label"])
+    names = [*LABELS, *sorted(given - {*LABELS, ""})]
+    measured = set(measures.loc[measures["path_length_cm"] != "", "recording"])
+    shown = [shown_as(r, blind=blind) for r in session.study.recordings if r.id in measured]
+    return {
+        "trials": sorted(shown, key=lambda trial: trial["animal"]),
+        "colours": colours_of(names),
+        "classes": [name for name in names if name != DIRECT_FINDING],
+    }
+
+
+@router.get("/trials/{key}")
+def trial(session: Current, key: str) -> dict[str, Any]:
+    recording = session.recording(key)
+    tracks = session.remember(
+        "tracks", ["results/provenance.json"], lambda: load(session.study, Runner(1)).experiment.tracks
+    )
+    track = tracks[recording.id].observed() if recording.id in tracks else None
+    path = np.c_[track.time_s, track.xy][:: len(track) // MOST_POINTS + 1] if track else np.empty((0, 3))
+    timeline = session.result("strategies")
+    bouts = [] if timeline is None else timeline[timeline["recording"] == recording.id].itertuples()
+    return {
+        "path": as_list(path, 4),
+        "arena": recording.arena and recording.arena.model_dump(exclude_defaults=True),
+        "bouts": [(float(x.start_s), float(x.end_s), x.label) for x in bouts],
+    }
+
+
+@router.get("/segments")
+def segments(
+    session: Current,
+    rater: str,
+    blind: bool = True,
+    label: str = "",
+    below: float = 1.01,
+    animal: str = "",
+    state: str = "new",
+) -> list[dict[str, Any]]:
+    """The most useful first. `state` is `new`, `mine`, or `others`: labelled, but not yet by this rater."""
+    table = _ranked(session)
+    shown = {r.id: shown_as(r, blind=blind) for r in session.study.recordings}
+    table = table[table["recording"].isin([name for name, x in shown.items() if animal in ("", x["animal"])])]
+    table = table[(table["confidence"].fillna(0) < below) & ((table["label"] == label) | (not label))]
+    given: dict[tuple[str, float, float], dict[str, Any]] = {}
+    for x in session.labels:
+        given.setdefault((x.recording, round(x.start_s, 2), round(x.end_s, 2)), {})[x.rater] = x
+    queue = []
+    for name, start_s, end_s in zip(table["recording"], table["start_s"], table["end_s"], strict=True):
+        raters = given.get((name, round(start_s, 2), round(end_s, 2)), {})
+        if ("mine" if rater in raters else "others" if raters else "new") == state:
+            mine = label_json(raters[rater]) if rater in raters else None
+            queue.append({"key": key_of(name), "start_s": start_s, "end_s": end_s, "mine": mine})
+            if len(queue) == QUEUE:
+                break
+    return queue
+
+
+def _ranked(session: Session) -> pd.DataFrame:
+    """The run's suggestions, and then the other segments from the least sure."""
+
+    def rank() -> pd.DataFrame:
+        table, suggested = session.result("segments"), session.result("to_label")
+        table = (
+            pd.DataFrame(columns=["recording", "start_s", "end_s", "label", "confidence"])
+            if table is None
+            else table
+        )
+        spans = ["recording", "start_s", "end_s"]
+        table = (
+            table.assign(usefulness_rank="")
+            if suggested is None
+            else table.merge(suggested.drop(columns="label"), "left", spans)
+        )
+        numbers = {
+            name: pd.to_numeric(table[name]) for name in ("start_s", "end_s", "confidence", "usefulness_rank")
+        }
+        return table.assign(**numbers).sort_values(["usefulness_rank", "confidence"])
+
+    return session.remember("ranked", ["results/segments.csv"], rank)

@@ -1,0 +1,81 @@
+"""The server. It listens only on this computer, and answers only its own pages."""
+
+import socket
+import webbrowser
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from ethotrace.errors import InputError
+from ethotrace.study.settings import explain
+from ethotrace.web import arenas, episodes, overview, paths
+from ethotrace.web.session import Session
+
+USUAL_PORT = 8765  # the same each time, so that a page left open finds a restarted server
+_POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
+_RESULTS_POLICY = "default-src 'none'; img-src 'self' data:; media-src 'self'; style-src 'unsafe-inline'"
+
+
+def create_app(folder: Path, port: int) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.state.session = Session(folder.resolve())
+    hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}
+
+    @app.middleware("http")
+    async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+        host, headers = request.headers.get("host"), request.headers
+        foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site") and request.url.path != "/"
+        if host not in hosts or headers.get("origin", f"http://{host}") != f"http://{host}" or foreign:
+            return JSONResponse({"error": "This server answers only its own pages."}, 403)
+        response = await answer(request)
+        response.headers["content-security-policy"] = (
+            _RESULTS_POLICY if request.url.path.startswith("/results/") else _POLICY
+        )
+        response.headers.update({"x-content-type-options": "nosniff", "cache-control": "no-cache"})
+        return response
+
+    @app.exception_handler(InputError)
+    def refuse(_: Request, error: InputError) -> Response:
+        return JSONResponse({"error": str(error)}, 400)
+
+    @app.exception_handler(RequestValidationError)
+    def invalid(_: Request, error: RequestValidationError) -> Response:
+        fault = error.errors()[0]
+        return JSONResponse({"error": explain({**fault, "loc": fault["loc"][1:] or fault["loc"]})}, 400)
+
+    @app.exception_handler(OSError)
+    def failed(_: Request, error: OSError) -> Response:
+        return JSONResponse(
+            {"error": f"{error}. Check that the disk has room and no program has the file open."}, 503
+        )
+
+    for screen in (overview, arenas, paths, episodes):
+        app.include_router(screen.router)
+    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    return app
+
+
+def serve(folder: Path, port: int | None, announce: Callable[[str], None], *, browser: bool) -> None:
+    """Serve until interrupted. `announce` gets the address once it can be reached."""
+    if not folder.is_dir() and (folder.exists() or not folder.parent.is_dir()):
+        raise InputError(f"{folder} is not a folder. Name a study, or a new folder for one.")
+    try:
+        listener = socket.create_server(("127.0.0.1", USUAL_PORT if port is None else port))
+    except OSError:
+        if port is not None:
+            raise InputError(f"Port {port} is in use or not allowed. Choose another with --port.") from None
+        listener = socket.create_server(("127.0.0.1", 0))
+    with listener:
+        port = listener.getsockname()[1]
+        server = uvicorn.Server(
+            uvicorn.Config(create_app(folder, port), log_level="warning", timeout_graceful_shutdown=1)
+        )
+        announce(f"http://127.0.0.1:{port}/")
+        if browser:
+            webbrowser.open(f"http://127.0.0.1:{port}/")
+        server.run([listener])

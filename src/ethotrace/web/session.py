@@ -1,0 +1,89 @@
+"""The study that the app has open. All of it is on disk; this only remembers what is slow to read."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import pandas as pd
+from fastapi import Depends, Request
+
+from ethotrace.errors import InputError
+from ethotrace.model import Label, Recording
+from ethotrace.study.editing import read_cells
+from ethotrace.study.folder import Study
+from ethotrace.web.job import Job
+
+T = TypeVar("T")
+
+
+def key_of(name: str) -> str:
+    """What the page calls a recording or an animal, since a name can give away the group."""
+    return hashlib.sha256(name.encode()).hexdigest()[:10]
+
+
+def shown_as(recording: Recording, *, blind: bool) -> dict[str, str]:
+    animal = recording.animal or recording.id
+    when = ", ".join(f"{name} {cell}" for name in ("day", "trial") if (cell := recording.factor(name)))
+    name = f"Animal {key_of(animal)[:4].upper()}" if blind else animal
+    detail = "" if blind else " · ".join(filter(None, [recording.group, recording.id]))
+    return {
+        "key": key_of(recording.id),
+        "animal": name,
+        "title": ", ".join(filter(None, [name, when])),
+        "detail": detail,
+    }
+
+
+def label_json(label: Label) -> dict[str, Any]:
+    return {**vars(label), "recording": key_of(label.recording)}
+
+
+@dataclass
+class Session:
+    folder: Path
+    job: Job | None = None
+    _remembered: dict[str, tuple[object, Any]] = field(default_factory=dict)
+    _locks: dict[str, threading.Lock] = field(default_factory=dict)
+
+    def remember(self, name: str, files: Iterable[str], make: Callable[[], T]) -> T:
+        """What `make` gives, until the study's two files or any of these change."""
+        with self._locks.setdefault(name, threading.Lock()):
+            paths = [self.folder / file for file in ("study.toml", "recordings.csv", *files)]
+            stamp = [
+                (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None for path in paths
+            ]
+            if name not in self._remembered or self._remembered[name][0] != stamp:
+                self._remembered[name] = stamp, make()
+            return self._remembered[name][1]
+
+    @property
+    def study(self) -> Study:
+        """Faults in its files are passed over here, so that the app can show them and help to mend them."""
+        return self.remember("study", (), lambda: Study.open(self.folder, faults=[]))
+
+    @property
+    def labels(self) -> list[Label]:
+        return self.remember("labels", ["labels/journal.jsonl"], self.study.journal.labels)
+
+    def recording(self, key: str) -> Recording:
+        by_key = self.remember("keys", (), lambda: {key_of(r.id): r for r in self.study.recordings})
+        if key not in by_key:
+            raise InputError("That recording is no longer in recordings.csv. Reload the page.")
+        return by_key[key]
+
+    def result(self, name: str) -> pd.DataFrame | None:
+        """A table of the last run, as text."""
+        path = self.folder / "results" / f"{name}.csv"
+        return self.remember(
+            name, [f"results/{name}.csv"], lambda: read_cells(path) if path.exists() else None
+        )
+
+
+def _current(request: Request) -> Session:
+    return request.app.state.session
+
+
+Current = Annotated[Session, Depends(_current)]

@@ -1,0 +1,69 @@
+// Browsing trials, coloured by strategy.
+
+import { animate, FAINT, INK, Surface } from "./canvas.js";
+import { button, h, select, words } from "./dom.js";
+import { drawPool, notRun, placeAt, stretch } from "./pool.js";
+import { get, remembering } from "./server.js";
+
+const SPEED = 4;
+
+export default async function paths() {
+  const { trials, colours } = await get("trials");
+  if (!trials.length) return notRun();
+  const load = remembering((key) => get(`trials/${key}`), 30);
+  const pool = new Surface("canvas.floor", "The path", 1000, 1000), timeline = new Surface("canvas", "Strategies in time", 1600, 50);
+  const [title, detail, now, shares] = [h("h2"), h("span.quiet"), h("span.quiet"), h("div")];
+  const slider = h("input", { type: "range", step: "any", ariaLabel: "Time", oninput: () => seek(Number(slider.value)) });
+  const list = select("Trial", trials.map(({ title }, i) => [i, title]), 0, (i) => open(Number(i)));
+  list.size = 10;
+  let trial, index, time, playing = false;
+
+  function seek(to) {
+    const [first, last] = [trial.path[0][0], trial.path.at(-1)[0]];
+    slider.value = time = Math.min(to, last);
+    playing &&= to < last;
+    drawPool(pool, trial);
+    timeline.frame([first, 0, last, 1], { stretch: true });
+    timeline.band(first, last, FAINT, 0.15, 0.85);
+    for (const [from, until, name] of trial.bouts) {
+      if (from < time) pool.line(stretch(trial.path, from, Math.min(until, time)), colours[name], 6);
+      timeline.band(from, until, colours[name], 0.15, 0.85);
+    }
+    pool.dot(placeAt(trial.path, time), INK, 10);
+    timeline.band(time, time, INK);
+    now.textContent = `${time.toFixed(1)} s`;
+  }
+
+  function share([name, colour]) {
+    const total = trial.bouts.reduce((sum, [from, until, its]) => sum + (its === name ? until - from : 0), 0), swatch = h("span.swatch");
+    swatch.style.background = colour;
+    return h(total ? "p" : "p.quiet", {}, swatch, words(name), total > 0 && ` · ${total.toFixed(1)} s`);
+  }
+
+  async function open(wanted) {
+    list.value = index = (wanted + trials.length) % trials.length;
+    const own = index, loaded = await load(trials[own].key);
+    if (own !== index) return;
+    if (!loaded.path.length) throw new Error("This trial can no longer be read. The Study screen says why.");
+    [trial, title.textContent, detail.textContent] = [loaded, trials[own].title, trials[own].detail];
+    Object.assign(slider, { min: trial.path[0][0], max: trial.path.at(-1)[0] });
+    shares.replaceChildren(...Object.entries(colours).map(share));
+    seek(Infinity);
+    load(trials[(own + 1) % trials.length].key);
+  }
+
+  function play() {
+    if (time >= trial.path.at(-1)[0]) time = trial.path[0][0];
+    playing = !playing;
+  }
+
+  timeline.onDrag(([at]) => (seek(at), ([to]) => seek(to)));
+  animate(pool.element, (passed) => playing && seek(time + SPEED * passed));
+  await open(0);
+  return h(".columns", {},
+    h(".card", {}, h(".row", {}, title, detail), pool.element, timeline.element, h(".row", {}, button("Play", play, { key: " ", hint: "Space" }), slider, now)),
+    h(".stack", {},
+      h(".card.stack", {}, list, h(".row", {}, button("Previous", () => open(index - 1), { key: "arrowleft", hint: "←" }), button("Next", () => open(index + 1), { key: "arrowright", hint: "→" }))),
+      h(".card", {}, shares)),
+  );
+}

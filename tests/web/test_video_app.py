@@ -1,0 +1,168 @@
+"""Reviewing emesis and placing outlines in the browser, on MPEG-2 and WMV, which browsers cannot play."""
+
+import base64
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+from commands import ethotrace, read
+from encoding import encode
+from filming import act
+from playwright.sync_api import expect
+
+from ethotrace.shape.landmarks import as_complex
+from ethotrace.study.folder import Study
+from ethotrace.web.session import key_of
+
+
+@pytest.fixture(scope="module")
+def take():
+    return act("typical walk curved walk nose_at_wall", 19, seed=611, height=180)
+
+
+@pytest.fixture(scope="module")
+def first_run(take, tmp_path_factory):
+    study = tmp_path_factory.mktemp("review")
+    encode(study / "a.mpg", take.frames, "mpeg2video", bf="2")
+    encode(study / "b.wmv", act("", 5, height=180).frames, "wmv2")
+    (study / "study.toml").write_text('assay = "emesis"\n')
+    (study / "recordings.csv").write_text("recording,file,animal\na,a.mpg,a\nb,b.wmv,b\n")
+    ethotrace("run", study, "--workers", 1)
+    return study
+
+
+@pytest.fixture
+def study(first_run, tmp_path):
+    return shutil.copytree(first_run, tmp_path / "study")
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def verdict(page, key):
+    before = page.locator("#candidate").inner_text()
+    page.keyboard.press(key)
+    expect(page.locator("#candidate")).not_to_have_text(before)
+
+
+def click_signal(page, share):
+    box = (signal := page.get_by_role("img", name="The retch signal")).bounding_box()
+    signal.click(position={"x": share * box["width"], "y": box["height"] / 2})
+
+
+def test_rejecting_splitting_correcting_and_adding_reach_the_results(study, serve, page):
+    detected = read(study / "results/episodes.csv").sort_values("confidence")
+    assert len(detected) == 3
+    page.goto(serve(study).address + "#emesis")
+    expect(page.locator("main")).to_contain_text("to go")
+    while "Not counted" in page.locator("main").inner_text():
+        verdict(page, "n")
+
+    def shown():
+        seconds = float(page.locator("#candidate").inner_text().split(":")[-1])
+        return detected.iloc[np.abs(detected["start_s"] - seconds).argmin()]
+
+    def next_counted(key):
+        verdict(page, key)
+        while "Not counted" in page.locator("main").inner_text():
+            verdict(page, "n")
+
+    rejected = shown()
+    verdict(page, "y")
+    verdict(page, "u")
+    next_counted("n")
+    split = shown()
+    click_signal(page, 0.5)
+    press(page, "x")
+    expect(page.locator("#parts")).to_contain_text("then")
+    next_counted("y")
+    corrected = shown()
+    click_signal(page, 0.995)
+    press(page, "ArrowLeft", "ArrowLeft", "r")
+    next_counted("y")
+
+    page.get_by_label("Recording", exact=True).select_option(key_of("b"))
+    expect(page.locator("main")).to_contain_text("Your own look")
+    click_signal(page, 0.001)
+    press(
+        page,
+        *["ArrowRight"] * 30,
+        "b",
+        *["ArrowRight"] * 3,
+        "r",
+        *["ArrowRight"] * 6,
+        "r",
+        *["ArrowRight"] * 3,
+        "e",
+    )
+    verdict(page, "y")
+    page.get_by_label("From").fill("0")
+    page.get_by_label("To", exact=True).fill("0:00:04")
+    page.get_by_role("button", name="Mark as fully scored").click()
+    page.get_by_role("button", name="Run", exact=True).click()
+    expect(page.locator("#job")).to_contain_text("up to date")
+
+    found = read(study / "results/episodes.csv")
+    assert found["reviewed"].tolist() == [1] * 4
+
+    def within(episode):
+        return found.query(
+            f"recording == 'a' and {episode['start_s'] - 0.1} <= start_s < {episode['end_s']}"
+        )["retches"]
+
+    assert [len(within(x)) for x in (rejected, split, corrected)] == [0, 2, 1]
+    assert [within(split).sum(), within(corrected).sum()] == [split["retches"], corrected["retches"] + 1]
+    assert found.iloc[-1][["start_s", "end_s", "retches", "rate_hz"]].tolist() == pytest.approx(
+        [1, 1.4, 2, 5], abs=0.02
+    )
+    assert Study.open(study).journal.labels()[-1].label == "scored"
+
+
+@pytest.mark.parametrize("name", ["a", "b"])
+def test_the_frame_shown_is_the_frame_measured(study, serve, page, take, name):
+    """While the animal walks, each outline must fit its own picture better than the one before or after."""
+    start_s = next(event.start_s for event in take.events if event.kind == "walk") if name == "a" else 2
+    clip = page.request.get(
+        f"{serve(study).address}api/clip/{key_of(name)}?start_s={start_s}&end_s={start_s + 1}"
+    ).json()
+    pictures = [
+        cv2.imdecode(np.frombuffer(base64.b64decode(x.split(",")[1]), np.uint8), 0) for x in clip["pictures"]
+    ]
+    masks = [
+        cv2.fillPoly(np.zeros_like(pictures[0]), [np.round(x).astype(np.int32)], 1) > 0
+        for x in clip["outlines"]
+    ]
+    inside = [
+        np.mean([a[b].mean() for a, b in zip(pictures[1 + lag :], masks[1:-1], strict=False)])
+        for lag in (-1, 0, 1)
+    ]
+    assert np.argmin(inside) == 1
+
+
+def test_the_silhouette_is_previewed_and_placed_outlines_train_the_shape_model(study, serve, page, take):
+    page.goto(serve(study).address + "#arena")
+    page.get_by_role("button", name="Preview the silhouette").click()
+    expect(page.get_by_role("img", name="Animal found", exact=True)).to_have_count(4)
+    page.get_by_role("link", name="Outline").click()
+    expect(page.locator("#placed")).to_contain_text("0 outlines")
+    with page.expect_response("**/silhouettes/*"):
+        page.get_by_label("Recording", exact=True).select_option(key_of("a"))
+    page.wait_for_function("() => document.querySelector('#frame').textContent.includes('01.9')")
+    box = page.get_by_role("img", name="The animal").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 2)
+    page.mouse.up()
+    for count in range(1, 6):
+        page.keyboard.press("y")
+        expect(page.locator("#placed")).to_contain_text(f"{count} outlines")
+    placed = read(study / "labels/outlines.csv")
+    truth = as_complex(take.outlines().points[(placed["time_s"] * 30).round().astype(int), ::4])
+    off = np.abs(as_complex(placed.iloc[:, 3:].to_numpy().reshape(5, 10, 2)) - truth)
+    assert (off > 8).sum(axis=1).tolist() == [1, 0, 0, 0, 0]  # the one that was dragged away
+    page.get_by_role("button", name="Train the shape model").click()
+    expect(page.locator("#job")).to_contain_text("Retrained")
+    assert Study.open(study).model("shape").facts == {"outlines": 5}
