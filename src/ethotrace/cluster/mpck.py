@@ -8,11 +8,13 @@ With one diagonal metric A for all clusters, and distances measured by it, the o
 """
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from ethotrace.cluster import kernels
 from ethotrace.cluster.constraints import Constraints
+from ethotrace.cluster.dkm import dkm_starts
 from ethotrace.cluster.starts import starting_centres
 from ethotrace.model import Array
 
@@ -37,6 +39,7 @@ class MPCKMeans:
     k: int
     max_iterations: int = 200
     tolerance: float = 1e-4  # stop when the objective falls by less than this for each point
+    start: Literal["links", "dkm"] = "links"  # RODA's must-link neighbourhoods, or DKM++
 
     def fit(self, points: Array, constraints: Constraints, rng: np.random.Generator) -> Clustering:
         """Cluster the points (n, features). Links are used as given: none is inferred from the others."""
@@ -49,6 +52,8 @@ class MPCKMeans:
         cannot = np.ascontiguousarray(constraints.cannot, dtype=np.intp)
         if any(np.any((pairs < 0) | (pairs >= len(points))) for pairs in (must, cannot)):
             raise ValueError("a constraint names a point that does not exist")
+        if self.start == "dkm":
+            return self._run(points, must, cannot, dkm_starts(points, self.k), rng)
         return self._run(points, must, cannot, starting_centres(points, must, self.k, rng), rng)
 
     def _run(
