@@ -108,7 +108,7 @@ def sinuosity(piece: Piece) -> float:
 
 def pauses(piece: Piece) -> float:
     """The share of the time spent still."""
-    return _ratio(np.diff(piece.time_s) @ still_steps(piece.time_s, piece.xy), duration(piece))
+    return _ratio(np.diff(piece.time_s)[still_steps(piece.time_s, piece.xy)].sum(), duration(piece))
 
 
 def distance_to(site: str, piece: Piece) -> float:

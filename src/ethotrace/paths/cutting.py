@@ -14,7 +14,7 @@ from ethotrace.paths.catalogue import still_steps, strides, turns
 from ethotrace.paths.segments import ROUNDING, distance_along
 
 SHORTEST_STOP_S = 1.0
-FIDGET_CM = 4.0  # a shorter move does not end a stop
+FIDGET_CM = 4.0  # a move that gets no further than this does not end a stop
 STRIDES_IN_SCALE = 5
 STRAIGHT = 0.02  # 1 − cos of about 11°; differences between straighter paths count for little
 CUT_PENALTY = 10.0  # what a cut must gain, in twice the log likelihood
@@ -41,7 +41,7 @@ def by_sinuosity(
     if len(time_s) < 2:
         return np.empty((0, 2), dtype=np.intp), np.empty(0, dtype=bool)
     distance = distance_along(xy)
-    stopped = _stopped(time_s, xy, distance)
+    stopped = _stopped(time_s, xy)
     ends: list[tuple[int, int]] = []
     for first, last in _runs(stopped):
         if stopped[first]:
@@ -66,14 +66,15 @@ def _runs(steps: Array) -> list[tuple[int, int]]:
     return list(pairwise([0, *(np.flatnonzero(steps[1:] != steps[:-1]) + 1).tolist(), len(steps)]))
 
 
-def _stopped(time_s: Array, xy: Array, distance: Array) -> Array:
+def _stopped(time_s: Array, xy: Array) -> Array:
     """Whether each step is part of a stop."""
     stopped = still_steps(time_s, xy)
     for first, last in _runs(stopped):
         if time_s[last] - time_s[first] < SHORTEST_STOP_S and last - first < len(stopped):
             stopped[first:last] = False
     for first, last in _runs(stopped):
-        if distance[last] - distance[first] < FIDGET_CM and last - first < len(stopped):
+        reach_cm = np.hypot(*(xy[first : last + 1] - xy[first]).T).max()
+        if reach_cm < FIDGET_CM and last - first < len(stopped):
             stopped[first:last] = True
     return stopped
 
