@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from harness import ethotrace, main
 
+from ethotrace.assays.validation import animal_folds
 from ethotrace.assays.watermaze.default.training import class_names, examples_of, fit
 from ethotrace.assays.watermaze.swims import swims_of
-from ethotrace.assays.watermaze.validation import animal_folds
 from ethotrace.jobs import Runner
 from ethotrace.learn.choosing import most_useful
 

@@ -18,9 +18,7 @@ def test_the_stored_forest_answers_as_scikit_learn_does(classes, monkeypatch):
         HistGradientBoostingClassifier, "fit", lambda own, *data: boosters.append(own) or fit(own, *data)
     )
     truth = np.array(classes)[POINTS[:, : len(classes)].argmax(axis=1)]
-    forest = fit_forest(
-        POINTS, np.eye(4, dtype=bool)[truth], np.ones(400), seed=0, recipe=Recipe(20, Recipe(5, 5))
-    )
+    forest = fit_forest(POINTS, np.eye(4, dtype=bool)[truth], np.ones(400), seed=0, recipe=Recipe(20, 5))
     fresh = RNG.normal(size=(300, 12)).astype(np.float32)
     assert softmax(forest.scores(fresh), axis=1)[:, classes] == pytest.approx(
         boosters[0].predict_proba(fresh), abs=1e-5

@@ -86,7 +86,7 @@ def test_from_files_to_a_report_without_editing_a_file(first_run, tmp_path, serv
     (pool,) = Study.open(study).settings.arenas.values()
     assert [*pool.centre, pool.radius] == pytest.approx([0, 0, 72], abs=3)
     assert (pool.goal.centre, pool.width_cm, len(pool.ignore)) == ((-28, 26), 149, 1)
-    assert "# the real diameter" in (study / "study.toml").read_text()
+    assert "# the real width" in (study / "study.toml").read_text()
 
     page.get_by_role("link", name="Study").click()
     page.get_by_role("button", name="Run").click()

@@ -53,8 +53,11 @@ def init(
     except ValidationError as error:
         raise InputError(explain(error.errors()[0])) from None
     named = [Path(source) for source in ([sources] if isinstance(sources, PathLike) else sources)]
-    pool = not ASSAYS[assay].needs_outlines
-    draft = _draft(root, named, pattern, reading, Runner(1, progress), only_videos=not pool)
+    pool, needs_arena = (
+        "trial_limit_s" in ASSAYS[assay].settings.model_fields,
+        not ASSAYS[assay].needs_outlines,
+    )
+    draft = _draft(root, named, pattern, reading, Runner(1, progress), only_videos=not needs_arena)
     if not draft.entries:
         raise InputError(
             "\n".join([*draft.problems, f"No recording was found in {', '.join(map(str, named))}."])
@@ -62,19 +65,26 @@ def init(
     if existing:
         for entry in draft.entries:
             entry.cells |= {key: str(value) for key, value in given.items()}
-    elif pool:
-        geometry.propose(draft, width_cm)
-    added = writing.add_entries(root, draft, ("day", "trial") if pool else ("injection_s",))
+    elif needs_arena:
+        geometry.propose(draft, width_cm, pool=pool)
+    added = writing.add_entries(root, draft, ("day", "trial") if needs_arena else ("injection_s",))
     if not existing:
         with replacing(settings_path) as new:
             new.write_text(
-                writing.settings_text(draft, assay, ASSAYS[assay].hints, reading, pool=pool), encoding="utf-8"
+                writing.settings_text(
+                    draft, assay, ASSAYS[assay].hints, reading, pool=pool, needs_arena=needs_arena
+                ),
+                encoding="utf-8",
             )
     summary = (
         f"Added {plural(len(added), 'recording')} to {root}. Look over its "
         f"two files, then: ethotrace check {root}"
     )
-    return Outcome(summary, [*draft.notes, *_unknown(draft, pool=pool and not existing)], draft.problems)
+    return Outcome(
+        summary,
+        [*draft.notes, *_unknown(draft, pool=pool, arena=needs_arena and not existing)],
+        draft.problems,
+    )
 
 
 def _draft(
@@ -102,7 +112,7 @@ def _draft(
     return draft
 
 
-def _unknown(draft: Draft, *, pool: bool) -> list[str]:
+def _unknown(draft: Draft, *, pool: bool, arena: bool) -> list[str]:
     said = []
     for column in ("animal", "group"):
         if blank := sum(not entry.cells.get(column) for entry in draft.entries):
@@ -112,12 +122,12 @@ def _unknown(draft: Draft, *, pool: bool) -> list[str]:
             )
     arenas = list(draft.arenas.values())
     unknown = {
-        "the pool's `centre` and `radius`": not arenas,
-        "the pool's real diameter, `width_cm`": not arenas or not all(arena.width_cm for arena in arenas),
-        "the `goal`": not any(arena.goal for arena in arenas),
-        "the time limit, `trial_limit_s`": draft.trial_limit_s is None,
+        "the arena's place and size": not arenas,
+        "its real width, `width_cm`": not arenas or not all(x.width_cm for x in arenas),
+        "the `goal`": pool and not any(x.goal for x in arenas),
+        "the time limit, `trial_limit_s`": pool and draft.trial_limit_s is None,
     }
-    if pool and any(unknown.values()):
+    if arena and any(unknown.values()):
         said.append(
             f"Not known, and to be filled in in study.toml: {'; '.join(x for x in unknown if unknown[x])}."
         )

@@ -1,5 +1,6 @@
 """Work on a study folder."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from ethotrace.errors import InputError
 from ethotrace.io.tables import write_table
 from ethotrace.io.workbook import write_workbook
 from ethotrace.jobs import Progress, Runner
+from ethotrace.paths.catalogue import Feature
 from ethotrace.report.page import write_report
 from ethotrace.report.prism import prism_sheets
 from ethotrace.study import labelling
@@ -18,19 +20,30 @@ from ethotrace.study.attachments import contact_sheets, write_attachments
 from ethotrace.study.comparing import with_comparisons
 from ethotrace.study.experiment import Loaded, load
 from ethotrace.study.folder import Study
+from ethotrace.study.models import write_model
 from ethotrace.study.results import provenance, publishing, with_design
 
 
 def run(
-    folder: PathLike, *, method: str = "default", workers: int | None = None, progress: Progress | None = None
+    folder: PathLike,
+    *,
+    method: str = "default",
+    features: Mapping[str, Feature] | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
 ) -> Outcome:
-    """Do whatever is out of date, and write the tables, figures and report into the study's `results`."""
+    """Do whatever is out of date, and write the tables, figures and report into the study's `results`.
+
+    `features` are your own functions of a piece of path, by name, to describe motifs beside those in study.toml.
+    """
     study = Study.open(Path(folder))
     study.require_method(method)
     with study.exclusive():
         loaded = load(study, Runner(workers, progress))
         record = provenance(study, method)
-        findings = study.assay.analyse(loaded.experiment, method, study.model(method))
+        findings = study.assay.analyse(
+            replace(loaded.experiment, features=features or {}), method, study.model(method)
+        )
         tables = {
             **findings.tables,
             "measures": with_design(study, findings.tables["measures"], loaded.problems),
@@ -78,8 +91,6 @@ def validate(
     """Predict each animal's labels with a model that never saw that animal, and write how that went."""
     study = Study.open(Path(folder))
     study.require_method(method)
-    if study.assay.validate is None:
-        raise InputError(f"{study.folder}: the {study.settings.assay} assay has nothing to validate.")
     labelled = {label.recording for label in study.journal.labels()}
     if not labelled:
         raise InputError(
@@ -112,6 +123,8 @@ def _publish(
                 else {}
             )
             write_workbook(draft / "results.xlsx", {**findings.tables, **wide})
+        for name, model in findings.models.items():
+            write_model(draft / f"{name}.npz", study.settings.assay, name, model)
         write_attachments(draft, findings.attachments, study.cache, loaded.experiment.runner)
         findings = replace(findings, notes=[*loaded.notes, *findings.notes])
         write_report(draft / page, study, findings, loaded, record)

@@ -9,7 +9,8 @@ from pydantic import NonNegativeInt
 
 from ethotrace.io.tracks import Reading
 from ethotrace.jobs import Cache, Runner
-from ethotrace.model import Arena, Bundle, Label, Recording, Strict, Track
+from ethotrace.model import Arena, Array, Bundle, Label, Recording, Strict, Track
+from ethotrace.paths.catalogue import Feature
 from ethotrace.plots import Plot
 from ethotrace.stats.comparison import Measure
 
@@ -50,6 +51,9 @@ class Experiment(Generic[S]):
     labels: Sequence[Label]
     cache: Cache
     runner: Runner
+    events: Mapping[str, Mapping[str, Array]] = field(default_factory=dict)  # times that each tracker logged
+    motifs: Bundle | None = None  # those that the lab has named
+    features: Mapping[str, Feature] = field(default_factory=dict)  # the user's own, for motifs
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,7 @@ class Findings:
     methods: str = ""  # a paragraph that says what was done, from the settings that were used
     attachments: Sequence[Attachment] = ()
     compared: Compared | None = None
+    models: Mapping[str, Bundle] = field(default_factory=dict)  # found on the way, and worth keeping
     headline: str = ""  # the main result, in a sentence
     shown: Mapping[str, str] = field(default_factory=dict)  # small tables for the report, with their titles
 
@@ -95,7 +100,6 @@ class Assay(Generic[S]):
     check: Callable[[S, Recording], str | None]  # why a recording cannot be analysed, if it cannot
     train: Callable[[Experiment[S], str], Bundle]  # fit a method to the labels
     analyse: Callable[[Experiment[S], str, Bundle | None], Findings]  # with the trained model, if any
-    validate: Callable[[Experiment[S], str], Findings] | None = None  # predict each animal's labels, unseen
-    screen: Callable[[S, Sequence[Recording], Mapping[str, Track]], Mapping[str, str]] | None = (
-        None  # more faults
-    )
+    validate: Callable[[Experiment[S], str], Findings]  # predict each animal's labels without having seen it
+    # Faults that only the tracks can show, by recording.
+    screen: Callable[[S, Sequence[Recording], Mapping[str, Track]], Mapping[str, str]] | None = None

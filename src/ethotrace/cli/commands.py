@@ -69,11 +69,11 @@ def init(
         list[Path],
         typer.Argument(metavar="FILE_OR_DIR...", help="Videos, exports, or an Rtrack or RODA project."),
     ],
-    assay: Annotated[str, typer.Option(help="watermaze or emesis.")],
+    assay: Annotated[str, typer.Option(help="watermaze, emesis, openfield or avoidance.")],
     pattern: Annotated[
         str | None, typer.Option(help="What names hold, such as {group}_{animal}_d{day}_t{trial}.")
     ] = None,
-    width_cm: Annotated[float | None, typer.Option(help="The pool's real diameter.")] = None,
+    width_cm: Annotated[float | None, typer.Option(help="The arena's real width.")] = None,
     fps: Annotated[float | None, typer.Option(help="The frame rate, for exports that state none.")] = None,
     point: Annotated[str | None, typer.Option(help="Which body part, for exports that have several.")] = None,
     individual: Annotated[

@@ -3,7 +3,7 @@
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, PositiveFloat, model_validator
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from ethotrace.model.names import simplify
 from ethotrace.model.track import Array, Track
@@ -52,6 +52,11 @@ class Region(Strict):
             return np.array([[left, top], [right, top], [right, bottom], [left, bottom]])
         return np.array(self.corners)
 
+    @property
+    def middle(self) -> Array:
+        wall = self.boundary()
+        return (wall.min(axis=0) + wall.max(axis=0)) / 2
+
     def beyond(self, xy: Array) -> Array:
         """How far points (n, 2) lie outside the region: negative if inside."""
         if self.shape == "circle":
@@ -69,12 +74,41 @@ class Zone(Region):
     name: str
 
 
+class Sector(Strict):
+    """A wedge about the arena's middle. Angles run from +x towards +y."""
+
+    angle_deg: float  # of its middle
+    width_deg: float = Field(gt=0, le=180)
+    inner: NonNegativeFloat = 0
+    outer: PositiveFloat | None = None  # by default it reaches the wall
+
+    def beyond(self, offsets: Array) -> Array:
+        """About how far points (n, 2), given from the arena's middle, lie outside it: negative if inside."""
+        place = offsets @ np.array([1, 1j]) * np.exp(-1j * np.radians(self.angle_deg))
+        past = np.abs(np.angle(place)) - np.radians(self.width_deg / 2)
+        sideways = np.abs(place) * np.sin(np.minimum(past, np.pi / 2))
+        return np.max(
+            [
+                sideways,
+                np.abs(place) - (self.outer or np.inf),
+                self.inner - np.abs(place) if self.inner else sideways,
+            ],
+            axis=0,
+        )
+
+    def boundary(self, arena: Region) -> Array:
+        angles = np.radians(self.angle_deg + self.width_deg * np.linspace(-0.5, 0.5, 30))
+        arc = np.c_[np.cos(angles), np.sin(angles)]
+        return arena.middle + np.r_[arc * (self.outer or arena.radius or 0), arc[::-1] * self.inner]
+
+
 class Arena(Region):
     """`width_cm`, the arena's real extent along x, sets the scale."""
 
     width_cm: PositiveFloat | None = None
     goal: Circle | None = None
     old_goal: Circle | None = None  # where it was before a reversal
+    sector: Sector | None = None  # that is to be avoided
     zones: tuple[Zone, ...] = ()
     ignore: tuple[Region, ...] = ()  # whatever is found with its middle here is not the animal
 
@@ -90,11 +124,6 @@ class Arena(Region):
         if self.width_cm is None:
             raise ValueError("the arena has no `width_cm`")
         return self.width_cm / float(np.ptp(self.boundary()[:, 0]))
-
-    @property
-    def middle(self) -> Array:
-        wall = self.boundary()
-        return (wall.min(axis=0) + wall.max(axis=0)) / 2
 
     def to_cm(self, xy: Array) -> Array:
         """Points in centimetres from the middle of the arena."""

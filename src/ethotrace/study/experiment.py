@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ethotrace.assays.base import Experiment
@@ -10,7 +10,7 @@ from ethotrace.errors import InputError
 from ethotrace.io.tracks import Reading, read_export
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Runner
-from ethotrace.model import Recording, Track
+from ethotrace.model import Arena, Array, Recording, Track
 from ethotrace.shape.model import ShapeModel
 from ethotrace.study.consistency import design_doubts, design_faults
 from ethotrace.study.folder import Study
@@ -61,17 +61,21 @@ def load(study: Study, runner: Runner) -> Loaded:
 def inspect(study: Study, runner: Runner, *, track: bool) -> Loaded:
     """Unless asked to `track`, videos are only opened, which takes moments and not hours."""
     included = [recording for recording in study.recordings if not recording.exclusion]
+    included = [r if r.arena else replace(r, arena=_stated_arena(study, r)) for r in included]
     problems = {r.id: problem for r in included if (problem := _unusable(study, r))}
     filmed = [r for r in included if r.id not in problems and is_video(r.files[0])]
     videos = _track(study, filmed, runner, problems) if track else {}
     notes = [f"{name}: {note}" for name, video in videos.items() for note in video.notes]
     tracks, doubted = dict[str, Track](), dict[str, str]()
+    events: dict[str, Mapping[str, Array]] = {}
     for recording in runner.each("Reading", [r for r in included if r.id not in problems]):
         try:
             if is_video(recording.files[0]) and not track:
                 View.of(footage_of(recording, study.cache).parts[0].video, recording.arena)
             elif not study.assay.needs_outlines:
-                tracks[recording.id], doubts = _screened(study, recording, videos.get(recording.id))
+                tracks[recording.id], events[recording.id], doubts = _screened(
+                    study, recording, videos.get(recording.id)
+                )
                 doubted |= {recording.id: "; ".join(doubts)} if doubts else {}
         except InputError as error:
             problems[recording.id] = str(error)
@@ -86,7 +90,17 @@ def inspect(study: Study, runner: Runner, *, track: bool) -> Loaded:
             f"Labels were not used for recordings that recordings.csv does not list: {', '.join(strays)}."
         )
     labels = [label for label in labels if label.recording in kept]
-    experiment = Experiment(study.settings, list(kept.values()), tracks, videos, labels, study.cache, runner)
+    experiment = Experiment(
+        study.settings,
+        list(kept.values()),
+        tracks,
+        videos,
+        labels,
+        study.cache,
+        runner,
+        events,
+        study.model("motifs"),
+    )
     factors = "group", study.settings.compare.by, *study.settings.compare.strata
     return Loaded(
         experiment, problems, design_faults(included, factors, study.cache), design_doubts(included) + notes
@@ -102,6 +116,18 @@ def reading_of(study: Study, recording: Recording) -> Reading:
     """The study's way of reading exports, with what the recording's own row says."""
     own = {"fps": recording.fps, **recording.reading} if recording.fps else recording.reading
     return Reading.model_validate(study.settings.tracks.model_dump() | dict(own))
+
+
+def _stated_arena(study: Study, recording: Recording) -> Arena | None:
+    """The geometry in a file's own header, for a study that gives none. Any fault is met when it is read."""
+    try:
+        return (
+            None
+            if is_video(recording.files[0])
+            else read_export(recording.files[0], reading_of(study, recording)).arena
+        )
+    except InputError:
+        return None
 
 
 def _track(
@@ -120,14 +146,16 @@ def _track(
     return videos
 
 
-def _screened(study: Study, recording: Recording, video: TrackedVideo | None) -> tuple[Track, list[str]]:
+def _screened(
+    study: Study, recording: Recording, video: TrackedVideo | None
+) -> tuple[Track, Mapping[str, Array], list[str]]:
     export = None if video else read_export(recording.files[0], reading_of(study, recording))
     track = export.track if export else video.track()  # type: ignore[union-attr]
     screened = screen(track, recording.arena, export.unit if export else None, str(recording.files[0]))
     read = (
         [note.removeprefix(f"{recording.files[0]}: ").rstrip(".") for note in export.notes] if export else []
     )
-    return screened.track, [*read, *screened.doubts]
+    return screened.track, export.events if export else {}, [*read, *screened.doubts]
 
 
 def _unusable(study: Study, recording: Recording) -> str | None:

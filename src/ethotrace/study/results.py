@@ -17,7 +17,7 @@ from ethotrace.study.folder import Study
 def provenance(study: Study, method: str) -> dict[str, Any]:
     """What went into a result: the version, the settings, and the hash of every input."""
     inputs = [study.folder / "study.toml", study.folder / "recordings.csv", study.journal.path]
-    inputs += [study.model_path(method), study.model_path("shape")]
+    inputs += [study.model_path(method), study.model_path("shape"), study.model_path("motifs")]
     inputs += [path for r in study.recordings for path in (*r.files, r.background) if path]
     return {
         "ethotrace": version("ethotrace"),

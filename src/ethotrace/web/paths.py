@@ -1,21 +1,26 @@
 """Browsing paths, and the queue of segments to label."""
 
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from fastapi import APIRouter
 
-from ethotrace.assays.watermaze.figures.layout import colours_of
-from ethotrace.assays.watermaze.vocabulary import DIRECT_FINDING, LABELS
+from ethotrace.assays.layout import colours_of
+from ethotrace.assays.watermaze.vocabulary import DIRECT_FINDING
+from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
+from ethotrace.model import Bundle
+from ethotrace.model.names import simplify
 from ethotrace.study.experiment import load
+from ethotrace.study.models import read_model
 from ethotrace.web.pictures import as_list
 from ethotrace.web.session import Current, Session, key_of, label_json, shown_as
 
 router = APIRouter(prefix="/api")
 QUEUE = 500
-MOST_POINTS = 3000
+MOST_POINTS = 8000
 
 
 @router.get("/trials")
@@ -24,21 +29,48 @@ def trials(session: Current, blind: bool = True) -> dict[str, Any]:
     if measures is None or (segments := session.result("segments")) is None:
         return {"trials": []}
     given = {answer for label in session.labels for answer in label.answers} | set(segments["label"])
-    names = [*LABELS, *sorted(given - {*LABELS, ""})]
+    usual, motifs = session.study.assay.vocabulary(session.study.settings), _motifs(session)
+    names = list(dict.fromkeys([*usual, *([] if usual else motifs), *sorted(given - {""})]))
     measured = set(measures.loc[measures["path_length_cm"] != "", "recording"])
     shown = [shown_as(r, blind=blind) for r in session.study.recordings if r.id in measured]
     return {
         "trials": sorted(shown, key=lambda trial: trial["animal"]),
         "colours": colours_of(names),
-        "classes": [name for name in names if name != DIRECT_FINDING],
+        "classes": [
+            name for name in names if name != DIRECT_FINDING and not re.fullmatch(r"motif_\d+", name)
+        ],
+        "motifs": [] if usual else motifs,
     }
+
+
+def _motifs(session: Session) -> list[str]:
+    found = session.folder / "results" / "motifs.npz"
+    return (
+        read_model(found, session.study.settings.assay, ["motifs"])[1].facts["names"]
+        if found.exists()
+        else []
+    )
+
+
+@router.post("/motifs")
+def name_motifs(session: Current, names: list[str]) -> None:
+    """Naming the motifs also fixes them, so that a name stays with its motif when recordings are added."""
+    study, names = session.study, list(map(simplify, names))
+    _, model = read_model(study.results / "motifs.npz", study.settings.assay, ["motifs"])
+    if not all(names) or not len(set(names)) == len(names) == len(model.facts["names"]):
+        raise InputError("Give each motif a name of its own.")
+    study.save_model("motifs", Bundle(model.arrays, {**model.facts, "names": names}))
 
 
 @router.get("/trials/{key}")
 def trial(session: Current, key: str) -> dict[str, Any]:
     recording = session.recording(key)
-    tracks = session.remember(
-        "tracks", ["results/provenance.json"], lambda: load(session.study, Runner(1)).experiment.tracks
+    experiment = session.remember(
+        "tracks", ["results/provenance.json"], lambda: load(session.study, Runner(1)).experiment
+    )
+    tracks, arena = (
+        experiment.tracks,
+        next((r.arena for r in experiment.recordings if r.id == recording.id), None),
     )
     track = tracks[recording.id].observed() if recording.id in tracks else None
     path = np.c_[track.time_s, track.xy][:: len(track) // MOST_POINTS + 1] if track else np.empty((0, 3))
@@ -46,7 +78,7 @@ def trial(session: Current, key: str) -> dict[str, Any]:
     bouts = [] if timeline is None else timeline[timeline["recording"] == recording.id].itertuples()
     return {
         "path": as_list(path, 4),
-        "arena": recording.arena and recording.arena.model_dump(exclude_defaults=True),
+        "arena": arena and arena.model_dump(exclude_defaults=True),
         "bouts": [(float(x.start_s), float(x.end_s), x.label) for x in bouts],
     }
 

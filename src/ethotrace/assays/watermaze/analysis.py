@@ -6,15 +6,19 @@ import numpy as np
 import pandas as pd
 
 from ethotrace.assays.base import Findings
+from ethotrace.assays.layout import colours_of, design_table
+from ethotrace.assays.motifs.analysis import with_motifs
+from ethotrace.assays.motifs.segments import Walk
+from ethotrace.assays.roaming import Roam
 from ethotrace.assays.watermaze import wording
 from ethotrace.assays.watermaze.classification import Classification, Maze, Swims
 from ethotrace.assays.watermaze.compared import compared
 from ethotrace.assays.watermaze.figures import curves, pools, strategies
-from ethotrace.assays.watermaze.figures.layout import colours_of, design_table
 from ethotrace.assays.watermaze.measures import in_bins, in_zones, measure
 from ethotrace.assays.watermaze.methods import METHODS
 from ethotrace.assays.watermaze.probes import against_chance
 from ethotrace.assays.watermaze.segments import Segments, segments_of
+from ethotrace.assays.watermaze.settings import is_probe
 from ethotrace.assays.watermaze.swims import swims_of
 from ethotrace.assays.watermaze.timeline import bouts
 from ethotrace.assays.watermaze.vocabulary import column_stem
@@ -37,7 +41,9 @@ def analyse(experiment: Maze, method: str, trained: Bundle | None) -> Findings:
     measures = measures.astype({"found_goal": "Int64"})
     measures = measures.join(_strategy_measures(timeline, transitions, found.names), on="recording")
     first_s = [swim.track.time_s[0] if len(swim.track) else np.nan for swim in swims.values()]
-    trials = design_table(experiment.recordings).merge(measures.assign(first_s=first_s), on="recording")
+    trials = design_table(experiment.recordings).merge(
+        measures.assign(first_s=first_s, probe=list(map(is_probe, experiment.recordings))), on="recording"
+    )
     tables = {
         "measures": measures,
         "segments": _segment_table(segments, found),
@@ -54,7 +60,15 @@ def analyse(experiment: Maze, method: str, trained: Bundle | None) -> Findings:
         shown = {"probes": "Time in the goal's quadrant against chance", **shown}
     plots = [*_plots(trials, swims, tables, found.names), *found.findings.plots]
     methods = f"{wording.measuring(settings)} {found.findings.methods}"
-    return Findings(tables, plots, notes, methods, shown=shown, compared=compared(trials, found.names))
+    findings = Findings(tables, plots, notes, methods, shown=shown, compared=compared(trials, found.names))
+    if settings.motifs is None:
+        return findings
+    walks = {
+        name: Walk(Roam(x.track, pool), x.track)
+        for name, x in swims.items()
+        if (pool := pools_of[name]) and len(x.track) > 1
+    }
+    return with_motifs(findings, experiment, walks, settings.motifs, None, prefix="motif_")
 
 
 def _plots(

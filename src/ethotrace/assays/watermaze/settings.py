@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, PositiveFloat, model_validator
 
 from ethotrace.assays.base import Settings
+from ethotrace.assays.motifs.settings import Motifs
 from ethotrace.model import Recording, Strict
 
 _YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(
@@ -69,6 +70,7 @@ class WatermazeSettings(Settings):
     segments: Segmentation = Segmentation()
     strategies: Strategies = Strategies()
     zones: Zones = Zones()
+    motifs: Motifs | None = None  # only if study.toml has a [motifs] table
     roda: RodaSettings = RodaSettings()
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field, PositiveInt
 
 from ethotrace.errors import InputError
-from ethotrace.model import Track
+from ethotrace.model import Array, Track
 from ethotrace.model.arena import Arena, Strict
 from ethotrace.model.names import simplify
 
@@ -30,6 +30,7 @@ class Export:
     facts: Mapping[str, str] = field(default_factory=dict)  # animal, group, day, trial, and the user's own
     unit: str | None = None  # cm, mm, m or px
     arena: Arena | None = None
+    events: Mapping[str, Array] = field(default_factory=dict)  # times that the tracker logged, by kind
     trials: int = 1  # how many the file holds
     notes: Sequence[str] = ()  # what was chosen or repaired on the way
 

@@ -11,7 +11,8 @@ from ethotrace.io.sheets import Sheet
 from ethotrace.io.tables import Table
 from ethotrace.io.tracks.clock import timed
 from ethotrace.io.tracks.export import Export, Reading, Trial
-from ethotrace.model.arena import Arena
+from ethotrace.model import Array
+from ethotrace.model.arena import Arena, Sector
 
 _FACTS = ("Date", "Time", "Paradigm", "Frame", "ReinforcedSector")
 
@@ -37,7 +38,29 @@ def _read(sheet: Sheet, reading: Reading) -> Export:
     xy[(xy == 0).all(axis=1)] = np.nan
     track, notes = timed(sheet.source, table.numbers("1mstimestamp") / 1000, xy, table.place)
     export = Export(track, "Tracker", {name: header[name] for name in _FACTS if name in header}, "px")
-    return replace(export, arena=_arena(header), notes=notes)
+    return replace(export, arena=_arena(header), notes=notes, events=_events(table))
+
+
+def _events(table: Table) -> dict[str, Array]:
+    """The states are 0 outside, 1 just entered, 2 shock, 3 between shocks, 4 just left, and 5 not seen."""
+    if "state" not in table:
+        return {}
+    state, time_s = table.numbers("state"), table.numbers("1mstimestamp") / 1000
+    state, time_s = state[state < 5], time_s[state < 5]
+    before = np.r_[0, state[:-1]][: len(state)]
+    return {"entrances": time_s[(before == 0) & (state > 0)], "shocks": time_s[(before != 2) & (state == 2)]}
+
+
+def _sector(header: dict[str, str]) -> Sector | None:
+    """Tracker's angles run anticlockwise on the screen, which is from +x towards −y."""
+    angle, width, inner, outer = (
+        float(n.replace(",", ".")) for n in header.get("ReinforcedSector", "0 0 0 0").split()
+    )
+    return (
+        Sector(angle_deg=-angle % 360, width_deg=width, inner=inner, outer=outer)
+        if 0 < width <= 180
+        else None
+    )
 
 
 def _arena(header: dict[str, str]) -> Arena | None:
@@ -45,7 +68,11 @@ def _arena(header: dict[str, str]) -> Arena | None:
     try:
         x, y, diameter_m, per_cm = (float(n.replace(",", ".")) for key in stated for n in header[key].split())
         return Arena(
-            shape="circle", centre=(x, y), radius=diameter_m * 50 * per_cm, width_cm=diameter_m * 100
+            shape="circle",
+            centre=(x, y),
+            radius=round(diameter_m * 50 * per_cm, 3),
+            width_cm=diameter_m * 100,
+            sector=_sector(header),
         )
     except (KeyError, ValueError):
         return None  # the user is then asked for it, as with any other format

@@ -15,6 +15,7 @@ class Entry:
     cells: dict[str, str] = field(default_factory=dict)  # the other columns
     track: Track | None = None  # if it could be read
     unit: str | None = None
+    arena: Arena | None = None  # as its header gives it
     rewritten: bool = (
         False  # the study gets the track as a plain table, since the source cannot be read as it is
     )

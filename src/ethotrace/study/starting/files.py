@@ -52,6 +52,12 @@ def from_files(
             draft.entries += _exports(path, cells, reading, named_first=pattern is not None)
         except InputError as error:
             draft.problems.append(f"Not added: {error}")
+    turning = [entry for entry in draft.entries if entry.cells.get("Frame") == "ArenaFrame"]
+    if turning and len(turning) < len(draft.entries):
+        draft.entries = [entry for entry in draft.entries if entry.cells.get("Frame") != "ArenaFrame"]
+        draft.notes.append(
+            f"Passed over {len(turning)} files of the arena's frame, which is worked out from the room's."
+        )
     if unmatched:
         draft.notes.append(f"The pattern does not fit {len(unmatched)} of the names, such as {unmatched[0]}.")
     if by_words:
@@ -70,5 +76,5 @@ def _exports(path: Path, cells: dict[str, str], reading: Reading, *, named_first
         own = facts | cells if named_first else cells | facts
         own |= {"file_trial": str(trial)} if count > 1 else {}
         name = f"{path.stem}-{trial}" if count > 1 else path.stem
-        entries.append(Entry(name, path.absolute(), own, export.track, export.unit))
+        entries.append(Entry(name, path.absolute(), own, export.track, export.unit, export.arena))
     return entries

@@ -21,27 +21,39 @@ GOAL_RADII = 0.06
 LIKELY_POOL_CM, LIKELY_SPEED_CM_S = (80, 220), (10, 45)
 
 
-def propose(draft: Draft, width_cm: float | None) -> None:
-    """Fill in what the draft does not know, and say so."""
+def propose(draft: Draft, width_cm: float | None, *, pool: bool) -> None:
+    """Fill in what the draft does not know, and say so. Only a `pool` has a goal and a time limit."""
     tracks = [seen for entry in draft.entries if entry.track and len(seen := entry.track.observed()) > 1]
-    if draft.trial_limit_s is None and tracks:
+    if pool and draft.trial_limit_s is None and tracks:
         draft.trial_limit_s = _time_limit(tracks)
         if draft.trial_limit_s:
             draft.notes.append(
                 f"The longest trials all last {draft.trial_limit_s:g} s, so that is proposed as the time limit."
             )
+    if not draft.arenas and all(entry.arena for entry in draft.entries):
+        names = {
+            arena: f"arena{number}"
+            for number, arena in enumerate(dict.fromkeys(x.arena for x in draft.entries), 1)
+        }
+        draft.arenas = {name: arena for arena, name in names.items() if arena}
+        for entry in draft.entries if len(names) > 1 else ():
+            entry.cells["arena"] = names[entry.arena]
     if not draft.arenas:
-        pool = _pool_of(tracks, draft.trial_limit_s) if tracks else _pool_in_picture(draft.entries)
-        if pool:
-            what = "pool and the goal were" if pool.goal else "pool was"
+        if tracks:
+            arena = _pool_of(tracks, draft.trial_limit_s) if pool else _field_of(tracks)
+        else:
+            picture = _empty_picture(draft.entries)
+            arena = None if picture is None else _pool_in(picture) or (None if pool else _floor_in(picture))
+        if arena:
+            what = "arena and the goal were" if arena.goal else "arena was"
             draft.notes.append(
-                f"The {what} proposed from the {'paths' if tracks else 'picture'}. Check study.toml against your maze."
+                f"The {what} proposed from the {'paths' if tracks else 'picture'}. Check study.toml."
             )
-            draft.arenas["pool"] = pool
+            draft.arenas["pool" if pool else "arena"] = arena
     for name, arena in draft.arenas.items():
         if arena.width_cm is None:
             draft.arenas[name] = arena.model_copy(
-                update={"width_cm": width_cm or _real_width(draft, arena, tracks)}
+                update={"width_cm": width_cm or _real_width(draft, arena, tracks if pool else [])}
             )
 
 
@@ -81,7 +93,33 @@ def _ahead(path: Array, distance: float) -> complex:
     return complex(path[-1] + distance * np.sum(way / np.abs(way)))
 
 
-def _pool_in_picture(entries: Sequence[Entry]) -> Arena | None:
+def _field_of(tracks: Sequence[Track]) -> Arena | None:
+    """The box round the paths or, if they keep out of its corners, the circle that they follow."""
+    xy = np.concatenate([track.xy for track in tracks])
+    low, high = np.quantile(xy, [0.001, 0.999], axis=0)
+    middle, half = (low + high) / 2, CLEARANCE * (high - low) / 2
+    if not half.all():
+        return None
+    if np.mean(np.hypot(*((xy - middle) / half).T) > 1.1) < 0.002 and (wall := _pool_of(tracks, None)):
+        return wall.model_copy(update={"goal": None})
+    return Arena.model_validate(
+        {"shape": "rectangle", "corners": np.round([middle - half, middle + half], 3).tolist()}
+    )
+
+
+def _floor_in(grey: Array) -> Arena | None:
+    """The box round the patch of one shade that holds the picture's middle, as far as its edges let it spread."""
+    free = cv2.dilate(cv2.Canny(cv2.GaussianBlur(grey, (0, 0), 2), 10, 25), np.ones((5, 5), np.uint8)) == 0
+    _, _, boxes, _ = cv2.connectedComponentsWithStats(free.view(np.uint8), connectivity=4)
+    left, top, width, height, area = max(boxes[1:].tolist(), key=lambda box: box[4], default=[0] * 5)
+    return (
+        Arena(shape="rectangle", corners=((left, top), (left + width, top + height)))
+        if area > 0.15 * grey.size
+        else None
+    )
+
+
+def _empty_picture(entries: Sequence[Entry]) -> Array | None:
     first = next((find_parts(x.source.parent, x.source.name)[0] for x in entries if is_video(x.source)), None)
     try:
         video = scan(first) if first else None
@@ -90,9 +128,12 @@ def _pool_in_picture(entries: Sequence[Entry]) -> Arena | None:
     if video is None:
         return None
     frames = sample_frames(video, np.linspace(0, min(video.duration_s, 60), 9, endpoint=False), exact=True)
-    grey = np.median([displayed(video, frame.picture).mean(axis=2) for frame in frames], axis=0).astype(
+    return np.median([displayed(video, frame.picture).mean(axis=2) for frame in frames], axis=0).astype(
         np.uint8
     )
+
+
+def _pool_in(grey: Array) -> Arena | None:
     side = min(grey.shape)
     circles = cv2.HoughCircles(
         cv2.GaussianBlur(grey, (0, 0), 1.5),

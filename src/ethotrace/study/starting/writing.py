@@ -20,15 +20,15 @@ from ethotrace.study.settings import FORMAT
 from ethotrace.study.starting.draft import Draft, Entry
 
 _ALWAYS = ("recording", "file", "animal", "group")
-_POOL = """
-# Centres and radii are in the units of the files. For video that is pixels, from the top left corner.
-[arenas.{name}]
-shape = "circle"
-{centre}
-{radius}
-{width}  # the real diameter, which sets the scale
-{goal}  # the platform
-"""
+_UNITS = "\n# In the units of the files. For video that is pixels, from the top left corner.\n"
+_REMARKS = {
+    "width_cm": "the real width, which sets the scale",
+    "goal": "the platform",
+    "old_goal": "before the reversal",
+}
+_EXAMPLE = Arena(
+    shape="circle", centre=(320, 240), radius=200, width_cm=150, goal=Circle(centre=(400, 300), radius=15)
+)
 _COMPARE = """
 # [compare]
 # by = "group"            # any column of recordings.csv
@@ -37,30 +37,26 @@ _COMPARE = """
 """
 
 
-def settings_text(draft: Draft, assay: str, hints: str, reading: Reading, *, pool: bool) -> str:
+def settings_text(
+    draft: Draft, assay: str, hints: str, reading: Reading, *, pool: bool, needs_arena: bool
+) -> str:
     """A commented study.toml. What is not known is there as a comment, to be filled in."""
-
-    def line(key: str, value: object, example: object) -> str:
-        return f"# {key} = {_toml(example)}" if value is None else f"{key} = {_toml(value)}"
-
     text = f'# Lines that start with # are ignored.\nformat = {FORMAT}\nassay = "{assay}"\n# title = "My study"\n'
     if pool:
         text += (
-            line("trial_limit_s", draft.trial_limit_s, 60) + "  # a trial that lasts this long is a failure\n"
+            f"{'# ' * (not draft.trial_limit_s)}trial_limit_s = {draft.trial_limit_s or 60:g} "
+            " # a trial this long is a failure\n"
         )
-    arenas: dict[str, Arena | None] = {**draft.arenas} or {"pool": None}
-    for name, arena in arenas.items() if pool else ():
-        block = _POOL.format(
-            name=name if name.isascii() and name.isalnum() else _toml(name),
-            centre=line("centre", arena and arena.centre, (320, 240)),
-            radius=line("radius", arena and arena.radius, 200),
-            width=line("width_cm", arena and arena.width_cm, 150),
-            goal=line("goal", arena and arena.goal, Circle(centre=(400, 300), radius=15)),
-        )
-        text += block if arena else block.replace("\n[", "\n# [").replace("\nshape", "\n# shape")
-        text += (
-            f"old_goal = {_toml(arena.old_goal)}  # before the reversal\n" if arena and arena.old_goal else ""
-        )
+    example = _EXAMPLE.model_dump(exclude_defaults=True, exclude=None if pool else {"goal"})
+    arenas = {name: arena.model_dump(exclude_defaults=True) for name, arena in draft.arenas.items()}
+    for name, known in (arenas or {"pool" if pool else "arena": {}}).items() if needs_arena else ():
+        text += f"{_UNITS}{'# ' * (not known)}[arenas.{name if name.isascii() and name.isalnum() else _toml(name)}]\n"
+        wanted = {key: x for key, x in example.items() if key not in known and (not known or key in _REMARKS)}
+        for key, value in (known | wanted).items():
+            text += (
+                f"{'# ' * (key in wanted)}{key} = "
+                f"{_toml(value)}{f'  # {_REMARKS[key]}' if key in _REMARKS else ''}\n"
+            )
     if stated := reading.model_dump(exclude_defaults=True):
         text += "\n[tracks]  # how to read the exports\n" + "".join(
             f"{key} = {_toml(x)}\n" for key, x in stated.items()
@@ -69,8 +65,8 @@ def settings_text(draft: Draft, assay: str, hints: str, reading: Reading, *, poo
 
 
 def _toml(value: object) -> str:
-    if isinstance(value, Circle):
-        return f"{{ centre = {_toml(value.centre)}, radius = {_toml(value.radius)} }}"
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{key} = {_toml(x)}' for key, x in value.items())} }}"
     if isinstance(value, tuple):
         return f"[{', '.join(map(_toml, value))}]"
     return f"{value:.10g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)

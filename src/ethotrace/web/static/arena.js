@@ -89,7 +89,7 @@ export default async function arena(about) {
     };
   });
 
-  const tools = Object.entries(TOOLS).filter(([kind]) => !about.outlines || ["wall", "ignore"].includes(kind)).map(([kind, text], i) =>
+  const tools = Object.entries(TOOLS).filter(([kind]) => about.assay === "watermaze" || !(kind.endsWith("goal") || (about.outlines && kind === "zones"))).map(([kind, text], i) =>
     Object.assign(button(text, () => choose(kind), { key: `${i + 1}` }), { kind }));
   function choose(kind) {
     [tool, growing] = [kind, null];
@@ -126,7 +126,7 @@ export default async function arena(about) {
     h(".stack", {},
       h(".card", {},
         field("Recording", select("Recording", recordings, recording.key, (key) => ((chosen = key), dispatchEvent(new Event("refresh"))))),
-        h(".row", {}, field("Real width (cm)", width), !about.outlines && field("Time limit (s)", limit)),
+        h(".row", {}, field("Real width (cm)", width), about.assay === "watermaze" && field("Time limit (s)", limit)),
         parts,
         recording.arena && field("Save as a new arena, for this recording only", own),
         h(".row", {}, button("Save", save, { key: "s", main: true }), status)),

@@ -58,7 +58,7 @@ export default async function label() {
   }
 
   function drawChoices() {
-    choices.replaceChildren(...classes.map((name, i) => {
+    choices.replaceChildren(...(classes.length ? [] : [h("p.quiet", {}, "Add your own classes below.")]), ...classes.map((name, i) => {
       const choice = button(h("span", {}, words(name)), (event) => choose(name, event), { key: i < 10 ? `${(i + 1) % 10}` : undefined });
       choice.prepend(guide(name, colours[name]));
       return Object.assign(choice, { ariaPressed: name === first });

@@ -2,13 +2,23 @@
 
 import { animate, FAINT, INK, Surface } from "./canvas.js";
 import { button, h, select, words } from "./dom.js";
+import { start } from "./job.js";
 import { drawPool, notRun, placeAt, stretch } from "./pool.js";
-import { get, remembering } from "./server.js";
+import { get, post, remembering } from "./server.js";
 
 const SPEED = 4;
 
+function naming(motifs) {
+  const inputs = motifs.map((name) => h("input", { value: words(name), ariaLabel: `Name of ${words(name)}`, size: 14 }));
+  async function save() {
+    await post("motifs", inputs.map((input) => input.value));
+    await start("run");
+  }
+  return h("details.card", {}, h("summary", {}, "Name the motifs"), h("p.quiet", {}, "The report shows each one’s typical paths."), h(".row", {}, inputs, button("Save the names", save)));
+}
+
 export default async function paths() {
-  const { trials, colours } = await get("trials");
+  const { trials, colours, motifs } = await get("trials");
   if (!trials.length) return notRun();
   const load = remembering((key) => get(`trials/${key}`), 30);
   const pool = new Surface("canvas.floor", "The path", 1000, 1000), timeline = new Surface("canvas", "Strategies in time", 1600, 50);
@@ -64,6 +74,7 @@ export default async function paths() {
     h(".card", {}, h(".row", {}, title, detail), pool.element, timeline.element, h(".row", {}, button("Play", play, { key: " ", hint: "Space" }), slider, now)),
     h(".stack", {},
       h(".card.stack", {}, list, h(".row", {}, button("Previous", () => open(index - 1), { key: "arrowleft", hint: "←" }), button("Next", () => open(index + 1), { key: "arrowright", hint: "→" }))),
-      h(".card", {}, shares)),
+      h(".card", {}, shares),
+      motifs.length > 0 && naming(motifs)),
   );
 }

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ethotrace.assays.watermaze.figures.layout import legend, name_trials
+from ethotrace.assays.layout import legend, name_trials
 from ethotrace.assays.watermaze.measures import QUADRANTS
 from ethotrace.plots import INK, Plot, group_colours, panels
 

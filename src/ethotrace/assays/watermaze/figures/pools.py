@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from scipy.ndimage import gaussian_filter
 
-from ethotrace.assays.watermaze.figures.layout import legend, spaced, spread
+from ethotrace.assays.layout import legend, spaced, spread
 from ethotrace.assays.watermaze.swims import Swim
 from ethotrace.model import Array
 from ethotrace.plots import FAINT, INK, Plot, panels

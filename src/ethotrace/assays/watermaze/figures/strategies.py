@@ -9,7 +9,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ethotrace.assays.watermaze.figures.layout import legend, name_trials, spaced
+from ethotrace.assays.layout import legend, name_trials, spaced
 from ethotrace.assays.watermaze.vocabulary import column_stem
 from ethotrace.plots import FAINT, INK, Plot, panels
 

@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from ethotrace.assays.watermaze.settings import is_probe
 from ethotrace.model import Array, Recording
 
 # Paul Tol's muted palette, which colour-blind readers can tell apart.
@@ -45,7 +44,6 @@ def design_table(recordings: Sequence[Recording]) -> pd.DataFrame:
             "step": [steps[time] for time in times],
             "tick": ticks,
             "day": [day for day, _ in times],
-            "probe": [is_probe(r) for r in recordings],
             "axis": axis,
         }
     )

@@ -1,5 +1,6 @@
 """A method's answers against people's labels, in folds of whole animals."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -7,11 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ethotrace.assays.base import Findings
-from ethotrace.assays.watermaze.classification import Maze
-from ethotrace.assays.watermaze.methods import METHODS
-from ethotrace.assays.watermaze.swims import swims_of
-from ethotrace.assays.watermaze.vocabulary import LABELS
+from ethotrace.assays.base import Experiment, Findings
 from ethotrace.errors import InputError
 from ethotrace.io.labels import label_table
 from ethotrace.model import Array
@@ -21,7 +18,7 @@ FOLDS = 10
 NO_ANSWER = "no answer"
 
 
-def animal_folds(experiment: Maze) -> Array:
+def animal_folds(experiment: Experiment) -> Array:
     """A fold for each label, from 1. All of one animal's labels share theirs."""
     animal_of = {recording.id: recording.animal for recording in experiment.recordings}
     animals, which = np.unique(
@@ -34,15 +31,21 @@ def animal_folds(experiment: Maze) -> Array:
     return np.random.default_rng(experiment.settings.seed).permutation(len(animals))[which] % FOLDS + 1
 
 
-def validate(experiment: Maze, method: str) -> Findings:
-    folds = animal_folds(experiment)
-    predicted, own = METHODS[method].held_out(experiment, swims_of(experiment), folds)
+def assess(
+    experiment: Experiment,
+    method: str,
+    predicted: Sequence[str],
+    folds: Array,
+    own: Findings,
+    usual: Sequence[str],
+) -> Findings:
+    """Set held-out answers against the labels. `own` is what the method adds, and `usual` its classes in order."""
     table = label_table(experiment.labels).iloc[:, :4].assign(predicted=predicted, fold=folds)
     right = np.array([answer in x.answers for answer, x in zip(predicted, experiment.labels, strict=True)])
     # A label that allows two answers counts under the one that was given, or else under its first.
     truth = np.where(right, predicted, [label.answers[0] for label in experiment.labels])
     answers = table["predicted"].replace("", NO_ANSWER)
-    order = list(dict.fromkeys([*LABELS, *sorted({*truth, *answers} - {NO_ANSWER}), NO_ANSWER]))
+    order = list(dict.fromkeys([*usual, *sorted({*truth, *answers} - {NO_ANSWER}), NO_ANSWER]))
     confusion = pd.crosstab(truth, answers).reindex(
         index=[x for x in order if x in truth],
         columns=[x for x in order if x in {*truth, *answers}],

@@ -1,0 +1,104 @@
+"""What each motif looks like, what sets it apart, and who uses it."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ethotrace.assays.layout import colours_of
+from ethotrace.assays.motifs.segments import Described, Walk
+from ethotrace.assays.trial_figures import by_group, draw_arena
+from ethotrace.model import Array
+from ethotrace.plots import FAINT, INK, Plot, panels
+
+EXAMPLES = 12
+
+
+def all_figures(
+    walks: Mapping[str, Walk],
+    segments: Described,
+    classes: Array,
+    confidence: Array,
+    names: Sequence[str],
+    shares: pd.DataFrame,
+) -> list[Plot]:
+    """`shares` has the design of each recording, and then its share of time in each motif."""
+    titles = [name.replace("_", " ") for name in names]
+    return [
+        Plot(
+            "motif-paths",
+            "Typical paths of each motif",
+            (
+                f"The {EXAMPLES} clearest segments, as walked on the floor. A dot marks "
+                "where each starts; a stop is only a dot."
+            ),
+            partial(_draw_paths, walks, segments, classes, confidence, titles),
+        ),
+        Plot(
+            "motif-features",
+            "What sets each motif apart",
+            "Each feature's mean in the motif, in standard deviations from its mean over all segments.",
+            partial(_draw_features, segments, classes, titles),
+        ),
+        by_group(
+            "motif-use",
+            "Share of time in each motif",
+            shares,
+            dict(zip(shares.columns[-len(names) :], titles, strict=True)),
+        ),
+    ]
+
+
+def _draw_paths(
+    walks: Mapping[str, Walk], segments: Described, classes: Array, confidence: Array, titles: Sequence[str]
+) -> Figure:
+    columns = min(
+        len(titles), 4 if len(titles) in (4, 7, 8) or len(titles) > 10 else 3 if len(titles) == 6 else 5
+    )
+    rows = -(-len(titles) // columns)
+    figure, grid = panels(rows, columns, min(2.2, 7.2 / columns + 0.2) * rows)
+    for axes in grid.flat:
+        axes.set_axis_off()
+    for number, (axes, (title, colour)) in enumerate(
+        zip(grid.flat, colours_of(titles).items(), strict=False)
+    ):
+        own = np.flatnonzero(classes == number)
+        draw_arena(axes, walks[segments.recording[0]].roam.arena.model_copy(update={"sector": None}), FAINT)
+        for row in own[np.argsort(-confidence[own], kind="stable")[:EXAMPLES]]:
+            track, (start_s, end_s) = walks[segments.recording[row]].own, segments.time_s[row]
+            axes.plot(
+                *track.xy[(track.time_s >= start_s) & (track.time_s <= end_s)].T,
+                "o-",
+                color=colour,
+                markersize=2,
+                markevery=[0],
+                linewidth=0.8,
+            )
+        axes.set_title(title)
+    return figure
+
+
+def _draw_features(segments: Described, classes: Array, titles: Sequence[str]) -> Figure:
+    figure, ((axes,),) = panels(1, 1, 1 + 0.27 * len(titles))
+    table = pd.DataFrame(segments.features)
+    means = (
+        ((table - table.mean()) / (table.std() + 1e-9))
+        .groupby(classes)
+        .mean()
+        .reindex(range(len(titles)))
+        .to_numpy()
+    )
+    axes.imshow(means, "RdBu_r", vmin=-2.5, vmax=2.5, aspect="auto")
+    for (row, column), value in np.ndenumerate(means):
+        text = "" if np.isnan(value) else f"{value:+.1f}".replace("-", "−")
+        axes.text(column, row, text, ha="center", va="center", color="white" if abs(value) > 1.5 else INK)
+    axes.set_yticks(range(len(titles)), titles)
+    axes.set_xticks(
+        range(len(segments.names)),
+        [name.replace("_", " ") for name in segments.names],
+        rotation=25,
+        ha="right",
+    )
+    return figure
