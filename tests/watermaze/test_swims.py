@@ -2,8 +2,11 @@ import numpy as np
 import pytest
 
 from ethotrace.assays.watermaze import WATERMAZE
+from ethotrace.assays.watermaze.roda.intervals import interval_strategies
+from ethotrace.assays.watermaze.settings import RodaSettings
 from ethotrace.assays.watermaze.swims import swim_of
-from ethotrace.assays.watermaze.timeline import bouts, interval_strategies
+from ethotrace.assays.watermaze.timeline import bouts
+from ethotrace.assays.watermaze.vocabulary import LABELS
 from ethotrace.model import Arena, Circle, Recording, Track
 
 # Two pixels to the centimetre: a pool of radius 100 cm, with a platform of radius 5 cm at x = 50 cm.
@@ -51,7 +54,9 @@ def test_what_cannot_be_known_is_unknown():
 def test_a_long_gap_is_bridged_for_length_but_gets_no_strategy():
     swim = swim_of(track((0, -100), (10, 0), (20, -100), (30, 0), (40, -100), lost=(12, 16)), POOL, 60)
     spans = np.array([[1, 99], [101, 199], [201, 299], [301, 399]])
-    found = bouts(swim, *interval_strategies(swim, spans, np.array([0, 0, 0, 1]), np.ones(8)))
+    found = bouts(
+        swim, *interval_strategies(swim, spans, np.array([0, 0, 0, 1]), np.ones(8), RodaSettings()), LABELS
+    )
     assert swim.length_cm == pytest.approx(400)
     assert [label for *_, label in found] == ["thigmotaxis", "thigmotaxis", "incursion"]
     assert np.array([span for *span, _ in found]) == pytest.approx(np.array([[0, 12], [16, 30], [30, 40]]))
@@ -60,7 +65,14 @@ def test_a_long_gap_is_bridged_for_length_but_gets_no_strategy():
 @pytest.mark.parametrize(("end_cm", "expected"), [(40, [(0, 10, "direct_finding")]), (0, [])])
 def test_a_short_path_is_direct_finding_only_if_it_succeeds(end_cm, expected):
     swim = swim_of(track((0, -60), (10, end_cm)), POOL, 60)
-    assert bouts(swim, *interval_strategies(swim, np.empty((0, 2)), np.empty(0, int), np.ones(8))) == expected
+    assert (
+        bouts(
+            swim,
+            *interval_strategies(swim, np.empty((0, 2)), np.empty(0, int), np.ones(8), RodaSettings()),
+            LABELS,
+        )
+        == expected
+    )
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 import joblib
@@ -34,7 +35,7 @@ class Runner:
             with threadpool_limits(1):
                 return [work(task) for task in self.each(stage, tasks)]
         with joblib.parallel_config(
-            "loky", inner_max_num_threads=1, initializer=_die_with, initargs=(os.getpid(),)
+            "loky", inner_max_num_threads=1, initializer=_start, initargs=(os.getpid(), Path.cwd())
         ):
             warnings.filterwarnings(
                 "ignore", "A worker stopped while some jobs"
@@ -60,8 +61,9 @@ class Runner:
                 yield tasks[done]
 
 
-def _die_with(parent: int) -> None:
-    """End this worker when the process that started it is killed."""
+def _start(parent: int, folder: Path) -> None:
+    """Work in the parent's folder, and end when it is killed. Workers are reused only while both stay the same."""
+    os.chdir(folder)
 
     def watch() -> None:
         while os.getppid() == parent:

@@ -27,14 +27,16 @@ def discover(samples: Array, background: Array, inside: Array, *, trusted: bool)
     if not trusted:
         darkest, brightest = extremes(samples)
         trials.append((samples[::2], {1: brightest, -1: darkest}))
-    found = [
-        _likeliest(
-            [x for sample in some for sign in signs for x in _sightings(sample, signs[sign], sign, inside)],
-            trusted,
-        )
+    sightings = [
+        [x for sample in some for sign in signs for x in _sightings(sample, signs[sign], sign, inside)]
         for some, signs in trials
     ]
-    return max(found, key=lambda scored: scored[0])[1]
+    look = max((_likeliest(own, trusted) for own in sightings), key=lambda scored: scored[0])[1]
+    if look or trusted:
+        return look
+    # Crowds of glints as large as the animal can outnumber it. It is then known from where it was alone.
+    lone = [x for x in sightings[0] if x[2]]
+    return _likeliest(lone, trusted, least_places=len(samples) / 10)[1]
 
 
 def changed(picture: Array, other: Array) -> Array:
@@ -43,7 +45,7 @@ def changed(picture: Array, other: Array) -> Array:
 
 
 def _likeliest(
-    sightings: list[tuple[complex, Appearance, bool]], trusted: bool
+    sightings: list[tuple[complex, Appearance, bool]], trusted: bool, least_places: float = 0
 ) -> tuple[float, Appearance | None]:
     if not sightings:
         return 0, None
@@ -61,7 +63,7 @@ def _likeliest(
     solitary = alike @ (novelty * alone) > 0.4 * (alike @ novelty)
     places = alike @ novelty * (steady & solitary | trusted)
     score = np.sqrt(places * area) * contrast**2
-    score *= trusted | (places >= LEAST_PLACES) & (score >= LEAST_SCORE)
+    score *= trusted | (places >= max(LEAST_PLACES, least_places)) & (score >= LEAST_SCORE)
     if not score.any():
         return 0, None
     # A large thing that only passes through gives way to one as plain that is seen longer and more widely.
