@@ -105,12 +105,13 @@ def test_darkness_is_not_observed(tmp_path):
         {"lights": ((4, 0.4),)},
         {"cup_moves_s": 4},
         {"surface": "water"},
+        {"surface": "water", "floor": 60, "coat": 225, "seed": 1},
         {"bedding_moves_s": (2, 4, 6)},
     ],
-    ids=lambda trouble: str(*trouble),
+    ids=lambda trouble: "-".join(trouble),
 )
 def test_an_empty_scene_has_no_animal(tmp_path, trouble):
-    video = follow(act("", 8, absent=((0, 99),), **trouble).save(tmp_path / "cage.mp4"))
+    video = follow(act("", 12, absent=((0, 99),), **trouble).save(tmp_path / "cage.mp4"))
     assert video.observed.total_s == 0
     assert "no animal was found" in video.notes[0]
 

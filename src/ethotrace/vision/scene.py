@@ -216,8 +216,9 @@ def _find(samples: Array, supplied: Array | None, view: View) -> _Found | None:
     roamer, bed = against(median, trusted=False), resident(rough, median, inside)
     if bed is not None and not (roamer and _keeps_away(roamer, bed)):
         stayer = against(cv2.inpaint(median, bed.view(np.uint8), 3, cv2.INPAINT_NS), trusted=True)
-        # The digits of a clock and the glints in a patch of glare are small parts of it.
-        return stayer if stayer and stayer.look.area > bed.sum() / 5 else None
+        # The digits of a clock and the glints in a patch of glare are small parts of it, or come and go.
+        constant = stayer and sum(map(bool, stayer.places)) >= len(samples) / 2
+        return stayer if stayer and constant and stayer.look.area > bed.sum() / 5 else None
     return roamer
 
 
