@@ -20,7 +20,7 @@ WAIT = """([key, heading]) => new Promise((done) => {
 })"""
 
 
-def _measure(study: Path, screen: str, heading: str, key: str, presses: int, pause_ms: int) -> None:
+def measure(study: Path, screen: str, heading: str, key: str, presses: int, pause_ms: int) -> None:
     command = [sys.executable, "-m", "ethotrace", "open", study, "--port", "0", "--no-browser"]
     with (
         subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server,
@@ -45,7 +45,7 @@ def _measure(study: Path, screen: str, heading: str, key: str, presses: int, pau
 def segments(data: Path, work: Path) -> None:
     study = epfl.labelled_copy(data, work / "epfl-app")
     ethotrace("run", study)
-    _measure(study, "#label", "#segment", "1", presses=200, pause_ms=100)
+    measure(study, "#label", "#segment", "1", presses=200, pause_ms=100)
 
 
 def candidates(data: Path, work: Path) -> None:
@@ -55,7 +55,7 @@ def candidates(data: Path, work: Path) -> None:
     (study / "study.toml").write_text('assay = "emesis"\n')
     (study / "recordings.csv").write_text("recording,file\nlong,long.mp4\n")
     ethotrace("run", study)
-    _measure(study, "#emesis", "#candidate", "s", presses=20, pause_ms=1000)
+    measure(study, "#emesis", "#candidate", "s", presses=20, pause_ms=1000)
 
 
 if __name__ == "__main__":

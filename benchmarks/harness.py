@@ -43,6 +43,7 @@ def loop(source: Path, target: Path, times: int) -> Path:
     """Repeat a video end to end, without encoding it again."""
     if not target.exists():
         with av.open(str(source)) as reader, av.open(str(target), "w") as writer:
+            writer.metadata["title"] = target.stem  # so that no two files are equal
             original = reader.streams.video[0]
             stream = writer.add_stream_from_template(original)
             packets = [(bytes(x), x.pts, x.dts, x.is_keyframe) for x in reader.demux(original) if x.size]

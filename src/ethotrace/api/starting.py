@@ -14,6 +14,7 @@ from ethotrace.io.video import is_video
 from ethotrace.jobs import Progress, Runner
 from ethotrace.study.experiment import inspect
 from ethotrace.study.folder import Study
+from ethotrace.study.provenance import outdated
 from ethotrace.study.settings import explain, read_settings
 from ethotrace.study.starting import geometry, roda, rtrack, writing
 from ethotrace.study.starting.draft import Draft
@@ -138,10 +139,16 @@ def check(folder: PathLike, *, progress: Progress | None = None) -> Outcome:
     """Find every problem in the settings, the design, the geometry and the tracks. Videos are not tracked."""
     faults: list[str] = []
     study = Study.open(Path(folder), faults)
-    loaded = inspect(study, Runner(1, progress), track=False)
+    loaded = inspect(study, Runner(1, progress), "open")
     faults += loaded.faults
+    for name in (*study.assay.methods, "shape"):
+        try:
+            study.model(name)
+        except InputError as error:
+            faults.append(str(error))
+    notes = [*outdated(study, Runner(1, progress)), *loaded.notes]
     summary = (
         f"Checked {plural(len(study.recordings), 'recording')}: {plural(len(faults), 'problem')} "
-        f"and {plural(len(loaded.notes), 'note')}."
+        f"and {plural(len(notes), 'note')}."
     )
-    return Outcome(summary, loaded.notes, faults)
+    return Outcome(summary, notes, faults)

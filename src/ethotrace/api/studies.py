@@ -1,6 +1,7 @@
 """Work on a study folder."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from ethotrace.errors import InputError
 from ethotrace.io.tables import write_table
 from ethotrace.io.workbook import write_workbook
 from ethotrace.jobs import Progress, Runner
+from ethotrace.jobs.cluster import connected
 from ethotrace.paths.catalogue import Feature
 from ethotrace.report.page import write_report
 from ethotrace.report.prism import prism_sheets
@@ -21,7 +23,8 @@ from ethotrace.study.comparing import with_comparisons
 from ethotrace.study.experiment import Loaded, load
 from ethotrace.study.folder import Study
 from ethotrace.study.models import write_model
-from ethotrace.study.results import provenance, publishing, with_design
+from ethotrace.study.provenance import outdated, provenance
+from ethotrace.study.results import REPORT, VALIDATION, Publication, with_design
 
 
 def run(
@@ -30,17 +33,19 @@ def run(
     method: str = "default",
     features: Mapping[str, Feature] | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Outcome:
     """Do whatever is out of date, and write the tables, figures and report into the study's `results`.
 
     `features` are your own functions of a piece of path, by name, to describe motifs beside those in study.toml.
+    `scheduler` is the address of a Dask scheduler, whose workers then take the place of local ones.
     """
-    study = Study.open(Path(folder))
-    study.require_method(method)
-    with study.exclusive():
-        loaded = load(study, Runner(workers, progress))
-        record = provenance(study, method)
+    study = _open(folder, method, workers, scheduler)
+    with _working(study, Runner(workers, progress), scheduler) as runner:
+        REPORT.begin(study.results)
+        record = provenance(study, method, REPORT, runner)
+        loaded = load(study, runner)
         findings = study.assay.analyse(
             replace(loaded.experiment, features=features or {}), method, study.model(method)
         )
@@ -59,25 +64,30 @@ def run(
             )
         else:
             findings = with_comparisons(study, findings)
-        _publish(study, loaded, findings, record, "provenance.json", "report.html")
+        _publish(study, loaded, findings, record, REPORT)
+        stale = outdated(study, runner, (VALIDATION,))
     done = plural(len(loaded.experiment.recordings), "recording")
-    summary = f"Analysed {done}. The report is {study.results / 'report.html'}"
-    return Outcome(summary, [*loaded.notes, *findings.notes], loaded.faults, findings.tables)
+    summary = f"Analysed {done}. The report is {study.results / REPORT.page}"
+    return Outcome(summary, [*loaded.notes, *findings.notes, *stale], loaded.faults, findings.tables)
 
 
 def train(
-    folder: PathLike, *, method: str = "default", workers: int | None = None, progress: Progress | None = None
+    folder: PathLike,
+    *,
+    method: str = "default",
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
 ) -> Outcome:
     """Fit a method to the study's labels, and the shape model to its placed outlines if it has any."""
-    study = Study.open(Path(folder))
-    study.require_method(method)
-    with study.exclusive():
+    study = _open(folder, method, workers, scheduler)
+    with _working(study, Runner(workers, progress), scheduler) as runner:
         saved = []
         if labelling.outlines_path(study).exists():
             saved.append(study.save_model("shape", labelling.train_shape(study)))
             if not study.journal.labels():
                 return Outcome(f"Saved {saved[0]}, which `ethotrace run` will use.")
-        loaded = load(study, Runner(workers, progress))
+        loaded = load(study, runner)
         saved.append(study.save_model(method, study.assay.train(loaded.experiment, method)))
     command = "ethotrace run" if method == "default" else f"ethotrace run --method {method}"
     return Outcome(
@@ -86,11 +96,15 @@ def train(
 
 
 def validate(
-    folder: PathLike, *, method: str = "default", workers: int | None = None, progress: Progress | None = None
+    folder: PathLike,
+    *,
+    method: str = "default",
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
 ) -> Outcome:
     """Predict each animal's labels with a model that never saw that animal, and write how that went."""
-    study = Study.open(Path(folder))
-    study.require_method(method)
+    study = _open(folder, method, workers, scheduler)
     labelled = {label.recording for label in study.journal.labels()}
     if not labelled:
         raise InputError(
@@ -101,19 +115,41 @@ def validate(
             f"{study.folder / 'recordings.csv'}: validation keeps animals apart, but recording {nameless[0]} has "
             "no `animal`. Fill in that column."
         )
-    with study.exclusive():
-        loaded = load(study, Runner(workers, progress))
-        record = provenance(study, method)
+    with _working(study, Runner(workers, progress), scheduler) as runner:
+        VALIDATION.begin(study.results)
+        record = provenance(study, method, VALIDATION, runner)
+        loaded = load(study, runner)
         findings = study.assay.validate(loaded.experiment, method)
-        _publish(study, loaded, findings, record, "validation.json", "validation.html")
-    summary = f"{findings.headline} The tables and figures are in {study.results / 'validation.html'}"
+        _publish(study, loaded, findings, record, VALIDATION)
+    summary = f"{findings.headline} The tables and figures are in {study.results / VALIDATION.page}"
     return Outcome(summary, [*loaded.notes, *findings.notes], loaded.faults, findings.tables)
 
 
+def _open(folder: PathLike, method: str, workers: int | None, scheduler: str | None) -> Study:
+    if workers and scheduler:
+        raise InputError(
+            "With --scheduler, the cluster decides how many workers there are. Leave out --workers."
+        )
+    study = Study.open(
+        Path(folder).absolute() if scheduler else Path(folder)
+    )  # workers start in other folders
+    study.require_method(method)
+    return study
+
+
+@contextmanager
+def _working(study: Study, local: Runner, scheduler: str | None) -> Iterator[Runner]:
+    with (
+        study.exclusive(),
+        connected(scheduler, study.cache.folder, study.files) if scheduler else nullcontext() as cluster,
+    ):
+        yield replace(local, cluster=cluster)
+
+
 def _publish(
-    study: Study, loaded: Loaded, findings: Findings, record: dict[str, Any], record_name: str, page: str
+    study: Study, loaded: Loaded, findings: Findings, record: dict[str, Any], kind: Publication
 ) -> None:
-    with publishing(study.results, record_name, record) as draft:
+    with kind.publishing(study.results, record) as draft:
         for name, table in findings.tables.items():
             write_table(draft / f"{name}.csv", table)
         if findings.compared:
@@ -127,4 +163,4 @@ def _publish(
             write_model(draft / f"{name}.npz", study.settings.assay, name, model)
         write_attachments(draft, findings.attachments, study.cache, loaded.experiment.runner)
         findings = replace(findings, notes=[*loaded.notes, *findings.notes])
-        write_report(draft / page, study, findings, loaded, record)
+        write_report(draft / kind.page, study, findings, loaded, record)

@@ -1,7 +1,14 @@
 """The `ethotrace` command. It loads no numerical library until there is work to do."""
 
+import io
+import sys
+
 from ethotrace.cli.commands import app
 
 
 def main() -> None:
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # a log on Windows has few letters, and a name may have others
+        sys.stdout.reconfigure(errors="backslashreplace")
     app()

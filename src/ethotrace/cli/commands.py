@@ -22,6 +22,7 @@ Study = Annotated[Path, typer.Argument(metavar="STUDY", help="The study folder."
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 Method = Annotated[str, typer.Option(help="default, or a published method: roda or huang.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Processes to use. By default, one for each core.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the work to a Dask scheduler.")]
 Videos = Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="One video, or its parts in order.")]
 Sources = Annotated[
     list[Path], typer.Argument(metavar="STUDY|VIDEO...", help="A study, or one recording's videos.")
@@ -123,21 +124,39 @@ def open_app(
 
 
 @app.command()
-def run(study: Study, method: Method = "default", workers: Workers = None) -> None:
+def run(
+    study: Study, method: Method = "default", workers: Workers = None, scheduler: Scheduler = None
+) -> None:
     """Do whatever is out of date, and write the study's results."""
-    perform(lambda progress: ethotrace.run(study, method=method, workers=workers, progress=progress))
+    perform(
+        lambda progress: ethotrace.run(
+            study, method=method, workers=workers, scheduler=scheduler, progress=progress
+        )
+    )
 
 
 @app.command()
-def train(study: Study, method: Method = "default", workers: Workers = None) -> None:
+def train(
+    study: Study, method: Method = "default", workers: Workers = None, scheduler: Scheduler = None
+) -> None:
     """Fit a model to the study's labels, for `run` to use from then on."""
-    perform(lambda progress: ethotrace.train(study, method=method, workers=workers, progress=progress))
+    perform(
+        lambda progress: ethotrace.train(
+            study, method=method, workers=workers, scheduler=scheduler, progress=progress
+        )
+    )
 
 
 @app.command()
-def validate(study: Study, method: Method = "default", workers: Workers = None) -> None:
+def validate(
+    study: Study, method: Method = "default", workers: Workers = None, scheduler: Scheduler = None
+) -> None:
     """Predict each animal's labels with a model that never saw that animal."""
-    perform(lambda progress: ethotrace.validate(study, method=method, workers=workers, progress=progress))
+    perform(
+        lambda progress: ethotrace.validate(
+            study, method=method, workers=workers, scheduler=scheduler, progress=progress
+        )
+    )
 
 
 @app.command()

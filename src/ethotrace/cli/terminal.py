@@ -32,6 +32,9 @@ def readable_errors() -> Iterator[None]:
         yield
     except InputError as error:
         _fail(str(error))
+    except KeyboardInterrupt:
+        typer.echo("Stopped. What was finished is kept for the next run.", err=True)
+        raise typer.Exit(130) from None
     except OSError as error:
         _fail(
             f"{error.filename or 'A file'}: {error.strerror or error}. Check its permissions, "
@@ -50,7 +53,7 @@ def _bars() -> Iterator["Progress"]:
     from rich import progress as bars
     from rich.console import Console
 
-    columns = bars.TextColumn("{task.description}"), bars.BarColumn(), bars.MofNCompleteColumn()
+    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.MofNCompleteColumn()
     display = bars.Progress(
         *columns,
         bars.TimeRemainingColumn(),
@@ -64,6 +67,8 @@ def _bars() -> Iterator["Progress"]:
     def advance(stage: str, done: int, total: int) -> None:
         nonlocal started, logged
         now = time.monotonic()
+        if display.disable and not total:
+            typer.echo(stage, err=True)
         if not done:
             display.reset(task, total=total, description=stage)
             started = now

@@ -1,14 +1,14 @@
 """The compiled loops of MPCK-Means. A `metric` holds a weight for each feature's squared difference."""
 
 import numpy as np
-from numba import njit
 
+from ethotrace.compiled import compiled
 from ethotrace.model import Array
 
 BLOCK = 256
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _squared(a: Array, i: int, b: Array, j: int, metric: Array) -> float:
     total = 0.0
     for f in range(len(metric)):
@@ -16,7 +16,7 @@ def _squared(a: Array, i: int, b: Array, j: int, metric: Array) -> float:
     return total
 
 
-@njit(cache=True)
+@compiled()
 def nearest(points: Array, centres: Array, metric: Array) -> Array:
     """The nearest centre to each point. Points go in blocks, so that the inner loops vectorise."""
     labels = np.zeros(len(points), np.intp)
@@ -40,7 +40,7 @@ def nearest(points: Array, centres: Array, metric: Array) -> Array:
     return labels
 
 
-@njit(cache=True)
+@compiled()
 def assign_linked(
     points: Array,
     centres: Array,
@@ -73,7 +73,7 @@ def assign_linked(
         labels[i] = best
 
 
-@njit(cache=True)
+@compiled()
 def move_centres(points: Array, labels: Array, centres: Array) -> Array:
     """Put each centre that has members at their mean. Returns each feature's sum of squares about them."""
     sums, sizes, scatter = np.zeros(centres.shape), np.zeros(len(centres)), np.zeros(points.shape[1])
@@ -91,7 +91,7 @@ def move_centres(points: Array, labels: Array, centres: Array) -> Array:
     return scatter
 
 
-@njit(cache=True)
+@compiled()
 def broken_links(points: Array, labels: Array, must: Array, cannot: Array) -> tuple[Array, int]:
     """Each feature's squared differences over broken must-links less those over broken cannot-links,
     and the number of broken cannot-links."""
@@ -110,7 +110,7 @@ def broken_links(points: Array, labels: Array, must: Array, cannot: Array) -> tu
     return squares, count
 
 
-@njit(cache=True)
+@compiled()
 def far_pair(points: Array, metric: Array, start: int) -> tuple[int, int]:
     """Two points of which each is the farthest from the other, found by hopping from `start`.
 

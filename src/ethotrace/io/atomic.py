@@ -1,9 +1,9 @@
-"""Writing a file so that it is either whole or unchanged."""
+"""Writing a file so that it is either whole or unchanged, and telling whether one has changed."""
 
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -18,8 +18,25 @@ def replacing(target: Path, *, durable: bool = True) -> Iterator[Path]:
     try:
         yield draft
         if durable:
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
+            sync(draft)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def edition_of(path: Path) -> tuple[int, int]:
+    """A file's size and the time of its last change."""
+    stat = path.stat()
+    return stat.st_size, stat.st_mtime_ns
+
+
+def sync(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+def remove_drafts(folder: Path) -> None:
+    """Remove what killed processes were writing in a folder and those below it."""
+    for draft in folder.rglob(".*.draft*"):
+        with suppress(OSError):
+            draft.unlink()

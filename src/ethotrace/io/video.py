@@ -19,6 +19,7 @@ from av.container import InputContainer
 from av.video.frame import VideoFrame
 
 from ethotrace.errors import InputError
+from ethotrace.io.atomic import edition_of
 from ethotrace.model import Array
 
 SUFFIXES = frozenset(
@@ -53,6 +54,14 @@ class VideoFile:
     promised_s: float  # longer than the duration if the file was cut short
     keyframes: int
     seekable: bool
+    edition: tuple[int, int]  # `edition_of` the file when it was scanned
+
+    def require_unchanged(self) -> None:
+        if edition_of(self.path) != self.edition:
+            raise InputError(
+                f"{self.path} changed while it was in use. If it is being recorded or copied, wait for that to "
+                "end. Then run the command again."
+            )
 
     def luma(self, frame: VideoFrame) -> Array:
         """A frame's brightness, (height, width) uint8, without a copy where the format allows it."""
@@ -102,6 +111,7 @@ def scan(path: Path, fps: float | None = None) -> VideoFile:
             promised_s=0,
             keyframes=0,
             seekable=False,
+            edition=edition_of(path),
         )
     return _measure(video)
 
@@ -157,6 +167,7 @@ def _seeks_truly(video: VideoFile, keyframes_s: Array) -> bool:
 
 def read_frames(video: VideoFile, start_s: float = 0, end_s: float = np.inf) -> Generator[Frame, None, None]:
     """Each frame that can be read in [start_s, end_s)."""
+    video.require_unchanged()
     with _open(video.path) as container:
         for frame in _from(container, video, start_s if video.seekable else 0):
             if frame.time_s >= end_s:

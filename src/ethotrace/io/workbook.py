@@ -1,5 +1,6 @@
 """Tables as one Excel workbook."""
 
+import io
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,8 +13,14 @@ MOST_ROWS = 100_000  # a longer table is of no use in a spreadsheet, and is left
 
 def write_workbook(path: Path, sheets: Mapping[str, pd.DataFrame]) -> None:
     """A sheet for each table. Text is always stored as text, never as a formula, a link or a number."""
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
-    with xlsxwriter.Workbook(path, options) as book:
+    options = {
+        "strings_to_formulas": False,
+        "strings_to_urls": False,
+        "nan_inf_to_errors": True,
+        "in_memory": True,
+    }
+    content = io.BytesIO()  # so that a full disk is an ordinary OSError
+    with xlsxwriter.Workbook(content, options) as book:
         bold, taken = book.add_format({"bold": True}), set[str]()
         for number, (title, table) in enumerate(sheets.items()):
             name = re.sub(r"[\[\]:*?/\\']", "_", title)[:31]
@@ -33,3 +40,4 @@ def write_workbook(path: Path, sheets: Mapping[str, pd.DataFrame]) -> None:
                 sheet.write_row(row, 0, cells)
             sheet.freeze_panes(table.columns.nlevels, 0)
             sheet.set_column(0, max(0, table.shape[1] - 1), 14)
+    path.write_bytes(content.getvalue())

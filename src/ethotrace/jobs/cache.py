@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from ethotrace.errors import InputError
+from ethotrace.io.atomic import edition_of
 from ethotrace.io.bundles import read_bundle, write_bundle
 from ethotrace.model import Bundle
 
@@ -50,7 +51,11 @@ class Cache:
             return None
 
     def save(self, key: str, bundle: Bundle) -> None:
-        write_bundle(self.folder / f"{key}.npz", bundle, lasting=False)
+        try:
+            write_bundle(self.folder / f"{key}.npz", bundle, lasting=False)
+        except PermissionError:
+            if self.load(key) is None:  # or else another process made it too, and Windows guards an open file
+                raise
 
     def get(self, key: str, make: Callable[[], Bundle]) -> Bundle:
         bundle = self.load(key)
@@ -59,6 +64,14 @@ class Cache:
             self.save(key, bundle)
         return bundle
 
+    def drop(self, key: str) -> None:
+        (self.folder / f"{key}.npz").unlink(missing_ok=True)
+
+    def editions(self, keys: Iterable[str]) -> list[tuple[int, int] | None]:
+        """Something that changes when any of these entries is written, and needs none of them read."""
+        paths = (self.folder / f"{key}.npz" for key in keys)
+        return [edition_of(path) if path.exists() else None for path in paths]
+
     def file_hash(self, path: Path) -> str:
         """The SHA-256 of a file. A large one is read again only when its size or time stamps change."""
 
@@ -66,8 +79,12 @@ class Cache:
             with path.open("rb") as file:
                 return Bundle(facts={"sha256": hashlib.file_digest(file, "sha256").hexdigest()})
 
+        small = path.stat().st_size < 10_000_000
+        return str((read() if small else self.get(self._hash_key(path), read)).facts["sha256"])
+
+    def knows_hash(self, path: Path) -> bool:
+        return self.load(self._hash_key(path)) is not None
+
+    def _hash_key(self, path: Path) -> str:
         stat = path.stat()
-        if stat.st_size < 10_000_000:
-            return str(read().facts["sha256"])
-        key = self.key("hashes", str(path.resolve()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-        return str(self.get(key, read).facts["sha256"])
+        return self.key("hashes", str(path.resolve()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)

@@ -1,56 +1,69 @@
-"""The one way in which work is spread over processes."""
+"""The one way in which work is spread: over this computer's cores, or over a cluster."""
 
-import os
 import threading
 import time
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
+from itertools import chain
 from typing import TypeVar
 
 import joblib
 from threadpoolctl import threadpool_limits
 
+from ethotrace.jobs.cluster import Cluster
+from ethotrace.jobs.local import in_processes
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]
-"""Called with the name of a stage, the steps done and the steps in all."""
+"""Called with the name of a stage, the steps done and the steps in all, which are none for a wait."""
 
 
 @dataclass(frozen=True)
 class Runner:
     workers: int | None = None  # None is one for each core
     progress: Progress | None = None
+    cluster: Cluster | None = None  # takes the place of the workers
 
     def map(self, stage: str, work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
         """Do `work` on each task and return the results in order.
 
         Each task runs on one thread, so results do not depend on the number of workers.
         """
-        workers = self.workers or joblib.cpu_count()
-        if workers == 1 or len(tasks) <= 1:
+        if self.cluster and tasks:
+            if self.progress and not self.cluster.has_workers():
+                self.progress(f"Waiting for workers to join {self.cluster.address}", 0, 0)
+            while not self.cluster.has_workers():
+                time.sleep(0.5)
+            results = self._collect(stage, tasks, self.cluster.map(work, tasks))
+            self.cluster.catch_up()
+            return results
+        if self._processes == 1 or len(tasks) <= 1:
             with threadpool_limits(1):
                 return [work(task) for task in self.each(stage, tasks)]
-        with joblib.parallel_config(
-            "loky", inner_max_num_threads=1, initializer=_start, initargs=(os.getpid(), Path.cwd())
-        ):
-            warnings.filterwarnings(
-                "ignore", "A worker stopped while some jobs"
-            )  # it is replaced, and nothing is lost
-            pool = joblib.Parallel(workers, return_as="generator", max_nbytes=None)
-            results = pool(joblib.delayed(work)(task) for task in tasks)
-            return [result for _, result in zip(self.each(stage, tasks), results, strict=True)]
+        return self._collect(stage, tasks, in_processes(work, tasks, self._processes))
+
+    def map_small(self, stage: str, work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+        """`map` for tasks of a few milliseconds. They go in batches, so a few start no worker at all."""
+        batches = [tasks[first : first + 100] for first in range(0, len(tasks), 100)]
+        return list(chain.from_iterable(self.map(stage, partial(_batch, work), batches)))
 
     @contextmanager
     def warming(self, work: Callable[[int], object]) -> Iterator[None]:
         """Start the workers, and have them do `work` to load its code, while this process does something else."""
-        workers = self.workers or joblib.cpu_count()
-        with ThreadPoolExecutor(1) as aside:
-            aside.submit(Runner(workers).map, "", work, range(workers if workers > 1 else 0))
-            yield
+
+        def warm() -> None:
+            with suppress(Exception):  # the real work will meet the same fault, and report it
+                Runner(self.workers).map("", work, range(self._processes))
+
+        aside = threading.Thread(
+            target=warm if self._processes > 1 and not self.cluster else None, daemon=True
+        )
+        aside.start()
+        yield
+        aside.join()
 
     def each(self, stage: str, tasks: Sequence[Task]) -> Iterator[Task]:
         """Go through the tasks in this process, reporting progress."""
@@ -60,15 +73,16 @@ class Runner:
             if done < len(tasks):
                 yield tasks[done]
 
+    @property
+    def _processes(self) -> int:
+        return self.workers or joblib.cpu_count()
 
-def _start(parent: int, folder: Path) -> None:
-    """Work in the parent's folder, and end when it is killed. Workers are reused only while both stay the same."""
-    os.chdir(folder)
+    def _collect(
+        self, stage: str, tasks: Sequence[object], results: Generator[Result, None, None]
+    ) -> list[Result]:
+        with closing(results):
+            return [result for _, result in zip(self.each(stage, tasks), results, strict=True)]
 
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
 
-    if os.getppid() == parent:
-        threading.Thread(target=watch, daemon=True).start()
+def _batch(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+    return [work(task) for task in tasks]

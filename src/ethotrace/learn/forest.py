@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from ethotrace.compiled import compiled
 from ethotrace.model import Array
 
 
@@ -99,7 +99,7 @@ _NODE = np.dtype(
 )
 
 
-@numba.njit(cache=True)
+@compiled()
 def _add_votes(
     features: Array, feature: Array, value: Array, children: Array, roots: Array, voted: Array, scores: Array
 ) -> None:

@@ -19,7 +19,7 @@ class Intervals:
     @classmethod
     def union(cls, spans: Iterable[tuple[float, float]] | Array) -> Self:
         """The time covered by any of the spans, which may overlap and come in any order."""
-        table = np.array(list(spans), dtype=float).reshape(-1, 2)
+        table = np.array(spans if isinstance(spans, np.ndarray) else list(spans), dtype=float).reshape(-1, 2)
         if not len(table):
             return cls(table[:, 0], table[:, 1])
         start, end = table[np.argsort(table[:, 0])].T

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ethotrace.compiled import compiled
 from ethotrace.model import Array
 
 TOLERANCE = 1e-5
@@ -32,7 +32,7 @@ def enclosing_ellipse(xy: Array) -> Ellipse:
     return Ellipse(centre, float(minor), float(major))
 
 
-@njit(cache=True)
+@compiled()
 def _support_weights(xy: Array) -> Array:
     """Weights whose mean and covariance give the ellipse: Khachiyan's ascent, with Wolfe's away steps.
 

@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from ethotrace.compiled import compiled
 from ethotrace.model import Array
 
 
@@ -23,7 +23,7 @@ def longest_loop(xy: Array, tolerance: float, reach: float) -> float:
     return float(_longest_crossing(corners))
 
 
-@njit(cache=True)
+@compiled()
 def corners_kept(xy: Array, tolerance: float) -> Array:
     """Which points Douglas and Peucker's simplification keeps."""
     kept = np.zeros(len(xy), np.bool_)
@@ -48,7 +48,7 @@ def corners_kept(xy: Array, tolerance: float) -> Array:
     return kept
 
 
-@njit(cache=True)
+@compiled()
 def _longest_crossing(xy: Array) -> float:
     longest = 0.0
     for i in range(len(xy) - 1):

@@ -11,9 +11,9 @@ Each step below minimises the EM bound exactly in some of the unknowns, so the o
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
+from ethotrace.compiled import compiled
 from ethotrace.model import Array
 from ethotrace.shape.landmarks import evenly, from_edge, turned_round
 from ethotrace.shape.model import ShapeModel
@@ -54,7 +54,7 @@ def fit_afresh(model: ShapeModel, edge: Array) -> Fit:
     return min(fits, key=lambda candidate: candidate.objectives[-1])
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _iterate(
     edge: Array,
     start: Array,
@@ -87,12 +87,12 @@ def _iterate(
     return x * size + origin, b, objectives
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _square(z: Array) -> Array:
     return z.real**2 + z.imag**2
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _shape(mean: Array, modes: Array, b: Array) -> Array:
     shape = mean.copy()
     for k in range(len(b)):
@@ -101,7 +101,7 @@ def _shape(mean: Array, modes: Array, b: Array) -> Array:
     return shape
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _expect(x: Array, y: Array, delta: float) -> tuple[Array, Array, float, float]:
     """The E-step: Σⱼ pᵢⱼ, Σⱼ pᵢⱼ yⱼ, Σᵢⱼ pᵢⱼ |yⱼ|², and the negative log likelihood."""
     n, m = len(x), len(y)
@@ -128,7 +128,7 @@ def _expect(x: Array, y: Array, delta: float) -> tuple[Array, Array, float, floa
     return mass, pull, ((1 - OUTLIERS / AREA * share) * _square(y)).sum(), -np.log(total).sum()
 
 
-@numba.njit(cache=True, fastmath=True, inline="always")
+@compiled(fastmath=True, inline="always")
 def _decay(exponent: float) -> float:
     """exp(−exponent) to within 1e-9, in plain arithmetic that the processor does on many values at once."""
     z = min(exponent, 30.0) * (-1 / 64)
@@ -138,7 +138,7 @@ def _decay(exponent: float) -> float:
     return value
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _pose(shape: Array, target: Array, weight: Array) -> tuple[complex, complex]:
     """The weighted least-squares a and t in a·shape + t ≈ target. The factor a both turns and scales."""
     source_mean, target_mean = (weight * shape).sum() / weight.sum(), (weight * target).sum() / weight.sum()
@@ -147,7 +147,7 @@ def _pose(shape: Array, target: Array, weight: Array) -> tuple[complex, complex]
     return a, target_mean - a * source_mean
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _coefficients(deviation: Array, weight: Array, modes: Array, variances: Array) -> Array:
     k = len(variances)
     normal, right = np.diag(1 / variances), np.zeros(k)
@@ -161,7 +161,7 @@ def _coefficients(deviation: Array, weight: Array, modes: Array, variances: Arra
     return np.linalg.solve(normal, right)
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def snap(points: Array, edge: Array) -> tuple[Array, float]:
     """Move each landmark onto a closed edge that is near it, and give the share of landmarks that had one.
 

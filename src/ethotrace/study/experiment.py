@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from ethotrace.assays.base import Experiment
 from ethotrace.errors import InputError
@@ -51,26 +51,26 @@ def grouped(problems: Mapping[str, str]) -> list[tuple[str, str]]:
 
 def load(study: Study, runner: Runner) -> Loaded:
     """Read or track every recording. One that fails does not hold up the others."""
-    loaded = inspect(study, runner, track=True)
+    loaded = inspect(study, runner, "track")
     if not loaded.experiment.recordings:
         nothing = f"{study.folder / 'recordings.csv'} excludes every recording. Empty some `exclude` cells."
         raise InputError("\n".join(loaded.faults) or nothing)
     return loaded
 
 
-def inspect(study: Study, runner: Runner, *, track: bool) -> Loaded:
-    """Unless asked to `track`, videos are only opened, which takes moments and not hours."""
+def inspect(study: Study, runner: Runner, depth: Literal["open", "cached", "track"]) -> Loaded:
+    """Videos may be only opened, or taken only from the cache. Either takes moments, and tracking takes hours."""
     included = [recording for recording in study.recordings if not recording.exclusion]
     included = [r if r.arena else replace(r, arena=_stated_arena(study, r)) for r in included]
     problems = {r.id: problem for r in included if (problem := _unusable(study, r))}
     filmed = [r for r in included if r.id not in problems and is_video(r.files[0])]
-    videos = _track(study, filmed, runner, problems) if track else {}
+    videos = {} if depth == "open" else _track(study, filmed, runner, problems, anew=depth == "track")
     notes = [f"{name}: {note}" for name, video in videos.items() for note in video.notes]
     tracks, doubted = dict[str, Track](), dict[str, str]()
     events: dict[str, Mapping[str, Array]] = {}
     for recording in runner.each("Reading", [r for r in included if r.id not in problems]):
         try:
-            if is_video(recording.files[0]) and not track:
+            if is_video(recording.files[0]) and depth == "open":
                 View.of(footage_of(recording, study.cache).parts[0].video, recording.arena)
             elif not study.assay.needs_outlines:
                 tracks[recording.id], events[recording.id], doubts = _screened(
@@ -107,6 +107,17 @@ def inspect(study: Study, runner: Runner, *, track: bool) -> Loaded:
     )
 
 
+def path_of(study: Study, recording: Recording) -> tuple[Track, Arena | None]:
+    """One recording's track as a run has it, and its arena. No other recording is read."""
+    recording = replace(recording, arena=recording.arena or _stated_arena(study, recording))
+    video = None
+    if is_video(recording.files[0]):
+        (video,) = track_videos([recording], study.cache, Runner(1), trained_shape(study), anew=False)
+    if isinstance(video, InputError):
+        raise video
+    return _screened(study, recording, video)[0], recording.arena
+
+
 def trained_shape(study: Study) -> ShapeModel | None:
     stored = study.model("shape")
     return ShapeModel(**stored.arrays) if stored else None
@@ -131,11 +142,11 @@ def _stated_arena(study: Study, recording: Recording) -> Arena | None:
 
 
 def _track(
-    study: Study, filmed: list[Recording], runner: Runner, problems: dict[str, str]
+    study: Study, filmed: list[Recording], runner: Runner, problems: dict[str, str], *, anew: bool
 ) -> dict[str, TrackedVideo]:
     videos = {}
     for recording, video in zip(
-        filmed, track_videos(filmed, study.cache, runner, trained_shape(study)), strict=True
+        filmed, track_videos(filmed, study.cache, runner, trained_shape(study), anew=anew), strict=True
     ):
         if isinstance(video, InputError):
             problems[recording.id] = str(video)

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from ethotrace.assays.base import Assay, Settings
 from ethotrace.assays.registry import ASSAYS
 from ethotrace.errors import InputError
+from ethotrace.io.atomic import remove_drafts
 from ethotrace.jobs import Cache
 from ethotrace.model import Bundle, Recording
 from ethotrace.study.design import read_design
@@ -57,6 +58,11 @@ class Study:
     def results(self) -> Path:
         return self.folder / "results"
 
+    @property
+    def files(self) -> list[Path]:
+        """The videos, exports and backgrounds that are to be analysed."""
+        return [path for r in self.recordings if not r.exclusion for path in (*r.files, r.background) if path]
+
     def recording(self, name: str) -> Recording:
         for recording in self.recordings:
             if recording.id == name:
@@ -91,6 +97,8 @@ class Study:
         except Timeout:
             raise InputError(f"{self.folder} is in use by another run. Wait for it, or stop it.") from None
         try:
+            for name in ("cache", "models", "results"):
+                remove_drafts(self.folder / name)
             yield
         finally:
             lock.release()

@@ -1,37 +1,98 @@
-"""The `results` folder, and the record of how it was made."""
+"""The `results` folder. The files of two runs never stand side by side, and unfinished work says so."""
 
 import json
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
-from importlib.metadata import version
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from ethotrace.io.atomic import replacing, sync
 from ethotrace.study.folder import Study
 
 
-def provenance(study: Study, method: str) -> dict[str, Any]:
-    """What went into a result: the version, the settings, and the hash of every input."""
-    inputs = [study.folder / "study.toml", study.folder / "recordings.csv", study.journal.path]
-    inputs += [study.model_path(method), study.model_path("shape"), study.model_path("motifs")]
-    inputs += [path for r in study.recordings for path in (*r.files, r.background) if path]
-    return {
-        "ethotrace": version("ethotrace"),
-        "made": datetime.now(UTC).isoformat(timespec="seconds"),
-        "method": method,
-        "settings": study.settings.model_dump(mode="json"),
-        "sha256": {
-            _short(path, study.folder): study.cache.file_hash(path) for path in inputs if path.is_file()
-        },
-    }
+@dataclass(frozen=True)
+class Publication:
+    """The files that one command writes. Their record lists them, and says `made` only if they are all there."""
+
+    command: str
+    page: str
+    record: str
+
+    @property
+    def warning(self) -> str:
+        return f"UNFINISHED-{self.command}.txt"
+
+    def read_record(self, folder: Path) -> dict[str, Any]:
+        try:
+            return dict(json.loads((folder / self.record).read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return {}
+
+    def begin(self, folder: Path) -> None:
+        """Warn whoever looks at earlier results, until new ones have taken their place."""
+        if folder.is_dir():
+            (folder / self.warning).write_text(
+                f"`ethotrace {self.command}` was started and has not finished, so {self.page} and its tables may be "
+                "out of date or incomplete. Run it again.\n",
+                encoding="utf-8",
+            )
+
+    @contextmanager
+    def publishing(self, folder: Path, record: Mapping[str, Any]) -> Iterator[Path]:
+        """Yield an empty folder whose files then replace those that the last record lists."""
+        draft = folder / ".draft"
+        shutil.rmtree(draft, ignore_errors=True)
+        new = draft / "new"
+        new.mkdir(parents=True)
+        try:
+            yield new
+            files = sorted(path.relative_to(new).as_posix() for path in new.rglob("*") if path.is_file())
+            for name in files:
+                sync(new / name)
+            self.begin(folder)
+            before = self.read_record(folder)
+            listed = [name for name in map(str, before.get("files", ())) if _inside(folder, name)]
+            # The page leaves first and comes last, so it never stands without its tables.
+            old = sorted({*listed, *files}, key=lambda name: (name != self.page, name))
+            self._write_record(folder, {"files": old})
+            try:
+                _move([name for name in old if (folder / name).is_file()], folder, draft / "old")
+            except OSError:  # as on Windows, when a table is open in a spreadsheet
+                self._write_record(folder, before)
+                raise
+            _move(sorted(files, key=lambda name: name == self.page), new, folder)
+            self._write_record(folder, {**record, "files": files})
+            (folder / self.warning).unlink()
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def _write_record(self, folder: Path, record: Mapping[str, Any]) -> None:
+        with replacing(folder / self.record) as draft:
+            draft.write_text(json.dumps(record, indent=1, ensure_ascii=False), encoding="utf-8")
 
 
-def _short(path: Path, folder: Path) -> str:
-    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+REPORT = Publication("run", "report.html", "provenance.json")
+VALIDATION = Publication("validate", "validation.html", "validation.json")
+
+
+def _inside(folder: Path, name: str) -> bool:
+    return (folder / name).resolve().is_relative_to(folder.resolve())
+
+
+def _move(names: Sequence[str], source: Path, target: Path) -> None:
+    """Move all of the files or, if one cannot be moved, none."""
+    for done, name in enumerate(names):
+        try:
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            (source / name).replace(target / name)
+        except OSError:
+            for moved in reversed(names[:done]):
+                (target / moved).replace(source / moved)
+            raise
 
 
 def with_design(study: Study, measures: pd.DataFrame, problems: Mapping[str, str]) -> pd.DataFrame:
@@ -44,42 +105,3 @@ def with_design(study: Study, measures: pd.DataFrame, problems: Mapping[str, str
         measures.astype(dict.fromkeys(measures.select_dtypes("integer"), "Int64")), on="recording", how="left"
     )
     return table.assign(problem=table["recording"].map(problems)) if problems else table
-
-
-@contextmanager
-def publishing(folder: Path, record_name: str, record: Mapping[str, Any]) -> Iterator[Path]:
-    """Yield an empty folder whose files then replace those that the last such record lists.
-
-    The old files go before the new ones come, so results of two runs never stand side by side. The record
-    gets the list of files first and the rest last: a result is whole only if its record says `made`.
-    """
-    draft, record_path = folder / ".draft", folder / record_name
-    shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir(parents=True)
-    try:
-        yield draft
-        files = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file())
-        old = _listed(record_path)
-        _write(draft, record_path, {"files": sorted({*old, *files})})
-        for name in old:
-            (folder / name).unlink(missing_ok=True)
-        for name in files:
-            (folder / name).parent.mkdir(exist_ok=True)
-            (draft / name).replace(folder / name)
-        _write(draft, record_path, {**record, "files": files})
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-
-
-def _listed(record_path: Path) -> list[str]:
-    try:
-        names = list(map(str, json.loads(record_path.read_bytes())["files"]))
-    except (OSError, ValueError, KeyError, TypeError):
-        return []
-    folder = record_path.parent.resolve()
-    return [name for name in names if (folder / name).resolve().is_relative_to(folder)]
-
-
-def _write(draft: Path, record_path: Path, record: Mapping[str, Any]) -> None:
-    (draft / record_path.name).write_text(json.dumps(record, indent=1, ensure_ascii=False), encoding="utf-8")
-    (draft / record_path.name).replace(record_path)

@@ -1,14 +1,14 @@
 """The compiled loops that run on every frame. Each has a plain twin in the tests."""
 
-import numba
 import numpy as np
 
+from ethotrace.compiled import compiled
 from ethotrace.model import Array
 
 ZONES = 12  # six from nose to tail on each side
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def presence_map(
     picture: Array, background: Array, weights: Array, black: int, unit: int
 ) -> tuple[Array, float]:
@@ -38,7 +38,7 @@ def presence_map(
     return presence, gain
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _at(image: Array, point: complex) -> float:
     """Bilinear interpolation, with the border repeated."""
     x = min(max(point.real, 0.0), image.shape[1] - 1.001)
@@ -50,7 +50,7 @@ def _at(image: Array, point: complex) -> float:
     return float(upper * (1 - down) + lower * down)
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def trace_edge(image: Array, contour: Array, level: float, count: int) -> tuple[Array, complex, float, float]:
     """Where the image crosses `level` just outside a blob's anticlockwise rim pixels (n, 2).
 
@@ -92,7 +92,7 @@ def trace_edge(image: Array, contour: Array, level: float, count: int) -> tuple[
     return edge, centre, area, core
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def tail_cue(presence: Array, body: Array, points: Array) -> float:
     """How much more of something thin leaves the outline behind landmark 20 than ahead of landmark 0.
 
@@ -114,7 +114,7 @@ def tail_cue(presence: Array, body: Array, points: Array) -> float:
     return strength[1] - strength[0]
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def shading(presence: Array, points: Array) -> Array:
     """The mean presence in each zone inside the outline: down the right side, then up the left."""
     zones = np.zeros(ZONES)

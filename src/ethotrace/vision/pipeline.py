@@ -8,23 +8,25 @@ import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
 
 from ethotrace.errors import InputError
+from ethotrace.io.atomic import edition_of
 from ethotrace.io.video import Frame, VideoFile, read_frames, scan
-from ethotrace.jobs import Cache, Runner, digest
+from ethotrace.jobs import Cache, Runner
 from ethotrace.model import Array, Bundle, Outlines, Recording
 from ethotrace.shape.fit import snap
 from ethotrace.shape.model import ShapeModel
 from ethotrace.vision.follow import follow, unobserved
 from ethotrace.vision.footage import Footage, displayed
+from ethotrace.vision.joining import join, missing
 from ethotrace.vision.scene import Scene, survey
 from ethotrace.vision.tracked import Chunk, TrackedVideo, pack
 from ethotrace.vision.view import View
@@ -40,7 +42,8 @@ class _Plan:
     footage: Footage
     view: View
     scene_key: str
-    chunks: tuple[Chunk, ...]
+    chunks: Sequence[Chunk]
+    missing: Sequence[Chunk]
     shape: ShapeModel | None
 
 
@@ -59,25 +62,30 @@ def track_videos(
     shape: ShapeModel | None = None,
     chunk_s: float = CHUNK_S,
     span_s: tuple[float, float] = (0, math.inf),
+    *,
+    anew: bool = True,
 ) -> list[TrackedVideo | InputError]:
     """Track each recording, or say why it cannot be. `shape` replaces the model learned from silhouettes.
 
-    With `span_s`, only the chunks that touch that span are tracked.
+    With `span_s`, only the chunks that touch that span are tracked. Unless `anew`, none are: they must be cached.
     """
     files = list(dict.fromkeys((path, recording.fps) for recording in recordings for path in recording.files))
-    if len(files) > 1:
+    if len(files) > 1 or len(recordings) > 1:
         runner.map("Scanning video", partial(_or_error, partial(_scan, cache)), files)
     planning = partial(_or_error, partial(_plan, cache, shape, chunk_s, span_s))
     with runner.warming(_warm) if _one_long_video(recordings, cache) else nullcontext():
         plans = runner.map("Finding the animal", planning, recordings)
-    jobs = [job for plan in plans if isinstance(plan, _Plan) for job in _unfinished(cache, plan)]
+    jobs = [job for plan in plans if isinstance(plan, _Plan) and anew for job in _jobs(plan)]
     runner.map("Tracking", partial(_track, cache, shape), jobs)
-    return [
-        TrackedVideo.join(_key(plan), plan.footage, cache, plan.chunks, plan.shape)
-        if isinstance(plan, _Plan)
-        else plan
-        for plan in plans
-    ]
+    return runner.map("Joining", partial(_join, cache, anew), plans)
+
+
+def _join(cache: Cache, anew: bool, plan: _Plan | InputError) -> TrackedVideo | InputError:
+    if isinstance(plan, InputError):
+        return plan
+    if plan.missing and not anew:
+        return InputError(f"{plan.footage.parts[0].video.path} is not tracked as it is now. Run the study.")
+    return join(plan.footage, cache, plan.chunks, plan.shape)
 
 
 def _or_error(work: Callable[..., T], task: object) -> T | InputError:
@@ -99,18 +107,19 @@ def _warm(_: int) -> None:
     snap(*np.ones((2, 3), complex))  # the first compiled call sets up the compiler
 
 
-def _key(plan: _Plan) -> str:
-    return digest([(chunk.key, chunk.part.offset_s) for chunk in plan.chunks])
-
-
 def _scan(cache: Cache, file: tuple[Path, float | None]) -> tuple[VideoFile, str]:
     path, fps = file
     if not path.is_file():
         raise InputError(f"{path} does not exist or is not a file. Check the name and the folder.")
+    here: dict[str, Any] = {"path": path, "edition": edition_of(path)}
     sha256 = cache.file_hash(path)
-    key = cache.key("scans", VERSION, sha256, fps)
-    facts = cache.get(key, lambda: Bundle(facts={**asdict(scan(path, fps)), "path": None})).facts
-    return VideoFile(**{**facts, "path": path}), sha256
+
+    def look() -> Bundle:
+        video = scan(path, fps)
+        replace(video, **here).require_unchanged()
+        return Bundle(facts={name: value for name, value in asdict(video).items() if name not in here})
+
+    return VideoFile(**cache.get(cache.key("scans", VERSION, sha256, fps), look).facts, **here), sha256
 
 
 def footage_of(recording: Recording, cache: Cache) -> Footage:
@@ -120,7 +129,7 @@ def footage_of(recording: Recording, cache: Cache) -> Footage:
 
 def preview(recording: Recording, cache: Cache, shares: Array) -> list[tuple[Array, Outlines]]:
     """Frames at shares of the way through a recording, as displayed, each with its outline. Nothing is tracked."""
-    plan = _plan(cache, None, CHUNK_S, (0, math.inf), recording)
+    plan = _plan(cache, None, CHUNK_S, (0, 0), recording)
     stored, found = cache.get(plan.scene_key, Bundle), []
     for share in shares:
         time_s = share * plan.footage.duration_s
@@ -149,6 +158,8 @@ def _plan(
 
     def look() -> Bundle:
         scene = survey(footage, view, supplied)
+        for part in footage.parts:
+            part.video.require_unchanged()
         return scene.bundle() if scene else Bundle()
 
     clock = [(part.sha256, part.offset_s, part.stretch) for part in footage.parts]
@@ -162,19 +173,13 @@ def _plan(
             key = cache.key("outlines", scene_key, shape, index, first_s, last_s)
             chunks.append(Chunk(key, part, first_s, last_s))
     chunks = [x for x in chunks if x.start_s < span_s[1] and span_s[0] < x.end_s] or chunks[:1]
-    return _Plan(
-        footage,
-        view,
-        scene_key,
-        tuple(chunks),
-        shape or (Scene.unbundle(stored).shape if stored.arrays else None),
-    )
+    shape = shape or (Scene.unbundle(stored).shape if stored.arrays else None)
+    return _Plan(footage, view, scene_key, chunks, missing(cache, chunks), shape)
 
 
-def _unfinished(cache: Cache, plan: _Plan) -> list[_Job]:
+def _jobs(plan: _Plan) -> list[_Job]:
     """A job for each missing chunk, or one for all those of a file that can only be read from its start."""
-    missing = [chunk for chunk in plan.chunks if cache.load(chunk.key) is None]
-    runs = groupby(missing, lambda chunk: chunk.key if chunk.part.video.seekable else chunk.part)
+    runs = groupby(plan.missing, lambda chunk: chunk.key if chunk.part.video.seekable else chunk.part)
     return [_Job(plan.view, plan.scene_key, plan.footage.duration_s, list(run)) for _, run in runs]
 
 
@@ -196,7 +201,7 @@ def _track_chunk(
 ) -> None:
     stored = cache.load(job.scene_key)
     if stored is None:
-        raise InputError(f"{cache.folder} was changed while it was in use. Run the command again.")
+        raise InputError(f"{cache.folder} was damaged or emptied while in use. Run the command again.")
     video, damaged_s = chunk.part.video, []
 
     def pictures() -> Iterator[tuple[float, Array | None]]:
@@ -211,4 +216,5 @@ def _track_chunk(
         outlines, looks = follow(pictures(), segmenter, shape or scene.shape)
     else:
         outlines, looks = unobserved(np.array([time_s for time_s, _ in pictures()]))
+    video.require_unchanged()  # or the chunk would be kept under the hash of other content
     cache.save(chunk.key, pack(outlines, looks, video.frame_s, damaged_s))

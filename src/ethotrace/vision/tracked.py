@@ -14,8 +14,6 @@ from ethotrace.shape.model import ShapeModel
 from ethotrace.vision import heading
 from ethotrace.vision.footage import Footage, Part
 
-LONGEST_STEP_S = 0.5  # a longer time between frames was not observed, unless that is the video's usual rate
-
 
 @dataclass(frozen=True)
 class Chunk:
@@ -33,6 +31,16 @@ class Chunk:
     @property
     def end_s(self) -> float:
         return min(self.part.clock(self.last_s), self.part.end_s)
+
+    def on_clock(self, file_s: Array) -> Array:
+        return self.part.offset_s + file_s * self.part.stretch
+
+    def load(self, cache: Cache, only: Collection[str] | None = None) -> dict[str, Array]:
+        bundle = cache.load(self.key, only)
+        if bundle is None:
+            cache.drop(self.key)
+            raise InputError(f"{cache.folder} was damaged or emptied while in use. Run the command again.")
+        return dict(bundle.arrays)
 
 
 def pack(outlines: Outlines, looks: Array, frame_s: float, damage_s: Sequence[float]) -> Bundle:
@@ -63,30 +71,6 @@ class TrackedVideo:
     notes: tuple[str, ...]  # what could not be read or seen
     shape: ShapeModel | None  # none if no animal was found
 
-    @classmethod
-    def join(
-        cls, key: str, footage: Footage, cache: Cache, chunks: Sequence[Chunk], shape: ShapeModel | None
-    ) -> "TrackedVideo":
-        """Settle head and tail across chunks that are all in the cache, and take stock of what was seen."""
-        recorded, observed, damage = [], [], []
-        for chunk in chunks:
-            stored = _load(cache, chunk, ("time_s", "centre", "damage_s"))
-            time_s = _on_clock(chunk, stored["time_s"])
-            step = chunk.part.video.frame_s * chunk.part.stretch
-            until = np.append(time_s[1:], chunk.end_s + step)[: len(time_s)]
-            spans = np.c_[
-                time_s, np.where(until - time_s > max(LONGEST_STEP_S, 2.5 * step), time_s + step, until)
-            ]
-            spans = np.minimum(spans, chunk.part.end_s)
-            recorded += Intervals.union(spans).spans()
-            observed += Intervals.union(spans[np.isfinite(stored["centre"][:, 0])]).spans()
-            damage += Intervals.union(
-                (t, t + 1.5 * step) for t in _on_clock(chunk, stored["damage_s"])
-            ).spans()
-        seen = Intervals.union(observed)
-        notes = _notes(footage, Intervals.union(recorded), Intervals.union(damage), seen)
-        return cls(key, footage, cache, _with_messages(cache, chunks), seen, notes, shape)
-
     def outlines(self, start_s: float = 0, end_s: float = np.inf) -> Outlines:
         """The frames in [start_s, end_s). An hour takes about 40 MB; go through `chunks` for more."""
         return Outlines.join(
@@ -108,7 +92,7 @@ class TrackedVideo:
         return pieces
 
     def read(self, chunk: Chunk) -> Outlines:
-        stored = _load(self.cache, chunk)
+        stored = chunk.load(self.cache)
         evidence, links = stored["evidence"], stored["links"]
         offsets, shading = stored["offsets"].astype(np.float32), stored["shading"].astype(np.float32)
         if len(evidence):
@@ -118,16 +102,14 @@ class TrackedVideo:
             offsets[wrong] = turned_round(offsets[wrong].swapaxes(1, 2)).swapaxes(1, 2)
             shading[wrong] = np.roll(shading[wrong], shading.shape[1] // 2, axis=1)
         centre, quality = stored["centre"], stored["quality"].astype(np.float32)
-        return Outlines(
-            _on_clock(chunk, stored["time_s"]), centre, offsets + centre[:, None], shading, quality
-        )
+        return Outlines(chunk.on_clock(stored["time_s"]), centre, offsets + centre[:, None], shading, quality)
 
     def worst_fits(self, count: int) -> list[float]:
         """The times of the observed frames with the lowest quality, at least two seconds apart."""
         worst: list[tuple[float, float]] = []
         for chunk in self.chunks:
-            stored = _load(self.cache, chunk, ("time_s", "quality"))
-            frames = pd.Series(stored["quality"].astype(float), _on_clock(chunk, stored["time_s"])).dropna()
+            stored = chunk.load(self.cache, ("time_s", "quality"))
+            frames = pd.Series(stored["quality"].astype(float), chunk.on_clock(stored["time_s"])).dropna()
             for _ in range(count):
                 if len(frames):
                     worst.append((frames.min(), frames.idxmin()))
@@ -135,8 +117,8 @@ class TrackedVideo:
         return [time_s for _, time_s in sorted(worst)[:count]]
 
     def track(self) -> Track:
-        stored = [_load(self.cache, chunk, ("time_s", "centre")) for chunk in self.chunks]
-        time_s = np.concatenate([_on_clock(c, s["time_s"]) for c, s in zip(self.chunks, stored, strict=True)])
+        stored = [chunk.load(self.cache, ("time_s", "centre")) for chunk in self.chunks]
+        time_s = np.concatenate([c.on_clock(s["time_s"]) for c, s in zip(self.chunks, stored, strict=True)])
         return Track(time_s, np.concatenate([piece["centre"] for piece in stored]).astype(float))
 
     def tables(self) -> Iterator[pd.DataFrame]:
@@ -165,65 +147,3 @@ class Piece:
 
     def outlines(self) -> Outlines:
         return self.video.outlines(self.start_s - self.margin_s, self.end_s + self.margin_s)
-
-
-def _load(cache: Cache, chunk: Chunk, only: Collection[str] | None = None) -> dict[str, Array]:
-    bundle = cache.load(chunk.key, only)
-    if bundle is None:
-        raise InputError(f"{cache.folder} was changed while it was in use. Run the command again.")
-    return dict(bundle.arrays)
-
-
-def _on_clock(chunk: Chunk, file_s: Array) -> Array:
-    return chunk.part.offset_s + file_s * chunk.part.stretch
-
-
-def _with_messages(cache: Cache, chunks: Sequence[Chunk]) -> tuple[Chunk, ...]:
-    """Pass what is known about direction along the chunks, forwards and then backwards."""
-    settled = list(chunks)
-    for direction, field in ((1, "said_before"), (-1, "said_after")):
-        belief, outline = 0.0, None
-        for number in range(len(settled))[::direction]:
-            stored = _load(cache, settled[number], ("evidence", "links", "ends"))
-            evidence, links, ends = (stored[name][::direction] for name in ("evidence", "links", "ends"))
-            if not len(evidence):
-                continue
-            said = 0.0
-            if outline is not None:
-                link = heading.links(*(outline, ends[:1])[::direction])
-                said = float(heading.messages(np.array([belief]), link, 0.0)[-1])
-            settled[number] = replace(settled[number], **{field: said})  # type: ignore[arg-type]
-            belief, outline = heading.messages(evidence[:-1], links, said)[-1] + evidence[-1], ends[1:]
-    return tuple(settled)
-
-
-def _notes(footage: Footage, recorded: Intervals, damage: Intervals, observed: Intervals) -> tuple[str, ...]:
-    notes = []
-    for part in footage.parts:
-        name, end_s = part.video.path.name, part.clock(part.video.promised_s)
-        edges = np.clip([part.offset_s, *np.ravel(recorded.spans()), end_s], part.offset_s, end_s)
-        lost = [(a, b) for a, b in edges.reshape(-1, 2) if b - a > max(LONGEST_STEP_S, 3 * footage.frame_s)]
-        if lost:
-            notes.append(
-                f"{name}: frames are missing or unreadable, so these spans were lost: {_list(lost)}."
-            )
-        if hurt := [(a, b) for a, b in damage.spans() if part.offset_s <= a < part.end_s]:
-            notes.append(
-                f"{name} is damaged, so the frames of these spans count as not observed: {_list(hurt)}."
-            )
-    name = footage.parts[0].video.path.name
-    if not observed.total_s:
-        notes.append(
-            f"{name}: no animal was found. If there is one that never moves, supply a picture of the empty "
-            "scene as the background."
-        )
-    elif observed.total_s < 0.95 * recorded.total_s:
-        notes.append(
-            f"{name}: the animal was observed for {observed.total_s / recorded.total_s:.0%} of the time."
-        )
-    return tuple(notes)
-
-
-def _list(spans: Sequence[tuple[float, float]]) -> str:
-    more = f" and {len(spans) - 10} more" if len(spans) > 10 else ""
-    return ", ".join(f"{start:.1f}–{end:.1f} s" for start, end in spans[:10]) + more

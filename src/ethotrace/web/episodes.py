@@ -14,7 +14,7 @@ from ethotrace.assays.emesis.settings import Detection, EmesisSettings
 from ethotrace.assays.emesis.signal import retch_signal
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
-from ethotrace.study.experiment import load
+from ethotrace.study.experiment import inspect
 from ethotrace.vision.drawing import close_up, whole
 from ethotrace.web.pictures import as_address, as_list
 from ethotrace.web.session import Current, Session, key_of, shown_as
@@ -33,7 +33,7 @@ def _review(session: Session) -> tuple[Detection, Judge, dict[str, tuple[Subject
             raise InputError("This is not a study of emesis.")
         settings = study.settings.emesis
         judge = judge_for(settings, study.model("default"))
-        subjects = subjects_of(load(study, Runner(1)).experiment, judge)
+        subjects = subjects_of(inspect(study, Runner(1), "cached").experiment, judge)
         return (
             settings,
             judge,

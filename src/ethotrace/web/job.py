@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -11,14 +12,17 @@ from typing import Any
 
 import ethotrace
 from ethotrace.errors import InputError
+from ethotrace.jobs.local import end_with
 from ethotrace.web.changes import describe, snapshot
 
 
 class Job:
     def __init__(self, folder: Path, task: str, method: str) -> None:
         self.status: dict[str, Any] = {"task": task, "running": True, "stage": "Starting", "id": time.time()}
-        command = [sys.executable, "-m", __name__, str(folder), task, method]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        command = [sys.executable, "-m", __name__, str(os.getpid()), str(folder), task, method]
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, encoding="utf-8"
+        )
         threading.Thread(target=self._listen, daemon=True).start()
 
     def _listen(self) -> None:
@@ -46,11 +50,6 @@ def _work(folder: Path, task: str, method: str) -> None:
     def progress(stage: str, done: int, total: int) -> None:
         say(stage=stage, done=done, total=total)
 
-    def end_with_the_server() -> None:
-        os.read(0, 1)  # returns when the server's end of the pipe closes
-        os._exit(1)
-
-    threading.Thread(target=end_with_the_server, daemon=True).start()
     try:
         before = snapshot(folder) if task == "train" else None
         outcome = getattr(ethotrace, task)(folder, method=method, progress=progress)
@@ -67,4 +66,6 @@ def _work(folder: Path, task: str, method: str) -> None:
 
 
 if __name__ == "__main__":
-    _work(Path(sys.argv[1]), *sys.argv[2:])
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server
+    end_with(int(sys.argv[1]))
+    _work(Path(sys.argv[2]), *sys.argv[3:])

@@ -14,10 +14,12 @@ import ethotrace
 from ethotrace.assays.registry import ASSAYS
 from ethotrace.errors import InputError
 from ethotrace.io.video import is_video
+from ethotrace.jobs import Runner
 from ethotrace.model import Label, Strict
 from ethotrace.model.names import simplify
 from ethotrace.study.agreement import rater_agreement
 from ethotrace.study.editing import edit_table, read_cells
+from ethotrace.study.provenance import outdated
 from ethotrace.web.job import Job
 from ethotrace.web.session import Current, key_of
 
@@ -65,11 +67,12 @@ def design(session: Current) -> dict[str, Any]:
 
 @router.get("/api/problems")
 def problems(session: Current) -> dict[str, Any]:
-    return _said(ethotrace.check(session.folder))
-
-
-def _said(outcome: ethotrace.Outcome) -> dict[str, Any]:
-    return {"notes": outcome.notes, "problems": outcome.problems}
+    outcome, stale = ethotrace.check(session.folder), outdated(session.study, Runner(1))
+    return {
+        "notes": [x for x in outcome.notes if x not in stale],
+        "problems": outcome.problems,
+        "outdated": stale,
+    }
 
 
 class Cells(Strict):
@@ -111,11 +114,10 @@ class Files(Strict):
 @router.post("/api/files")
 def add_files(session: Current, files: Files) -> dict[str, Any]:
     source = Path(files.source.strip().strip('"')).expanduser()
-    return _said(
-        ethotrace.init(
-            session.folder, source, assay=files.assay, pattern=files.pattern or None, fps=files.fps
-        )
+    outcome = ethotrace.init(
+        session.folder, source, assay=files.assay, pattern=files.pattern or None, fps=files.fps
     )
+    return {"notes": outcome.notes, "problems": outcome.problems}
 
 
 class Given(Strict):

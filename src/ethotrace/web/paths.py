@@ -10,10 +10,9 @@ from fastapi import APIRouter
 from ethotrace.assays.layout import colours_of
 from ethotrace.assays.watermaze.vocabulary import DIRECT_FINDING
 from ethotrace.errors import InputError
-from ethotrace.jobs import Runner
 from ethotrace.model import Bundle
 from ethotrace.model.names import simplify
-from ethotrace.study.experiment import load
+from ethotrace.study.experiment import path_of
 from ethotrace.study.models import read_model
 from ethotrace.web.pictures import as_list
 from ethotrace.web.session import Current, Session, key_of, label_json, shown_as
@@ -65,15 +64,9 @@ def name_motifs(session: Current, names: list[str]) -> None:
 @router.get("/trials/{key}")
 def trial(session: Current, key: str) -> dict[str, Any]:
     recording = session.recording(key)
-    experiment = session.remember(
-        "tracks", ["results/provenance.json"], lambda: load(session.study, Runner(1)).experiment
-    )
-    tracks, arena = (
-        experiment.tracks,
-        next((r.arena for r in experiment.recordings if r.id == recording.id), None),
-    )
-    track = tracks[recording.id].observed() if recording.id in tracks else None
-    path = np.c_[track.time_s, track.xy][:: len(track) // MOST_POINTS + 1] if track else np.empty((0, 3))
+    whole, arena = path_of(session.study, recording)
+    track = whole.observed()
+    path = np.c_[track.time_s, track.xy][:: len(track) // MOST_POINTS + 1]
     timeline = session.result("strategies")
     bouts = [] if timeline is None else timeline[timeline["recording"] == recording.id].itertuples()
     return {

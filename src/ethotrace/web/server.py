@@ -1,5 +1,6 @@
 """The server. It listens only on this computer, and answers only its own pages."""
 
+import mimetypes
 import socket
 import webbrowser
 from collections.abc import Awaitable, Callable
@@ -56,6 +57,8 @@ def create_app(folder: Path, port: int) -> FastAPI:
 
     for screen in (overview, arenas, paths, episodes):
         app.include_router(screen.router)
+    for kind, suffix in (("text/javascript", ".js"), ("text/css", ".css")):
+        mimetypes.add_type(kind, suffix)  # the registry of Windows often says otherwise
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app
 

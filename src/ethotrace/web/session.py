@@ -11,6 +11,7 @@ import pandas as pd
 from fastapi import Depends, Request
 
 from ethotrace.errors import InputError
+from ethotrace.io.atomic import edition_of
 from ethotrace.model import Label, Recording
 from ethotrace.study.editing import read_cells
 from ethotrace.study.folder import Study
@@ -52,9 +53,7 @@ class Session:
         """What `make` gives, until the study's two files or any of these change."""
         with self._locks.setdefault(name, threading.Lock()):
             paths = [self.folder / file for file in ("study.toml", "recordings.csv", *files)]
-            stamp = [
-                (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None for path in paths
-            ]
+            stamp = [edition_of(path) if path.exists() else None for path in paths]
             if name not in self._remembered or self._remembered[name][0] != stamp:
                 self._remembered[name] = stamp, make()
             return self._remembered[name][1]

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
+import pandas as pd
 
 from ethotrace.assays.base import Experiment
 from ethotrace.assays.watermaze.settings import Segmentation, WatermazeSettings
@@ -32,15 +33,20 @@ class Segments:
         return np.asarray(np.isfinite(self.features).all(axis=1))
 
     def rows(self, recording: str) -> Array:
-        return np.flatnonzero(self.recording == recording)
+        return self._rows.get(recording, np.empty(0, int))
+
+    @cached_property
+    def _rows(self) -> dict[str, Array]:
+        return dict(pd.Series(self.recording).groupby(self.recording).indices)
 
 
 def segments_of(experiment: Experiment[WatermazeSettings], swims: Mapping[str, Swim]) -> Segments:
     settings = experiment.settings.segments
 
     def make() -> Bundle:
-        names = experiment.runner.each("Describing segments", list(swims))
-        parts = [_cut(swims[name], settings) for name in names]
+        parts = experiment.runner.map_small(
+            "Describing segments", partial(_cut, settings), list(swims.values())
+        )
         table = np.concatenate([np.empty((0, 4 + len(FEATURES))), *parts])
         recording = np.repeat(np.array(list(swims), dtype=str), [len(part) for part in parts])
         return Bundle({"recording": recording, "table": table})
@@ -50,7 +56,7 @@ def segments_of(experiment: Experiment[WatermazeSettings], swims: Mapping[str, S
     return Segments(stored["recording"], *np.hsplit(stored["table"], [2, 4]))
 
 
-def _cut(swim: Swim, settings: Segmentation) -> Array:
+def _cut(settings: Segmentation, swim: Swim) -> Array:
     """A row for each segment: its span in time, its span in distance, and its features."""
     length_cm = settings.length_in(swim.pool_radius_cm)
     ends = overlapping_segments(swim.distance_cm, length_cm, settings.overlap)

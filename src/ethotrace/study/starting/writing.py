@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from ethotrace.io.labels import label_table
-from ethotrace.io.names import file_stems
+from ethotrace.io.names import file_stems, find_parts
 from ethotrace.io.tables import write_table
 from ethotrace.io.tracks import Reading
 from ethotrace.model import Arena, Circle
@@ -111,7 +111,7 @@ def add_entries(folder: Path, draft: Draft, columns: Iterable[str]) -> list[str]
 
 
 def _identity(folder: Path, file: str, trial: str) -> tuple[Path, str]:
-    return (folder / file.replace("\\", "/")).resolve(), trial
+    return find_parts(folder, file)[0].resolve(), trial
 
 
 def _written(source: Path, folder: Path) -> str:

@@ -72,13 +72,14 @@ function designTable(design) {
   return h(".card", {}, h(".row", {}, h("h2", {}, `${design.rows.length} recordings`), search, column), fill, h(".scroll", {}, table, more));
 }
 
-function results(design, about) {
+function results(design, about, outdated) {
   const method = select("Method", about.methods.map((name) => [name, `Method: ${name}`]), undefined, () => {});
   const link = (name, text = name) => h("a", { href: `results/${name}`, target: "_blank" }, text);
   const pages = { "report.html": "Open the report", "validation.html": "Open the validation" };
   return h(".card", {},
     h(".row", {}, button("Run", () => start("run", method.value), { main: true }), method, design.labels > 0 && button("Validate", () => start("validate", method.value))),
     !design.results.length && h("p.quiet", {}, "No results yet. Check the arena, then run."),
+    outdated,
     h(".row", {}, Object.entries(pages).filter(([name]) => design.results.includes(name)).map(([name, text]) => h("strong", {}, link(name, text)))),
     h(".row", {}, design.results.filter((name) => !pages[name]).map((name) => link(name))),
   );
@@ -93,14 +94,16 @@ function labels({ labels, agreement }) {
 export default async function study(about) {
   if (!about.assay) return empty("Start a study", "Say where your recordings are. They stay where they are, unchanged.", ...filesForm(about));
   const design = await get("design"), problems = h(".list", { id: "problems" }, h("p.quiet", {}, "Checking…"));
+  const outdated = h("div", { id: "outdated" });
   async function check() {
     const found = await get("problems");
+    outdated.replaceChildren(...found.outdated.map((text) => h("p.bad", {}, text)));
     const lines = [...found.problems.map((text) => h("p.bad", {}, text)), ...[...said.splice(0), ...found.notes].map((text) => h("p.quiet", {}, text))];
     problems.replaceChildren(...(found.problems.length ? lines : [h("p", {}, "None found."), ...lines]));
   }
   check();
   const screen = h(".columns", {}, designTable(design), h(".stack", {},
-    results(design, about),
+    results(design, about, outdated),
     h(".card", {}, h("h2", {}, "Problems"), problems),
     labels(design),
     h("details.card", {}, h("summary", {}, "Add more files"), filesForm(about)),

@@ -21,13 +21,13 @@ from ethotrace.learn.choosing import most_useful
 from ethotrace.model import Array, Bundle, Intervals
 from ethotrace.paths.course import Course
 
+VERSION = 1  # of the cached answers
 STEP = 0.35  # pool radii between the windows that vote on the timeline
 CELL = 0.25  # the timeline's grain
 SIGMA = 0.6  # how far along the path a window's vote reaches
 JUMP = 0.3  # a long gap in which the animal moved farther than this cuts the path in two
 LEAST_SEEN = 0.5  # of a segment's length, for it to get an answer
 SUGGESTIONS = 100
-SWIMS_A_TASK = 40
 
 
 class _Reading(NamedTuple):
@@ -45,13 +45,18 @@ def classify(experiment: Maze, swims: Swims, segments: Segments, trained: Bundle
     work = [
         (x, segments.time_s[segments.rows(name)], length_in(x.pool_radius_cm)) for name, x in swims.items()
     ]
-    tasks = [work[first : first + SWIMS_A_TASK] for first in range(0, len(work), SWIMS_A_TASK)]
-    found = [
-        x for some in experiment.runner.map("Classifying", partial(_read_all, model), tasks) for x in some
-    ]
-    features, probabilities = (np.concatenate([reading[part] for reading in found]) for part in (0, 1))
+
+    def read_all() -> Bundle:
+        found = experiment.runner.map_small("Classifying", partial(_read, model), work)
+        joined = dict(zip(_Reading._fields, map(np.concatenate, zip(*found, strict=True)), strict=True))
+        return Bundle(joined | {"cells": np.array([len(x.strategies) for x in found])})
+
+    stored = experiment.cache.get(experiment.cache.key("strategies", VERSION, model, work), read_all).arrays
+    features, probabilities = stored["features"], stored["probabilities"]
     answered = probabilities.any(axis=1)
-    timelines = {name: (x.edges_s, places[x.strategies]) for name, x in zip(swims, found, strict=True)}
+    edges_s = np.split(stored["edges_s"], np.cumsum(stored["cells"] + 1)[:-1])
+    classes = np.split(places[stored["strategies"]], np.cumsum(stored["cells"])[:-1])
+    timelines = dict(zip(swims, zip(edges_s, classes, strict=True), strict=True))
     for (name, swim), (_, spans_s, _) in zip(swims.items(), work, strict=True):
         if swim.found and len(swim.track) > 1 and not len(spans_s):
             timelines[name] = swim.track.time_s[[0, -1]], np.array([names.index(DIRECT_FINDING)])
@@ -61,19 +66,15 @@ def classify(experiment: Maze, swims: Swims, segments: Segments, trained: Bundle
         notes=wording.notes(experiment, swims, strange, trained=trained is not None),
         methods=wording.methods(model, experiment.settings),
     )
-    classes = places[np.where(answered, probabilities.argmax(axis=1), -1)]
+    answers = places[np.where(answered, probabilities.argmax(axis=1), -1)]
     confidence = np.where(answered, probabilities.max(axis=1).round(3), np.nan)
-    return Classification(names, classes, confidence, timelines, findings)
+    return Classification(names, answers, confidence, timelines, findings)
 
 
-def _read_all(model: StrategyModel, swims: list[tuple[Swim, Array, float]]) -> list[_Reading]:
-    return [
-        _read(model, swim, spans_s, length_cm / swim.pool_radius_cm) for swim, spans_s, length_cm in swims
-    ]
-
-
-def _read(model: StrategyModel, swim: Swim, spans_s: Array, length: float) -> _Reading:
+def _read(model: StrategyModel, task: tuple[Swim, Array, float]) -> _Reading:
     """Classify a swim's segments, and its timeline from windows that do not depend on their overlap."""
+    swim, spans_s, length_cm = task
+    length = length_cm / swim.pool_radius_cm
     blank = (
         np.zeros((len(spans_s), len(model.centre)), np.float32),
         np.zeros((len(spans_s), len(model.names))),

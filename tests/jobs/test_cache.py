@@ -57,3 +57,14 @@ def test_work_comes_back_in_order_with_progress(workers):
     runner = Runner(workers, lambda *step: steps.append(step))
     assert runner.map("Negating", np.negative, [1, 2, 3]) == [-1, -2, -3]
     assert steps == [("Negating", done, 3) for done in range(4)]
+
+
+def test_no_flipped_bit_changes_what_is_read(tmp_path):
+    cache, arrays = Cache(tmp_path), {"long": np.arange(3000.0), "short": np.ones((2, 2))}
+    cache.save("entry", Bundle(arrays, {"name": "x"}))
+    path, rng = tmp_path / "entry.npz", np.random.default_rng(0)
+    whole = path.read_bytes()
+    for place in [*range(600), *range(len(whole) - 500, len(whole))]:  # all but the middle of the long array
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1 << rng.integers(8)]) + whole[place + 1 :])
+        if found := cache.load("entry"):
+            assert digest(found) == digest(Bundle(arrays, {"name": "x"}))

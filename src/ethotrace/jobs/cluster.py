@@ -1,0 +1,140 @@
+"""Workers on other computers, reached through a Dask scheduler.
+
+They read the videos and write the cache themselves, so they must have the study under the same path.
+"""
+
+import logging
+import os
+import pickle
+import socket
+import uuid
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from ethotrace.errors import InputError
+
+CONNECTING_S = 10
+
+
+@dataclass(frozen=True)
+class _Needs:
+    """What a worker must have. It is asked at its first task, since a queue's workers come and go."""
+
+    release: str
+    token: Path  # made for this run, so a copy of the study does not pass for the study
+    sizes: tuple[tuple[Path, int], ...]
+
+
+@dataclass(frozen=True)
+class Cluster:
+    address: str
+    client: Any
+    needs: _Needs
+
+    def has_workers(self) -> bool:
+        with _explained(self.address):
+            return bool(self.client.nthreads())
+
+    def map(self, work: Callable[[Any], Any], tasks: Sequence[Any]) -> Generator[Any, None, None]:
+        """The result of each task, in order. Dask gives a lost worker's tasks to another."""
+        from cloudpickle import dumps
+
+        def task(needs: bytes, work: bytes, own: bytes) -> Any:
+            # A nested function travels whole, so the scheduler needs no ethotrace, and a worker can say so.
+            from ethotrace.jobs.cluster import perform
+
+            return perform(needs, work, own)
+
+        with _explained(self.address):
+            # What all tasks share is sent once, as a task and not as data, which would be lost with its worker.
+            needs, shared = (self.client.submit(bytes, dumps(x), pure=False) for x in (self.needs, work))
+            futures = [self.client.submit(task, needs, shared, dumps(own), pure=False) for own in tasks]
+            futures.reverse()
+            while futures:
+                yield futures.pop().result()
+
+    def catch_up(self) -> None:
+        """A network disk remembers for a while that a file was missing, unless its folder is opened again."""
+        for folder in (self.needs.token.parent, *self.needs.token.parent.glob("*/")):
+            os.scandir(folder).close()
+
+
+@contextmanager
+def connected(address: str, cache_folder: Path, files: Iterable[Path]) -> Iterator[Cluster]:
+    """`files` are those that workers will read. All paths are absolute."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            '--scheduler needs Dask. Install it with `pip install ".[cluster]"` in the folder of ethotrace.'
+        ) from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its tracebacks would bury our message
+    try:
+        client = Client(address, timeout=CONNECTING_S, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({error}). Start one, and give the address that it prints, "
+            "such as tcp://HOST:8786."
+        ) from None
+    token = cache_folder / f".{uuid.uuid4().hex}.draft"
+    with client:
+        cache_folder.mkdir(exist_ok=True)
+        token.touch()
+        sizes = tuple((path, path.stat().st_size) for path in files if path.is_file())
+        try:
+            yield Cluster(address, client, _Needs(version("ethotrace"), token, sizes))
+        finally:
+            token.unlink(missing_ok=True)
+
+
+@contextmanager
+def _explained(address: str) -> Iterator[None]:
+    from distributed import KilledWorker
+    from distributed.client import ClosedClientError
+    from distributed.comm import CommClosedError
+
+    again = "run the command again: what was finished is kept."
+    try:
+        yield
+    except KilledWorker as error:
+        raise InputError(
+            f"Several workers died at one task, the last at {error.last_worker.address}. Give them more memory "
+            f"or time, and {again}"
+        ) from None
+    except (CancelledError, ClosedClientError, CommClosedError):
+        raise InputError(f"The scheduler at {address} was lost. Start it again, and {again}") from None
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"A worker of {address} has no `{error.name}`. Start the workers in this Python environment, and {again}"
+        ) from None
+
+
+def perform(needs: bytes, work: bytes, task: bytes) -> Any:
+    """One task, on a worker."""
+    _require(needs)
+    do, own = pickle.loads(work), pickle.loads(task)
+    threadpool_limits(1)
+    return do(own)
+
+
+@cache
+def _require(pickled: bytes) -> None:
+    needs, worker = pickle.loads(pickled), f"The worker on {socket.gethostname()}"
+    if version("ethotrace") != needs.release:
+        raise InputError(
+            f"{worker} has ethotrace {version('ethotrace')}, and this is {needs.release}. Install the same on both."
+        )
+    remedy = "Keep the study and its recordings on a disk that all workers have under the same path."
+    if not os.access(needs.token, os.W_OK):
+        raise InputError(f"{worker} cannot see {needs.token.parent}, or cannot write there. {remedy}")
+    for path, size in needs.sizes:
+        if not os.access(path, os.R_OK) or path.stat().st_size != size:
+            raise InputError(f"{worker} cannot see {path}, or has another file of that name. {remedy}")

@@ -1,0 +1,65 @@
+"""What format 1 saved still opens and means the same; what a later format saves is refused."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from commands import edit, ethotrace, read
+from stored import FORMAT_1, copy_of
+
+from ethotrace.io import bundles
+from ethotrace.model import Bundle
+
+MODELS = [
+    ("watermaze", "default"),
+    ("watermaze", "roda"),
+    ("emesis", "default"),
+    ("emesis", "huang"),
+    ("motifs", "default"),
+    ("classes", "default"),
+]
+
+
+@pytest.mark.parametrize("name", ["watermaze", "emesis", "motifs", "classes"])
+def test_every_label_is_there(tmp_path, name):
+    study = copy_of(name, tmp_path / "study")
+    assert "0 problems" in ethotrace("check", study)
+    ethotrace("labels", "export", study, "-o", tmp_path / "labels.csv")
+    expected = read(FORMAT_1 / f"expected/{name}-labels.csv")
+    pd.testing.assert_frame_equal(read(tmp_path / "labels.csv")[list(expected)], expected)
+
+
+@pytest.mark.parametrize(("name", "method"), MODELS)
+def test_each_model_answers_as_it_did(tmp_path, name, method):
+    study = copy_of(name, tmp_path / "study")
+    (study / "labels/journal.jsonl").unlink()  # so that only the model can give the answers
+    ethotrace("run", study, "--method", method, "--workers", 1)
+    expected = read(FORMAT_1 / f"expected/{name}-{method}.csv")
+    found = read(study / "results" / ("episodes.csv" if name == "emesis" else "segments.csv"))
+    assert found["recording"].tolist() == expected["recording"].tolist()
+    assert found["start_s"].tolist() == pytest.approx(expected["start_s"].tolist(), abs=0.3)
+    if name != "emesis":
+        assert np.mean(found["label"].fillna("") == expected["label"].fillna("")) > 0.98
+    used = json.loads((study / "results/provenance.json").read_bytes())["sha256"]
+    assert f"models/{'motifs' if name == 'motifs' else method}.npz" in used
+
+
+@pytest.mark.parametrize("file", ["study.toml", "labels/journal.jsonl", "models/default.npz"])
+def test_a_newer_format_is_refused_and_left_alone(tmp_path, monkeypatch, file):
+    study = copy_of("classes", tmp_path / "study")
+    if file.endswith(".npz"):
+        with monkeypatch.context() as later:
+            later.setattr(bundles, "FORMAT", 2)
+            bundles.write_bundle(study / file, Bundle())
+    else:
+        edit(
+            study / file,
+            *(("format = 1", "format = 2") if file == "study.toml" else ('"format": 1', '"format": 2')),
+        )
+    before = (study / file).read_bytes()
+    for command in ("check", "run"):
+        said = ethotrace(command, study, fails=True)
+        assert str(study / file) in said
+        assert "newer ethotrace" in said
+    assert (study / file).read_bytes() == before
