@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 WIDTH_IN = 7.2  # two journal columns
+ORIENTATION = "Video is shown as it was filmed; in other tracks, y runs upward."
 INK = "#222222"
 FAINT = "#c8c8c8"
 GROUP_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -45,6 +47,20 @@ def panels(rows: int, columns: int, height_in: float, **options: Any) -> tuple[F
     """A figure of the standard width, and its axes as a (rows, columns) array."""
     figure = Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def from_above(axes: Axes) -> None:
+    """Make these the axes of an arena's floor."""
+    axes.set(
+        aspect="equal", xticks=[], yticks=[], frame_on=False, gid=f"floor-{axes.figure.axes.index(axes)}"
+    )
+
+
+def as_filmed(figure: Figure) -> None:
+    """In video, y runs downward."""
+    for axes in figure.axes:
+        if (axes.get_gid() or "").startswith("floor-"):
+            axes.invert_yaxis()
 
 
 def group_colours(groups: Iterable[str]) -> dict[str, str]:

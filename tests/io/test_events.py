@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from ethotrace.errors import InputError
 from ethotrace.io.boris import aggregated_table
-from ethotrace.io.labels import read_labels, read_scoring
+from ethotrace.io.labels import read_scoring
 from ethotrace.io.tables import write_table
 from ethotrace.model import Label
 from ethotrace.simulate.studies import write_watermaze_study
@@ -33,6 +33,10 @@ FILES = {
     "edges": "recording,time,label,status\nr1,1.5,vomit,start\nr1,2,groom,start\nr1,4,vomit,stop\n"
     "r1,5,vomit,point\nr1,6.25,groom,stop\n",
 }
+
+
+def read_labels(*arguments):
+    return read_scoring(*arguments).placed
 
 
 def saved(folder, text):

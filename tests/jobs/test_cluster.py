@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -119,3 +120,26 @@ def test_an_address_with_no_scheduler_is_named(tmp_path, monkeypatch):
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
         said = ethotrace("run", copy_of("emesis", tmp_path / "study"), "--scheduler", address, fails=True)
     assert f"No Dask scheduler answers at {address}" in said
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="SLURM's stand-in is a pair of Linux scripts")
+def test_the_recipe_for_slurm_runs(tmp_path):
+    """With one job of one worker, on loopback. The stand-in for `sbatch` starts the job's script at once."""
+    recipe = re.search(
+        r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/cluster.md").read_text(), re.DOTALL
+    )[1]
+    recipe = re.sub(r"(cores|processes|_jobs)=\d+", r"\1=1", recipe).replace('"ib0"', '"lo"')
+    scripts = {
+        "sbatch": 'cp "$1" job.sh; setsid bash job.sh >job.log 2>&1 & echo "Submitted batch job $!"',
+        "scancel": 'kill -9 -- "-$1"',
+    }
+    for name, script in scripts.items():
+        (tmp_path / name).write_text(f"#!/bin/bash\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    copy_of("classes", tmp_path / "STUDY")
+    path = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    said = subprocess.check_output(
+        [sys.executable, "-c", recipe], cwd=tmp_path, env=os.environ | path, timeout=300
+    )
+    assert b"Analysed 4 recordings" in said
+    assert "tls://127.0.0.1" in (tmp_path / "job.sh").read_text()

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from ethotrace.assays.base import Experiment
-from ethotrace.assays.watermaze import WATERMAZE
+from ethotrace.assays.watermaze import ASSAY as WATERMAZE
 from ethotrace.assays.watermaze.roda.method import RODA
 from ethotrace.assays.watermaze.roda.unseen import span_features
 from ethotrace.assays.watermaze.segments import segments_of

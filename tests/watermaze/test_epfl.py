@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from ethotrace.assays.base import Experiment
-from ethotrace.assays.watermaze import WATERMAZE
+from ethotrace.assays.watermaze import ASSAY as WATERMAZE
 from ethotrace.assays.watermaze.matching import match_labels
 from ethotrace.assays.watermaze.segments import segments_of
 from ethotrace.assays.watermaze.swims import swims_of

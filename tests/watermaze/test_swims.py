@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ethotrace.assays.watermaze import WATERMAZE
+from ethotrace.assays.watermaze import ASSAY as WATERMAZE
 from ethotrace.assays.watermaze.roda.intervals import interval_strategies
 from ethotrace.assays.watermaze.settings import RodaSettings
 from ethotrace.assays.watermaze.swims import swim_of

@@ -37,7 +37,7 @@ def import_labels(
         summary += f" The study already had the other {imported.already_there:,}."
     notes = list(imported.notes)
     if imported.unfamiliar:
-        known = ", ".join(study.assay.vocabulary(study.settings))
+        known = ", ".join(study.assay.vocabulary)
         notes.append(
             f"Kept {', '.join(imported.unfamiliar)} too, although this assay's own labels are {known}. To count "
             "one as ours, import the file again with --rename OLD=NEW --replace."

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ethotrace.api.outcome import Outcome, PathLike, plural
-from ethotrace.assays.registry import ASSAYS
+from ethotrace.assays.registry import ASSAYS, assay_named
 from ethotrace.errors import InputError
 from ethotrace.io.atomic import replacing
 from ethotrace.io.tracks import Reading
@@ -54,10 +54,8 @@ def init(
     except ValidationError as error:
         raise InputError(explain(error.errors()[0])) from None
     named = [Path(source) for source in ([sources] if isinstance(sources, PathLike) else sources)]
-    pool, needs_arena = (
-        "trial_limit_s" in ASSAYS[assay].settings.model_fields,
-        not ASSAYS[assay].needs_outlines,
-    )
+    chosen = assay_named(assay)
+    pool, needs_arena = "trial_limit_s" in chosen.settings.model_fields, not chosen.needs_outlines
     draft = _draft(root, named, pattern, reading, Runner(1, progress), only_videos=not needs_arena)
     if not draft.entries:
         raise InputError(
@@ -73,7 +71,7 @@ def init(
         with replacing(settings_path) as new:
             new.write_text(
                 writing.settings_text(
-                    draft, assay, ASSAYS[assay].hints, reading, pool=pool, needs_arena=needs_arena
+                    draft, assay, chosen.hints, reading, pool=pool, needs_arena=needs_arena
                 ),
                 encoding="utf-8",
             )

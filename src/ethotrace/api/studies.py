@@ -12,7 +12,7 @@ from ethotrace.errors import InputError
 from ethotrace.io.tables import write_table
 from ethotrace.io.workbook import write_workbook
 from ethotrace.jobs import Progress, Runner
-from ethotrace.jobs.cluster import connected
+from ethotrace.jobs.cluster import Scheduler, connected
 from ethotrace.paths.catalogue import Feature
 from ethotrace.report.page import write_report
 from ethotrace.report.prism import prism_sheets
@@ -33,13 +33,13 @@ def run(
     method: str = "default",
     features: Mapping[str, Feature] | None = None,
     workers: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
     progress: Progress | None = None,
 ) -> Outcome:
     """Do whatever is out of date, and write the tables, figures and report into the study's `results`.
 
     `features` are your own functions of a piece of path, by name, to describe motifs beside those in study.toml.
-    `scheduler` is the address of a Dask scheduler, whose workers then take the place of local ones.
+    `scheduler` is a Dask scheduler's address or a Dask cluster, whose workers take the place of local ones.
     """
     study = _open(folder, method, workers, scheduler)
     with _working(study, Runner(workers, progress), scheduler) as runner:
@@ -76,7 +76,7 @@ def train(
     *,
     method: str = "default",
     workers: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
     progress: Progress | None = None,
 ) -> Outcome:
     """Fit a method to the study's labels, and the shape model to its placed outlines if it has any."""
@@ -100,7 +100,7 @@ def validate(
     *,
     method: str = "default",
     workers: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
     progress: Progress | None = None,
 ) -> Outcome:
     """Predict each animal's labels with a model that never saw that animal, and write how that went."""
@@ -125,23 +125,25 @@ def validate(
     return Outcome(summary, [*loaded.notes, *findings.notes], loaded.faults, findings.tables)
 
 
-def _open(folder: PathLike, method: str, workers: int | None, scheduler: str | None) -> Study:
-    if workers and scheduler:
+def _open(folder: PathLike, method: str, workers: int | None, scheduler: Scheduler | None) -> Study:
+    if workers and scheduler is not None:
         raise InputError(
             "With --scheduler, the cluster decides how many workers there are. Leave out --workers."
         )
     study = Study.open(
-        Path(folder).absolute() if scheduler else Path(folder)
+        Path(folder).absolute() if scheduler is not None else Path(folder)
     )  # workers start in other folders
     study.require_method(method)
     return study
 
 
 @contextmanager
-def _working(study: Study, local: Runner, scheduler: str | None) -> Iterator[Runner]:
+def _working(study: Study, local: Runner, scheduler: Scheduler | None) -> Iterator[Runner]:
     with (
         study.exclusive(),
-        connected(scheduler, study.cache.folder, study.files) if scheduler else nullcontext() as cluster,
+        connected(scheduler, study.cache.folder, study.files)
+        if scheduler is not None
+        else nullcontext() as cluster,
     ):
         yield replace(local, cluster=cluster)
 

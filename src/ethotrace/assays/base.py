@@ -94,7 +94,7 @@ class Assay(Generic[S]):
 
     settings: type[S]
     methods: tuple[str, ...]
-    vocabulary: Callable[[S], Sequence[str]]  # the labels that people may give
+    vocabulary: Sequence[str]  # the labels that people may give
     needs_outlines: bool
     hints: str  # its settings as comments, for a new study.toml
     check: Callable[[S, Recording], str | None]  # why a recording cannot be analysed, if it cannot

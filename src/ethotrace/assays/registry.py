@@ -1,16 +1,14 @@
-"""The assays, by the name that `study.toml` gives them."""
+"""The assays, by the name that `study.toml` gives them. Each is the `ASSAY` of the package of that name."""
 
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-from ethotrace.assays.avoidance import AVOIDANCE
-from ethotrace.assays.base import Assay
-from ethotrace.assays.emesis import EMESIS
-from ethotrace.assays.openfield import OPENFIELD
-from ethotrace.assays.watermaze import WATERMAZE
+if TYPE_CHECKING:
+    from ethotrace.assays.base import Assay
 
-ASSAYS: dict[str, Assay[Any]] = {
-    "watermaze": WATERMAZE,
-    "emesis": EMESIS,
-    "openfield": OPENFIELD,
-    "avoidance": AVOIDANCE,
-}
+ASSAYS = ("watermaze", "emesis", "openfield", "avoidance")
+
+
+def assay_named(name: str) -> "Assay[Any]":
+    """Only the assay that is used is loaded, and `--help` loads none."""
+    return import_module(f"ethotrace.assays.{name}").ASSAY

@@ -13,7 +13,7 @@ from scipy.ndimage import gaussian_filter
 from ethotrace.assays.layout import legend, name_trials, spread
 from ethotrace.assays.roaming import Roam
 from ethotrace.model import Arena
-from ethotrace.plots import INK, Plot, group_colours, panels
+from ethotrace.plots import INK, ORIENTATION, Plot, from_above, group_colours, panels
 
 CELLS = 50
 
@@ -77,13 +77,13 @@ def draw_arena(axes: Axes, arena: Arena, colour: str = INK) -> None:
             linewidth=0.7,
             linestyle="--" if number else "-",
         )
-    axes.set(aspect="equal", xticks=[], yticks=[], frame_on=False)
+    from_above(axes)
 
 
 def occupancy(table: pd.DataFrame, roams: Mapping[str, Roam]) -> Plot:
     caption = (
-        "Share of time in each place, with every recording weighing the same; y runs upward. The arena and its "
-        "dashed zones are those of each panel's first recording."
+        "Share of time in each place, with every recording weighing the same. The arena and its dashed zones are "
+        f"those of each panel's first recording. {ORIENTATION}"
     )
     return Plot("occupancy", "Where the animals were", caption, partial(_draw_occupancy, table, roams))
 

@@ -1,9 +1,11 @@
 """The `ethotrace` command. It loads no numerical library until there is work to do."""
 
 import io
+import signal
 import sys
 
 from ethotrace.cli.commands import app
+from ethotrace.cli.terminal import interrupt
 
 
 def main() -> None:
@@ -11,4 +13,5 @@ def main() -> None:
         sys.stdout, io.TextIOWrapper
     ):  # a log on Windows has few letters, and a name may have others
         sys.stdout.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGINT, interrupt)
     app()

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import ethotrace
+from ethotrace.assays.registry import ASSAYS
 from ethotrace.cli.terminal import perform, readable_errors
 
 app = typer.Typer(
@@ -70,7 +71,7 @@ def init(
         list[Path],
         typer.Argument(metavar="FILE_OR_DIR...", help="Videos, exports, or an Rtrack or RODA project."),
     ],
-    assay: Annotated[str, typer.Option(help="watermaze, emesis, openfield or avoidance.")],
+    assay: Annotated[str, typer.Option(help=f"One of {', '.join(ASSAYS)}.")],
     pattern: Annotated[
         str | None, typer.Option(help="What names hold, such as {group}_{animal}_d{day}_t{trial}.")
     ] = None,

@@ -1,6 +1,8 @@
 """Showing progress, outcomes and errors."""
 
+import os
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -40,6 +42,21 @@ def readable_errors() -> Iterator[None]:
             f"{error.filename or 'A file'}: {error.strerror or error}. Check its permissions, "
             "that no other program has it open, and that the disk has room."
         )
+
+
+def interrupt(*_: object) -> None:
+    """Ctrl-C. A library can swallow the exception or be slow to tidy up, and all our work may be cut off safely."""
+
+    from rich.console import Console
+
+    def leave() -> None:
+        Console(stderr=True).show_cursor()
+        os._exit(130)
+
+    timer = threading.Timer(2, leave)
+    timer.daemon = True
+    timer.start()
+    raise KeyboardInterrupt
 
 
 def _fail(message: str) -> None:

@@ -30,10 +30,6 @@ class Scoring:
     notes: list[str]
 
 
-def read_labels(path: Path, recording: str | None = None) -> list[tuple[str, Label]]:
-    return read_scoring(path, recording).placed
-
-
 def read_scoring(
     path: Path,
     recording: str | None = None,

@@ -8,6 +8,7 @@ import os
 import pickle
 import socket
 import uuid
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -15,13 +16,22 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from threadpoolctl import threadpool_limits
 
 from ethotrace.errors import InputError
 
 CONNECTING_S = 10
+
+
+class _DaskCluster(Protocol):
+    @property
+    def scheduler_address(self) -> str: ...
+
+
+Scheduler = str | _DaskCluster
+"""An address; or one of Dask's cluster objects, which also holds the keys to an encrypted scheduler."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +53,8 @@ class Cluster:
         with _explained(self.address):
             return bool(self.client.nthreads())
 
-    def map(self, work: Callable[[Any], Any], tasks: Sequence[Any]) -> Generator[Any, None, None]:
-        """The result of each task, in order. Dask gives a lost worker's tasks to another."""
+    def submit(self, work: Callable[[Any], Any], tasks: Sequence[Any]) -> deque[Any]:
+        """A future for each task. Dask gives a lost worker's tasks to another."""
         from cloudpickle import dumps
 
         def task(needs: bytes, work: bytes, own: bytes) -> Any:
@@ -56,19 +66,19 @@ class Cluster:
         with _explained(self.address):
             # What all tasks share is sent once, as a task and not as data, which would be lost with its worker.
             needs, shared = (self.client.submit(bytes, dumps(x), pure=False) for x in (self.needs, work))
-            futures = [self.client.submit(task, needs, shared, dumps(own), pure=False) for own in tasks]
-            futures.reverse()
-            while futures:
-                yield futures.pop().result()
+            return deque(self.client.submit(task, needs, shared, dumps(own), pure=False) for own in tasks)
 
-    def catch_up(self) -> None:
-        """A network disk remembers for a while that a file was missing, unless its folder is opened again."""
+    def results(self, futures: deque[Any]) -> Generator[Any, None, None]:
+        with _explained(self.address):
+            while futures:
+                yield futures.popleft().result()
+        # A network disk remembers for a while that a file was missing, unless its folder is opened again.
         for folder in (self.needs.token.parent, *self.needs.token.parent.glob("*/")):
             os.scandir(folder).close()
 
 
 @contextmanager
-def connected(address: str, cache_folder: Path, files: Iterable[Path]) -> Iterator[Cluster]:
+def connected(scheduler: Scheduler, cache_folder: Path, files: Iterable[Path]) -> Iterator[Cluster]:
     """`files` are those that workers will read. All paths are absolute."""
     try:
         from distributed import Client
@@ -77,8 +87,9 @@ def connected(address: str, cache_folder: Path, files: Iterable[Path]) -> Iterat
             '--scheduler needs Dask. Install it with `pip install ".[cluster]"` in the folder of ethotrace.'
         ) from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its tracebacks would bury our message
+    address = scheduler if isinstance(scheduler, str) else scheduler.scheduler_address
     try:
-        client = Client(address, timeout=CONNECTING_S, set_as_default=False)
+        client = Client(scheduler, timeout=CONNECTING_S, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(
             f"No Dask scheduler answers at {address} ({error}). Start one, and give the address that it prints, "

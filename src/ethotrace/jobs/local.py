@@ -2,17 +2,20 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
+from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any
 
 import joblib
 import psutil
+from joblib.externals.loky.backend import resource_tracker as loky_tracker
 
 from ethotrace.errors import InputError
 
@@ -21,7 +24,7 @@ def in_processes(
     work: Callable[[Any], Any], tasks: Sequence[Any], workers: int
 ) -> Generator[Any, None, None]:
     """The result of each task, in order. If a worker is killed, new ones go on from the last result."""
-    # The first worker is replaced with nothing lost, and the second warning follows any error.
+    # A worker that has grown is replaced with nothing lost, and tasks are left over after any error.
     warnings.filterwarnings("ignore", r"A worker stopped while some jobs|\d+ tasks", module="joblib")
     done, died_at = 0, None
     while done < len(tasks):
@@ -30,7 +33,9 @@ def in_processes(
         ):
             pool = joblib.Parallel(workers, return_as="generator", max_nbytes=None)
         try:
-            with closing(pool(joblib.delayed(work)(task) for task in tasks[done:])) as results:
+            with _ctrl_c_held_back():
+                results = pool(joblib.delayed(work)(task) for task in tasks[done:])
+            with closing(results):
                 for result in results:
                     done += 1
                     yield result
@@ -41,6 +46,21 @@ def in_processes(
                     "with fewer --workers: what was finished is kept."
                 ) from error
             died_at = done
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """Workers that start meanwhile never hear it. Otherwise each would print a traceback if it came as they load."""
+    if sys.platform == "win32":
+        yield
+        return
+    for tracker in (resource_tracker, loky_tracker):
+        tracker.ensure_running()  # starting one would let the signal through again
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _start(parent: int, folder: Path) -> None:

@@ -33,13 +33,14 @@ class Runner:
         Each task runs on one thread, so results do not depend on the number of workers.
         """
         if self.cluster and tasks:
+            futures = self.cluster.submit(
+                work, tasks
+            )  # first, since a cluster may grow only when it has work
             if self.progress and not self.cluster.has_workers():
                 self.progress(f"Waiting for workers to join {self.cluster.address}", 0, 0)
             while not self.cluster.has_workers():
                 time.sleep(0.5)
-            results = self._collect(stage, tasks, self.cluster.map(work, tasks))
-            self.cluster.catch_up()
-            return results
+            return self._collect(stage, tasks, self.cluster.results(futures))
         if self._processes == 1 or len(tasks) <= 1:
             with threadpool_limits(1):
                 return [work(task) for task in self.each(stage, tasks)]

@@ -9,7 +9,7 @@ import jinja2
 import pandas as pd
 
 from ethotrace.assays.base import Findings
-from ethotrace.plots import Plot, style
+from ethotrace.plots import Plot, as_filmed, style
 from ethotrace.study.experiment import Loaded
 from ethotrace.study.folder import Study
 
@@ -40,18 +40,23 @@ def write_report(
         else _comparisons(comparisons[comparisons["p_adjusted"] < ALPHA]),
         comparisons=None if comparisons is None else _comparisons(comparisons),
         tables=[(title, name, _cells(findings.tables[name])) for name, title in findings.shown.items()],
-        figures=[(plot, _save(plot, path.parent / "figures")) for plot in findings.plots],
+        figures=[
+            (plot, _save(plot, path.parent / "figures", filmed=bool(loaded.experiment.videos)))
+            for plot in findings.plots
+        ],
         sheets=[x.name for x in findings.attachments if x.name.startswith("tracking/")],
         provenance=provenance,
     )
     path.write_text(page, encoding="utf-8")
 
 
-def _save(plot: Plot, folder: Path) -> str:
+def _save(plot: Plot, folder: Path, *, filmed: bool) -> str:
     """Save a figure as PNG and SVG, and return the PNG as an address that holds its own content."""
     folder.mkdir(exist_ok=True)
     with style():
         figure = plot.draw()
+        if filmed:
+            as_filmed(figure)
         figure.savefig(folder / f"{plot.name}.png", dpi=200)
         figure.set_layout_engine("none")  # it is laid out now
         figure.savefig(folder / f"{plot.name}.svg", dpi=200, metadata={"Date": None})

@@ -9,7 +9,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ethotrace.assays.base import Assay, Settings
-from ethotrace.assays.registry import ASSAYS
+from ethotrace.assays.registry import assay_named
 from ethotrace.errors import InputError
 from ethotrace.io.atomic import remove_drafts
 from ethotrace.jobs import Cache
@@ -44,7 +44,7 @@ class Study:
 
     @property
     def assay(self) -> Assay[Any]:
-        return ASSAYS[self.settings.assay]
+        return assay_named(self.settings.assay)
 
     @property
     def journal(self) -> Journal:

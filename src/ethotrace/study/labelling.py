@@ -42,7 +42,7 @@ def import_labels(
     placed = scoring.placed
     if not placed:
         raise InputError(f"{path} has a header but no labels. Export it again.")
-    names, vocabulary = {r.id for r in study.recordings}, study.assay.vocabulary(study.settings)
+    names, vocabulary = {r.id for r in study.recordings}, study.assay.vocabulary
     unfamiliar = {
         answer: place for place, label in placed for answer in label.answers if answer not in vocabulary
     }

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from ethotrace.assays.base import Settings
-from ethotrace.assays.registry import ASSAYS
+from ethotrace.assays.registry import ASSAYS, assay_named
 from ethotrace.errors import InputError
 from ethotrace.io.sheets import read_text
 
@@ -30,10 +30,9 @@ def read_settings(path: Path, faults: list[str] | None = None) -> Settings:
         raise InputError(
             f"{path} is in format {written['format']}, from a newer ethotrace. Upgrade ethotrace."
         )
-    assay = ASSAYS.get(str(written.get("assay")))
-    if assay is None:
+    if written.get("assay") not in ASSAYS:
         raise InputError(f"{path}: `assay` must be one of {', '.join(ASSAYS)}, in quotes.")
-    found = []
+    assay, found = assay_named(written["assay"]), []
     while True:
         try:
             settings = assay.settings.model_validate(written)

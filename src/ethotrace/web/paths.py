@@ -28,7 +28,7 @@ def trials(session: Current, blind: bool = True) -> dict[str, Any]:
     if measures is None or (segments := session.result("segments")) is None:
         return {"trials": []}
     given = {answer for label in session.labels for answer in label.answers} | set(segments["label"])
-    usual, motifs = session.study.assay.vocabulary(session.study.settings), _motifs(session)
+    usual, motifs = session.study.assay.vocabulary, _motifs(session)
     names = list(dict.fromkeys([*usual, *([] if usual else motifs), *sorted(given - {""})]))
     measured = set(measures.loc[measures["path_length_cm"] != "", "recording"])
     shown = [shown_as(r, blind=blind) for r in session.study.recordings if r.id in measured]

@@ -7,10 +7,10 @@ from ethotrace.assays.emesis.settings import EmesisSettings
 from ethotrace.assays.emesis.training import train
 from ethotrace.assays.emesis.validation import validate
 
-EMESIS = Assay(
+ASSAY = Assay(
     settings=EmesisSettings,
     methods=("default", "huang"),
-    vocabulary=lambda settings: VOCABULARY,
+    vocabulary=VOCABULARY,
     needs_outlines=True,
     hints="\n# [emesis]\n# threshold = 0.5\n# rate_hz = [3.5, 8]  # slowest and fastest retching\n# acute_hours = 24\n",
     check=check,

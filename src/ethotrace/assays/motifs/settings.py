@@ -24,8 +24,3 @@ class Motifs(Strict):
 class RoamingSettings(Settings):
     bin_s: float = Field(default=300, ge=1)
     motifs: Motifs = Motifs()
-
-
-HINTS = (
-    '\n# [motifs]\n# cut = "sinuosity"  # or "time", or "length"\n# count = 6  # by default it is chosen\n'
-)

@@ -7,10 +7,10 @@ from ethotrace.assays.watermaze.screening import misplaced_goals
 from ethotrace.assays.watermaze.settings import WatermazeSettings, check
 from ethotrace.assays.watermaze.vocabulary import LABELS
 
-WATERMAZE = Assay(
+ASSAY = Assay(
     settings=WatermazeSettings,
     methods=tuple(METHODS),
-    vocabulary=lambda settings: LABELS,
+    vocabulary=LABELS,
     needs_outlines=False,
     hints="\n# [segments]\n# length_cm = 250  # by default 2.5 pool radii\n# overlap = 0.7\n",
     check=check,

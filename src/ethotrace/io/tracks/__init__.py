@@ -25,8 +25,10 @@ from ethotrace.io.tracks import (
 from ethotrace.io.tracks.export import Export, Reading, Trial, listed
 from ethotrace.model import Track
 
-__all__ = ["Export", "Reading", "count_trials", "read_export", "read_track"]
+__all__ = ["SUFFIXES", "Export", "Reading", "count_trials", "read_export", "read_track"]
 
+# Of the files in a folder, `init` tries only these.
+SUFFIXES = frozenset({".csv", ".dat", ".h5", ".hdf5", ".ods", ".tab", ".tsv", ".txt", ".xls", ".xlsx"})
 # The first reader that recognises a table gets it, so the most general comes last.
 _TABLES = (
     tracker,

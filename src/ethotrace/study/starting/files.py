@@ -6,13 +6,12 @@ from pathlib import Path
 
 from ethotrace.errors import InputError
 from ethotrace.io.names import natural_order
-from ethotrace.io.tracks import Reading, count_trials, read_export
+from ethotrace.io.tracks import SUFFIXES, Reading, count_trials, read_export
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Runner
 from ethotrace.study.starting.draft import Draft, Entry
 from ethotrace.study.starting.naming import read_name
 
-EXPORTS = frozenset({".csv", ".dat", ".h5", ".hdf5", ".tab", ".tsv", ".txt", ".xls", ".xlsx"})
 _OURS = ("cache", "labels", "models", "results", "recordings.csv")
 
 
@@ -27,7 +26,7 @@ def gather(sources: Sequence[Path], study: Path) -> tuple[list[Path], list[Path]
         for path in sorted(source.rglob("*"), key=lambda path: natural_order(str(path))):
             hidden = any(part.startswith((".", "~$")) for part in path.relative_to(source).parts)
             if path.is_file() and not hidden and not ours & {path.resolve(), *path.resolve().parents}:
-                (wanted if is_video(path) or path.suffix.lower() in EXPORTS else others).append(path)
+                (wanted if is_video(path) or path.suffix.lower() in SUFFIXES else others).append(path)
     return list({path.resolve(): path for path in wanted}.values()), [
         x for x in others if x.name != "study.toml"
     ]

@@ -13,7 +13,7 @@ from scipy.ndimage import gaussian_filter
 from ethotrace.assays.layout import legend, spaced, spread
 from ethotrace.assays.watermaze.swims import Swim
 from ethotrace.model import Array
-from ethotrace.plots import FAINT, INK, Plot, panels
+from ethotrace.plots import FAINT, INK, ORIENTATION, Plot, from_above, panels
 
 POOLS_IN_ROW = 6
 MOST_ROWS = 8
@@ -27,7 +27,7 @@ def paths(
         "paths",
         "Classified paths",
         "For each group, trials from first to last; each pool shows the path of median length in its trial. "
-        "A dot marks the start and a small circle the platform, and y runs upward. Long gaps are dotted.",
+        f"A dot marks the start and a small circle the platform. Long gaps are dotted. {ORIENTATION}",
         partial(_draw_paths, table, swims, strategies, colours),
     )
 
@@ -56,7 +56,7 @@ def _draw_paths(
     groups = list(design.groupby("group"))[:MOST_ROWS]
     figure, grid = panels(len(groups), POOLS_IN_ROW, 1.5 * len(groups) + 0.5)
     for axes in grid.flat:
-        axes.set(aspect="equal", xticks=[], yticks=[], frame_on=False)
+        from_above(axes)
     for row, (name, group) in zip(grid, groups, strict=True):
         row[0].set_ylabel(name)
         for axes, trial in zip(row, _examples(group, swims, POOLS_IN_ROW).itertuples(), strict=False):
