@@ -145,7 +145,7 @@ def test_a_full_disk_loses_no_label_and_no_result(study, finished):
             *arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
         )
         said = process.communicate()[0]
-        assert (process.returncode, "disk has room" in said, "Traceback" in said) == (1, True, False), said
+        assert (process.returncode, "is full" in said, "Traceback" in said) == (1, True, False), said
 
     for name, rows in (("few.csv", 1), ("many.csv", 100)):
         (study / name).write_text(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from ethotrace.errors import InputError
+from ethotrace.errors import InputError, readable
 
 if TYPE_CHECKING:
     from ethotrace.api.outcome import Outcome
@@ -32,16 +32,11 @@ def perform(work: Callable[["Progress"], "Outcome"]) -> None:
 def readable_errors() -> Iterator[None]:
     try:
         yield
-    except InputError as error:
-        _fail(str(error))
+    except (InputError, OSError) as error:
+        _fail(readable(error))
     except KeyboardInterrupt:
         typer.echo("Stopped. What was finished is kept for the next run.", err=True)
         raise typer.Exit(130) from None
-    except OSError as error:
-        _fail(
-            f"{error.filename or 'A file'}: {error.strerror or error}. Check its permissions, "
-            "that no other program has it open, and that the disk has room."
-        )
 
 
 def interrupt(*_: object) -> None:

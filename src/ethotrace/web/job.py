@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import ethotrace
-from ethotrace.errors import InputError
+from ethotrace.errors import InputError, readable
 from ethotrace.jobs.local import end_with
 from ethotrace.web.changes import describe, snapshot
 
@@ -62,7 +62,7 @@ def _work(folder: Path, task: str, method: str) -> None:
             summary = f"Retrained. {describe(before, snapshot(folder))}"
         say(summary=summary, notes=list(outcome.notes), problems=list(outcome.problems))
     except (InputError, OSError) as error:
-        say(summary="", problems=str(error).splitlines())
+        say(summary="", problems=readable(error).splitlines())
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from ethotrace.errors import InputError
+from ethotrace.errors import InputError, readable
 from ethotrace.study.settings import explain
 from ethotrace.web import arenas, episodes, overview, paths
 from ethotrace.web.session import Session
@@ -51,9 +51,7 @@ def create_app(folder: Path, port: int) -> FastAPI:
 
     @app.exception_handler(OSError)
     def failed(_: Request, error: OSError) -> Response:
-        return JSONResponse(
-            {"error": f"{error}. Check that the disk has room and no program has the file open."}, 503
-        )
+        return JSONResponse({"error": readable(error)}, 503)
 
     for screen in (overview, arenas, paths, episodes):
         app.include_router(screen.router)
