@@ -305,3 +305,14 @@ def test_real_exports_read(data, pattern, samples):
     )
     assert len(track) == samples
     assert len(track.observed()) > 0.9 * samples
+
+
+def test_damaged_text_in_hdf5_is_refused_and_not_read_for_ever(tmp_path):
+    with h5py.File(path := tmp_path / "poses.h5", "w") as file:
+        file["tracks"], file["node_names"] = np.ones((1, 2, 1, 5)), ["centre"]
+    assert len(read_track(path, AT_5)) == 5
+    content = bytearray(path.read_bytes())
+    content[content.index(b"centre") - 8] = 255  # its length, which now ends in the heap's empty part
+    path.write_bytes(content)
+    with pytest.raises(InputError, match="damaged"):
+        read_track(path, AT_5)

@@ -1,7 +1,9 @@
 """HDF5 files, with limits, and without running anything that is in them."""
 
 import io
+import mmap
 import pickle
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,10 +28,25 @@ def opened(path: Path) -> Iterator[Any]:
     import h5py
 
     try:
+        _check_heaps(path)
         with h5py.File(path, "r", locking=False) as file:
             yield file
     except (OSError, RuntimeError, LookupError, ValueError, TypeError, AttributeError) as error:
         raise InputError(f"{path} is damaged or incomplete ({error}). Copy or export it again.") from None
+
+
+def _check_heaps(path: Path) -> None:
+    """Text of varying length is kept in heaps. The HDF5 library loops for ever on one with an entry of no size."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        start = -1
+        while (start := content.find(b"GCOL\x01", start + 1)) >= 0:
+            place, end = start + 16, start + int.from_bytes(content[start + 8 : start + 16], "little")
+            while place + 16 <= end <= len(content):
+                index, size = struct.unpack_from("<H6xQ", content, place)
+                step = 16 + -(-size // 8) * 8 if index else size
+                if not 0 < step <= end - place:
+                    raise ValueError("its text cannot be read")
+                place += step
 
 
 def whole(dataset: Any, source: str) -> Array:
