@@ -11,8 +11,8 @@ from ethotrace.assays.base import Settings
 from ethotrace.model import Arena, Array, Intervals, Recording, Track
 from ethotrace.model.arena import Region
 from ethotrace.paths.segments import distance_along
+from ethotrace.paths.stops import long_gaps, seen_spans, stops
 
-LONG_GAP_S = 2.0  # what the animal did in a longer gap is unknown
 SMOOTHING_S = 0.08
 IMMOBILE_CM_S, IMMOBILE_S = 2.0, 1.0
 MARGIN_CM = 1.0  # how far an animal must get past a zone's edge, either way, for that to count
@@ -31,42 +31,28 @@ class Roam:
         for first, after in pairwise(
             [0, *(np.flatnonzero(np.diff(seen.time_s) > 1.5 * step_s) + 1), len(seen)]
         ):
-            reach = (
-                int(4 * SMOOTHING_S / step_s) + 1
-            )  # mirrored through its ends, a straight path stays as it is
+            reach = int(4 * SMOOTHING_S / step_s) + 1
+            # Mirrored through its ends, a straight path stays as it is.
             padded = np.pad(xy[first:after], ((reach, reach), (0, 0)), "reflect", reflect_type="odd")
             xy[first:after] = gaussian_filter1d(padded, SMOOTHING_S / step_s, axis=0)[reach:-reach]
         return cls(Track(seen.time_s, xy), arena)
 
     @cached_property
-    def steps_s(self) -> Array:
-        return np.c_[self.track.time_s[:-1], self.track.time_s[1:]]
-
-    @cached_property
     def in_gap(self) -> Array:
-        return np.diff(self.track.time_s) > LONG_GAP_S
+        return long_gaps(self.track)
 
     @cached_property
     def seen(self) -> Intervals:
-        return Intervals.union(self.steps_s[~self.in_gap])
+        return seen_spans(self.track)
 
     @cached_property
     def immobile(self) -> Intervals:
-        """Stops of `IMMOBILE_S` or more under `IMMOBILE_CM_S`, judged over half a second."""
-        time_s, place = self.track.time_s, self.track.xy @ np.array([1, 1j])
-        before_s, after_s = (
-            np.clip(self.steps_s.mean(axis=1) + shift, time_s[0], time_s[-1]) for shift in (-0.25, 0.25)
-        )
-        speed = np.abs(np.interp(after_s, time_s, place) - np.interp(before_s, time_s, place)) / (
-            after_s - before_s
-        )
-        slow = Intervals.union(self.steps_s[(speed < IMMOBILE_CM_S) & ~self.in_gap])
-        return Intervals.union(span for span in slow.spans() if span[1] - span[0] >= IMMOBILE_S)
+        return stops(self.track, IMMOBILE_CM_S, IMMOBILE_S)
 
     @cached_property
     def distance_cm(self) -> Array:
         """Up to each sample. A long gap adds none, and nor does the jitter of an immobile animal."""
-        counted = ~self.in_gap & ~self.immobile.contains(self.steps_s.mean(axis=1))
+        counted = ~self.in_gap & ~self.immobile.contains((self.track.time_s[1:] + self.track.time_s[:-1]) / 2)
         return np.r_[0, np.cumsum(np.diff(distance_along(self.track.xy)) * counted)]
 
     def beyond_cm(self, region: Region) -> Array:

@@ -16,9 +16,7 @@ class Recording:
     arena: Arena | None = None
     gaps_s: tuple[float, ...] = ()  # unrecorded time after each part but the last
     fps: float | None = None  # the true frame rate, where the files state none or a wrong one
-    reading: Mapping[str, str | int] = field(
-        default_factory=dict
-    )  # which point, individual and trial of an export
+    reading: Mapping[str, str | int] = field(default_factory=dict)  # an export's point, individual and trial
     background: Path | None = None  # a picture of the scene without the animal
 
     def factor(self, name: str) -> str:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ethotrace.assays.emesis.candidates import Candidates
 from ethotrace.assays.emesis.episode import Episode
 from ethotrace.assays.emesis.judge import Judge
-from ethotrace.model import Intervals, Label
+from ethotrace.model import Array, Intervals, Label
 
 EMESIS = "emesis"
 NOT_EMESIS = "not_emesis"  # a candidate that was looked at and rejected
@@ -16,10 +17,11 @@ SCORED = "scored"  # a span that was watched throughout, so that every episode i
 VOCABULARY = (EMESIS, NOT_EMESIS, SCORED)
 
 LATEST_S = 2.0  # how long after an episode's end a key may be pressed
+REACH_S = 120.0  # no bout is so long that a label could mean one that reaches farther
 LEAST_ODDS = -8.0  # a bout that is less like retching than this is not what a label meant
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scored:
     label: Label
     episode: Episode
@@ -37,15 +39,18 @@ class Scoring:
         """Read one recording's labels, in the order given. Where two disagree, the later stands."""
         episodes: list[Scored] = []
         for label in labels:
-            if label.label == EMESIS and all(label != earlier.label for earlier in episodes):
+            first_s, last_s = label.start_s - REACH_S, label.end_s + REACH_S
+            near = [x for x in episodes if first_s < x.episode.end_s and x.episode.start_s < last_s]
+            verdict: Episode | Label = label
+            if label.label == EMESIS and all(label != earlier.label for earlier in near):
                 # One rater's two key presses are two episodes, so they cannot mean the same bout.
-                taken = [
-                    x.episode for x in episodes if x.label.rater == label.rater and _apart(x.label, label)
-                ]
-                scored = _locate(label, candidates, judge, taken)
-                episodes = [*(x for x in episodes if not _same(x.episode, scored.episode)), scored]
-            elif label.label == NOT_EMESIS:
-                episodes = [x for x in episodes if not _same(x.episode, label)]
+                taken = [x.episode for x in near if x.label.rater == label.rater and _apart(x.label, label)]
+                episodes.append(_locate(label, candidates, judge, taken))
+                verdict = episodes[-1].episode
+            elif label.label != NOT_EMESIS:
+                continue
+            for overruled in (x for x in near if _same(x.episode, verdict)):
+                episodes.remove(overruled)
         rejected, watched = (
             Intervals.union((x.start_s, x.end_s) for x in labels if x.label == name)
             for name in (NOT_EMESIS, SCORED)
@@ -55,13 +60,16 @@ class Scoring:
     def rules_out(self, episode: Episode) -> bool:
         """Whether a person looked at this time, so that the detector has no say."""
         middle = np.array((episode.start_s + episode.end_s) / 2)
-        touched = any(
-            episode.overlap_s(*span) >= 0 and _same(episode, Label("", *span, ""))
-            for span in self.rejected.spans()
-        )
-        return bool(touched or self.watched.contains(middle)) or any(
-            _same(episode, x.episode) for x in self.episodes
-        )
+        start_s, end_s = self._judged
+        touching = np.flatnonzero((start_s <= episode.end_s) & (episode.start_s <= end_s))
+        judged = any(_same(episode, Label("", start_s[n], end_s[n], "")) for n in touching)
+        return judged or bool(self.watched.contains(middle))
+
+    @cached_property
+    def _judged(self) -> Array:
+        """The starts and the ends of the spans that were rejected or scored."""
+        spans = [*self.rejected.spans(), *((x.episode.start_s, x.episode.end_s) for x in self.episodes)]
+        return np.reshape(spans, (-1, 2)).T
 
     def override(self, detected: Sequence[Episode]) -> list[Episode]:
         """The episodes that count: those that people scored, and the detector's where nobody looked."""

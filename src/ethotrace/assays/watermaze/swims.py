@@ -11,8 +11,8 @@ from ethotrace.assays.watermaze.settings import WatermazeSettings, check, is_pro
 from ethotrace.errors import InputError
 from ethotrace.model import Arena, Array, Circle, Intervals, Track
 from ethotrace.paths.segments import distance_along
+from ethotrace.paths.stops import LONG_GAP_S, long_gaps, seen_spans, stops
 
-LONG_GAP_S = 2.0  # what the animal did in a longer gap is unknown
 FLOATING_CM_S, FLOATING_S = 5.0, 2.0
 STAY_S = 3.0  # an animal that is over the platform for this long has climbed on to it
 OVERHANG_CM = 2.0  # how far the centre of a sitting animal may lie beyond the platform's edge
@@ -33,29 +33,15 @@ class Swim:
 
     @cached_property
     def in_gap(self) -> Array:
-        """Which steps between samples are long gaps."""
-        return np.diff(self.track.time_s) > LONG_GAP_S + 1e-6
+        return long_gaps(self.track)
 
     @cached_property
     def seen(self) -> Intervals:
-        time_s = self.track.time_s
-        return Intervals.union(np.c_[time_s[:-1], time_s[1:]][~self.in_gap])
+        return seen_spans(self.track)
 
     @cached_property
     def floating(self) -> Intervals:
-        """When the animal got under `FLOATING_CM_S` for `FLOATING_S` or more, judged over half a second."""
-        if len(self.track) < 2:
-            return self.seen
-        time_s, place = self.track.time_s, self.track.xy @ np.array([1, 1j])
-        middle_s = (time_s[1:] + time_s[:-1]) / 2
-        before_s, after_s = (np.clip(middle_s + shift, time_s[0], time_s[-1]) for shift in (-0.25, 0.25))
-        speed = np.abs(np.interp(after_s, time_s, place) - np.interp(before_s, time_s, place)) / (
-            after_s - before_s
-        )
-        slow = Intervals.union(np.c_[time_s[:-1], time_s[1:]][(speed < FLOATING_CM_S) & ~self.in_gap])
-        return Intervals.union(
-            (start, end) for start, end in slow.spans() if end - start >= FLOATING_S - 1e-6
-        )
+        return stops(self.track, FLOATING_CM_S, FLOATING_S)
 
     @property
     def duration_s(self) -> float:

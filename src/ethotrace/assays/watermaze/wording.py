@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from ethotrace.assays.watermaze.settings import WatermazeSettings
-from ethotrace.assays.watermaze.swims import FLOATING_CM_S, FLOATING_S, LONG_GAP_S, REACH_CM, STAY_S, Swim
+from ethotrace.assays.watermaze.swims import FLOATING_CM_S, FLOATING_S, REACH_CM, STAY_S, Swim
+from ethotrace.paths.stops import LONG_GAP_S
 
 
 def measuring(settings: WatermazeSettings) -> str:

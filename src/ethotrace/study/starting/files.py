@@ -36,13 +36,15 @@ def from_files(
     files: Sequence[Path], pattern: re.Pattern[str] | None, reading: Reading, runner: Runner
 ) -> Draft:
     draft, unmatched, by_words = Draft(), [], set[str]()
+    videos = set[Path]()
     for path in runner.each("Reading", files):
         named = read_name(path, pattern)
         unmatched += [] if named else [path.name]
         cells, source = named or ({}, path.absolute())
         by_words |= set() if pattern else set(cells)
         if is_video(path):
-            if all(entry.source != source for entry in draft.entries):
+            if source not in videos:
+                videos.add(source)
                 draft.entries.append(
                     Entry(re.sub(r"(?i)[ _-]*(part)?[ _-]*\*", "", source.stem) or "video", source, cells)
                 )
