@@ -212,3 +212,30 @@ def test_the_real_box_clip(data, tmp_path):
     ethotrace("emesis", data / "retching/box-1.mp4", "-o", tmp_path / "out.csv", *ONE)
     starts_s = read(data / "retching/box-1.csv").query("kind == 'episode'")["start_s"]
     assert np.array(read(tmp_path / "out.csv")["start_s"]) == pytest.approx(starts_s, abs=0.3)
+
+
+def test_confirming_the_detectors_own_episodes_shows_no_recall(study):
+    found = read(study / "results/episodes.csv")[["recording", "start_s", "end_s"]]
+    label(study, found.assign(label=["emesis"] * 7 + ["not_emesis"]).to_numpy().tolist())
+    assert "Recall is unknown" in ethotrace("validate", study, *ONE)
+    label(study, [("026", 0, 22, "scored")], "watched.csv")
+    said = ethotrace("validate", study, *ONE)
+    assert "found 4 of 4 scored episodes" in said
+    assert "Recall leaves out the 3 outside" in said
+    assert "a person rejected 1 of its detections" in said
+
+
+def test_an_injection_after_all_of_an_animals_video_is_a_problem(study):
+    def design(animal):
+        rows = f"026,026.mp4,026,10:30:00\n110,110.mp4,{animal},0\n"
+        (study / "recordings.csv").write_text(f"recording,file,animal,injection_s\n{rows}")
+
+    design("110")
+    assert "026 cannot be analysed: it ends at 22 s, before" in ethotrace("check", study, fails=True)
+    design("026")  # now it is a baseline
+    assert "4 of the 8 episodes came before the injection" in ethotrace("run", study, *ONE)
+
+
+def test_a_label_after_the_end_is_named_by_check(study):
+    label(study, [("026", 2900, 2901, "emesis")])
+    assert "026 ends at 22.0 s, so labels that start later are not used" in ethotrace("check", study)

@@ -207,3 +207,31 @@ def test_the_roda_project_gives_the_tracks_and_labels_of_the_study(data, tmp_pat
     scored = pd.concat(map(read, (data / "epfl/scored").iterdir()))
     labels = [(x.recording, round(x.start_s, 3), round(x.end_s, 3), x.label) for x in ours.journal.labels()]
     assert sorted(labels) == sorted(scored.itertuples(index=False, name=None))
+
+
+def test_a_pattern_given_later_fills_only_the_empty_cells(exports, tmp_path):
+    study = tmp_path / "s"
+    ethotrace("init", study, exports, "--assay", "watermaze", "--width-cm", 150)
+    assert "`animal` is empty for 24 recordings" in ethotrace("check", study)
+    design = pd.read_csv(study / "recordings.csv", dtype=str)
+    design.assign(group=["mine", *[""] * 23]).to_csv(study / "recordings.csv", index=False)
+    assert "--width-cm was not used" in ethotrace(
+        "init", study, exports, "--assay", "watermaze", *PATTERN, "--width-cm", 9
+    )
+    design = read(study / "recordings.csv")
+    assert design["group"].tolist()[:2] == ["mine", "sham"]
+    assert design["animal"].notna().sum() == len(design) == 24
+
+
+def test_moved_files_are_one_problem_and_are_not_added_twice(study):
+    moved = (study.parent / "exports").rename(study.parent / "exports 2026")
+    assert ethotrace("check", study, fails=True).count("does not exist") == 1
+    assert "correct the `file` column" in ethotrace("init", study, moved, "--assay", "watermaze", fails=True)
+    assert len(read(study / "recordings.csv")) == 24
+
+
+def test_a_limit_that_cuts_trials_short_and_a_key_without_its_heading_are_named(study):
+    edit(study / "study.toml", "trial_limit_s = 60", "trial_limit_s = 30")
+    assert "goes on well past `trial_limit_s`" in ethotrace("run", study, "--workers", 1)
+    edit(study / "study.toml", "# reference", "reference")
+    assert "It belongs under [compare]" in ethotrace("check", study, fails=True)

@@ -39,6 +39,10 @@ def recording_of(videos: Videos) -> tuple[Recording, list[str]]:
     """The recording, and any note on how its parts were put in order."""
     source = as_source(videos)
     files = [part for video in source.videos for part in find_parts(Path(), str(video))]
+    for folder in filter(Path.is_dir, files):
+        raise InputError(
+            f"{folder} is a folder. Name the videos of one recording, or make a study with `ethotrace init`."
+        )
     if not files:
         raise InputError("Name at least one video.")
     if len({file.resolve() for file in files}) < len(files):

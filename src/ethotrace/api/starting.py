@@ -64,6 +64,7 @@ def init(
     if existing:
         for entry in draft.entries:
             entry.cells |= {key: str(value) for key, value in given.items()}
+        draft.notes += [f"--width-cm was not used: change `width_cm` in {settings_path}."] if width_cm else []
     elif needs_arena:
         geometry.propose(draft, width_cm, pool=pool)
     added = writing.add_entries(root, draft, ("day", "trial") if needs_arena else ("injection_s",))
@@ -117,7 +118,7 @@ def _unknown(draft: Draft, *, pool: bool, arena: bool) -> list[str]:
         if blank := sum(not entry.cells.get(column) for entry in draft.entries):
             said.append(
                 f"The `{column}` of {plural(blank, 'recording')} is not known. "
-                "Comparisons wait until recordings.csv has it."
+                "Comparisons wait for it: fill in recordings.csv, or run this again with --pattern."
             )
     arenas = list(draft.arenas.values())
     unknown = {
@@ -145,6 +146,11 @@ def check(folder: PathLike, *, progress: Progress | None = None) -> Outcome:
         except InputError as error:
             faults.append(str(error))
     notes = [*outdated(study, Runner(1, progress)), *loaded.notes]
+    for column in ("animal", study.settings.compare.by):
+        if blank := sum(not r.factor(column) for r in loaded.experiment.recordings):
+            notes.append(
+                f"Groups cannot be compared yet: `{column}` is empty for {plural(blank, 'recording')}."
+            )
     summary = (
         f"Checked {plural(len(study.recordings), 'recording')}: {plural(len(faults), 'problem')} "
         f"and {plural(len(notes), 'note')}."

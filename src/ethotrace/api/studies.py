@@ -91,7 +91,10 @@ def train(
         saved.append(study.save_model(method, study.assay.train(loaded.experiment, method)))
     command = "ethotrace run" if method == "default" else f"ethotrace run --method {method}"
     return Outcome(
-        f"Saved {' and '.join(map(str, saved))}, which `{command}` will use.", loaded.notes, loaded.faults
+        f"Trained on {plural(len(loaded.experiment.labels), 'label')}. Saved {' and '.join(map(str, saved))}, which "
+        f"`{command}` will use.",
+        loaded.notes,
+        loaded.faults,
     )
 
 

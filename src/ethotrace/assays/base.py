@@ -51,6 +51,7 @@ class Experiment(Generic[S]):
     labels: Sequence[Label]
     cache: Cache
     runner: Runner
+    ends_s: Mapping[str, float] = field(default_factory=dict)  # of each recording, on its own clock
     events: Mapping[str, Mapping[str, Array]] = field(default_factory=dict)  # times that each tracker logged
     motifs: Bundle | None = None  # those that the lab has named
     features: Mapping[str, Feature] = field(default_factory=dict)  # the user's own, for motifs
@@ -101,5 +102,4 @@ class Assay(Generic[S]):
     train: Callable[[Experiment[S], str], Bundle]  # fit a method to the labels
     analyse: Callable[[Experiment[S], str, Bundle | None], Findings]  # with the trained model, if any
     validate: Callable[[Experiment[S], str], Findings]  # predict each animal's labels without having seen it
-    # Faults that only the tracks can show, by recording.
-    screen: Callable[[S, Sequence[Recording], Mapping[str, Track]], Mapping[str, str]] | None = None
+    screen: Callable[[Experiment[S]], Mapping[str, str]] | None = None  # faults that only the data can show

@@ -61,7 +61,8 @@ def assess(
     caption = "Each row is one label, and its shades are shares of the row. Numbers are counts."
     methods = (
         f"The animals were dealt into {len(set(folds))} folds, and each fold's labels were answered by a model that "
-        "had seen none of its animals. An answer was right if the label allowed it; no answer was an error."
+        "had seen none of its animals. An answer was right if the label allowed it; "
+        "a label left unanswered counted as wrong."
     )
     return replace(
         own,

@@ -86,7 +86,7 @@ def _comparisons(table: pd.DataFrame) -> list[Sequence[str]]:
     ]
     shown = {
         "measure": table["measure"].map(_title),
-        "comparison": table["contrast"].where(table["term"] == "group", table["term"]),
+        "comparison": table["contrast"].where(table["term"] == "group", table["contrast"] + ", by day"),
         "effect": table["effect"],
         "95% CI": interval,
         "as": table["effect_type"],
@@ -113,6 +113,7 @@ def _text(value: object) -> str:
     if pd.isna(value):
         return ""
     if isinstance(value, float):
+        value = round(value, 12) + 0.0  # what is left by rounding errors is zero
         return (f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}").replace("-", "−")
     return str(value)
 

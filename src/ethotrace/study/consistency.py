@@ -1,12 +1,13 @@
-"""Slips in a study's design that would put animals into the wrong comparison."""
+"""Slips in a study's design that would put animals into the wrong comparison, or leave labels unused."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Cache
-from ethotrace.model import Recording
+from ethotrace.model import Label, Recording
 
 T = TypeVar("T")
 
@@ -42,6 +43,21 @@ def design_doubts(recordings: Sequence[Recording]) -> list[str]:
             f"Animals {' and '.join(alike)} count as different. A spreadsheet may have dropped a leading zero."
         )
     return doubts
+
+
+def label_doubts(
+    labels: Sequence[Label], recordings: Sequence[Recording], ends_s: Mapping[str, float]
+) -> list[str]:
+    doubts = []
+    if strays := sorted({label.recording for label in labels} - {r.id for r in recordings}):
+        doubts.append(
+            f"Labels are not used for recordings that recordings.csv does not list: {', '.join(strays)}."
+        )
+    late = Counter(x.recording for x in labels if x.start_s > ends_s.get(x.recording, math.inf) + 2)
+    return doubts + [
+        f"{name} ends at {ends_s[name]:,.1f} s, so labels that start later are not used. It has {count}."
+        for name, count in late.items()
+    ]
 
 
 def _content(recording: Recording, cache: Cache) -> Hashable:

@@ -12,7 +12,7 @@ from ethotrace.io.video import is_video
 from ethotrace.jobs import Runner
 from ethotrace.model import Arena, Array, Recording, Track
 from ethotrace.shape.model import ShapeModel
-from ethotrace.study.consistency import design_doubts, design_faults
+from ethotrace.study.consistency import design_doubts, design_faults, label_doubts
 from ethotrace.study.folder import Study
 from ethotrace.study.screening import screen
 from ethotrace.vision.pipeline import footage_of, track_videos
@@ -66,45 +66,45 @@ def inspect(study: Study, runner: Runner, depth: Literal["open", "cached", "trac
     filmed = [r for r in included if r.id not in problems and is_video(r.files[0])]
     videos = {} if depth == "open" else _track(study, filmed, runner, problems, anew=depth == "track")
     notes = [f"{name}: {note}" for name, video in videos.items() for note in video.notes]
-    tracks, doubted = dict[str, Track](), dict[str, str]()
+    tracks, doubted, ends_s = dict[str, Track](), dict[str, str](), dict[str, float]()
     events: dict[str, Mapping[str, Array]] = {}
     for recording in runner.each("Reading", [r for r in included if r.id not in problems]):
+        name, video = recording.id, videos.get(recording.id)
         try:
-            if is_video(recording.files[0]) and depth == "open":
-                View.of(footage_of(recording, study.cache).parts[0].video, recording.arena)
-            elif not study.assay.needs_outlines:
-                tracks[recording.id], events[recording.id], doubts = _screened(
-                    study, recording, videos.get(recording.id)
-                )
-                doubted |= {recording.id: "; ".join(doubts)} if doubts else {}
+            if is_video(recording.files[0]):
+                footage = video.footage if video else footage_of(recording, study.cache)
+                View.of(footage.parts[0].video, recording.arena)
+                ends_s[name] = footage.duration_s
+            if not study.assay.needs_outlines and (video or name not in ends_s):
+                tracks[name], events[name], doubts = _screened(study, recording, video)
+                ends_s[name] = float(tracks[name].time_s[-1])
+                doubted |= {name: "; ".join(doubts)} if doubts else {}
         except InputError as error:
-            problems[recording.id] = str(error)
+            problems[name] = str(error)
     notes += [f"{who}: {doubt}." for who, doubt in grouped(doubted)]
-    if study.assay.screen:
-        problems |= study.assay.screen(study.settings, [r for r in included if r.id in tracks], tracks)
-
-    kept = {r.id: r for r in included if r.id not in problems}
     labels = study.journal.labels()
-    if strays := sorted({label.recording for label in labels} - {r.id for r in study.recordings}):
-        notes.append(
-            f"Labels were not used for recordings that recordings.csv does not list: {', '.join(strays)}."
+    notes += label_doubts(labels, study.recordings, ends_s)
+
+    def of_the_sound() -> Experiment[Any]:
+        kept = {r.id: r for r in included if r.id not in problems}
+        own = [label for label in labels if label.recording in kept]
+        return Experiment(
+            study.settings,
+            list(kept.values()),
+            tracks,
+            videos,
+            own,
+            study.cache,
+            runner,
+            ends_s,
+            events,
+            study.model("motifs"),
         )
-    labels = [label for label in labels if label.recording in kept]
-    experiment = Experiment(
-        study.settings,
-        list(kept.values()),
-        tracks,
-        videos,
-        labels,
-        study.cache,
-        runner,
-        events,
-        study.model("motifs"),
-    )
+
+    problems |= study.assay.screen(of_the_sound()) if study.assay.screen else {}
     factors = "group", study.settings.compare.by, *study.settings.compare.strata
-    return Loaded(
-        experiment, problems, design_faults(included, factors, study.cache), design_doubts(included) + notes
-    )
+    faults = design_faults(included, factors, study.cache)
+    return Loaded(of_the_sound(), problems, faults, design_doubts(included) + notes)
 
 
 def path_of(study: Study, recording: Recording) -> tuple[Track, Arena | None]:
@@ -171,6 +171,8 @@ def _screened(
 
 def _unusable(study: Study, recording: Recording) -> str | None:
     first = recording.files[0]
+    if not first.parent.is_dir() and "*" not in str(first.parent):
+        return f"The folder {first.parent} does not exist. Move it back, or correct `file` in recordings.csv."
     if not first.is_file():
         return f"{first} does not exist. Correct the `file` column of recordings.csv."
     if not all(map(is_video, recording.files)):

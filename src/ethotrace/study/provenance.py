@@ -46,7 +46,8 @@ def _why_outdated(study: Study, kind: Publication, runner: Runner) -> str | None
     now = _hashes(study, record["method"], kind, runner)
     changed = [name for name in {**now, **then} if now.get(name) != then.get(name)]
     more = f" and {len(changed) - 3} more" if len(changed) > 3 else ""
-    return f"{', '.join(changed[:3])}{more} changed" if changed else None
+    gone = " or went missing" if set(then) - set(now) else ""
+    return f"{', '.join(changed[:3])}{more} changed{gone}" if changed else None
 
 
 def _hashes(study: Study, method: str, kind: Publication, runner: Runner) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +38,7 @@ def read_settings(path: Path, faults: list[str] | None = None) -> Settings:
             settings = assay.settings.model_validate(written)
             break
         except ValidationError as error:
-            known = _keys(assay.settings.model_json_schema())
+            known = _homes(assay.settings.model_json_schema())
             found += [f"{path}: {explain(fault, known)}" for fault in error.errors()]
             for fault in error.errors():
                 _drop(written, fault["loc"][: -1 if fault["type"] == "missing" else None])
@@ -61,22 +61,26 @@ def _drop(table: dict[str, Any], place: tuple[int | str, ...]) -> None:
         table.pop(str(place[0]), None)
 
 
-def explain(fault: Any, known: Iterable[str] = ()) -> str:
+def explain(fault: Any, known: Mapping[str, str] | None = None) -> str:
     """One of pydantic's faults, in a sentence."""
     place = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
-        return f"`{place}` is not a setting here.{suggest(str(fault['loc'][-1]), known) or ' Remove it.'}"
+        key, homes = str(fault["loc"][-1]), known or {}
+        advice = f" It belongs {homes[key]}." if key in homes else suggest(key, homes) or " Remove it."
+        return f"`{place}` is not a setting here.{advice}"
     return f"`{place}`: {re.sub('^Value error, ', '', fault['msg'])}."
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(word, list(known), 1, 0.55)
-    if nearest == [word]:
-        return " It belongs under another [heading]."
     return f" Did you mean `{nearest[0]}`?" if nearest else ""
 
 
-def _keys(schema: dict[str, Any]) -> set[str]:
-    return {
-        key for table in (schema, *schema.get("$defs", {}).values()) for key in table.get("properties", {})
-    }
+def _homes(schema: dict[str, Any]) -> dict[str, str]:
+    """Where in the file each key belongs."""
+    homes = {key: "in an arena" for table in schema["$defs"].values() for key in table["properties"]}
+    for heading, field in schema["properties"].items():
+        for name in re.findall(r"#/\$defs/(\w+)", str(field)):
+            under = "under [arenas.NAME]" if heading == "arenas" else f"under [{heading}]"
+            homes |= dict.fromkeys(schema["$defs"][name]["properties"], under)
+    return homes | dict.fromkeys(schema["properties"], "at the top, above every [heading]")

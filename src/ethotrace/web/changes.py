@@ -31,4 +31,5 @@ def describe(before: Answers | None, after: Answers | None) -> str:
     commonest = "; ".join(
         f"{count} from {old} to {new}".replace("_", " ") for (old, new), count in changes.most_common(4)
     )
+    commonest += "; and others" * (len(changes) > 4)
     return f"{changes.total():,} of {len(spans):,} answers changed{': ' * bool(changes)}{commonest}."

@@ -37,6 +37,10 @@ def about(session: Current) -> dict[str, Any]:
     with suppress(OSError, KeyError):
         known["user"] = getpass.getuser()
     if not (session.folder / "study.toml").exists():
+        if session.was_a_study:
+            raise InputError(
+                f"The study is no longer in {session.folder}. Stop the app, and open it where it is now."
+            )
         return known
     study = session.study
     return known | {

@@ -24,7 +24,7 @@ _RESULTS_POLICY = "default-src 'none'; img-src 'self' data:; media-src 'self'; s
 
 def create_app(folder: Path, port: int) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.state.session = Session(folder.resolve())
+    app.state.session = Session(folder.resolve(), (folder / "study.toml").exists())
     hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}
 
     @app.middleware("http")

@@ -45,6 +45,7 @@ def label_json(label: Label) -> dict[str, Any]:
 @dataclass
 class Session:
     folder: Path
+    was_a_study: bool  # when the app started
     job: Job | None = None
     _remembered: dict[str, tuple[object, Any]] = field(default_factory=dict)
     _locks: dict[str, threading.Lock] = field(default_factory=dict)

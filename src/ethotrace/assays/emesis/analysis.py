@@ -26,6 +26,18 @@ def check(settings: EmesisSettings, recording: Recording) -> str | None:
     return None
 
 
+def late_injections(experiment: Experiment[EmesisSettings]) -> dict[str, str]:
+    """A recording may end before the injection, as a baseline does, but not all those of an animal."""
+    recordings, ends_s = experiment.recordings, experiment.ends_s
+    followed = {(r.group, r.animal or r.id) for r in recordings if injection_s(r) < ends_s[r.id]}
+    return {
+        r.id: f"it ends at {ends_s[r.id]:,.0f} s, before its `injection_s` of {injection_s(r):,.0f} s. In "
+        "recordings.csv, give the time since the video's start, and not the time of day."
+        for r in recordings
+        if (r.group, r.animal or r.id) not in followed
+    }
+
+
 def analyse(experiment: Experiment[EmesisSettings], method: str, trained: Bundle | None) -> Findings:
     settings = experiment.settings.emesis
     judge = judge_for(settings, trained if method == "default" else None)
@@ -74,7 +86,7 @@ def analyse(experiment: Experiment[EmesisSettings], method: str, trained: Bundle
     }
     plots = figures.all_figures(subjects, counted, animals, every, acute_s, judge.band, huang)
     notes = wording.notes(
-        subjects, counted, tables["candidates"], adapted=trained is not None or huang is not None
+        tables["episodes"], tables["candidates"], adapted=trained is not None or huang is not None
     )
     methods = wording.methods(settings, judge.band, method, trained=trained is not None)
     tables["episode_summary"] = episode_summary(tables["microstructure"])

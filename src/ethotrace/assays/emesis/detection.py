@@ -23,7 +23,6 @@ class Subject:
     video: TrackedVideo
     candidates: Candidates
     scoring: Scoring
-    stray_labels: int  # that start after the video has ended
 
     @property
     def animal(self) -> str:
@@ -53,9 +52,7 @@ def subjects_of(experiment: Experiment[EmesisSettings], judge: Judge) -> list[Su
     for recording, video, bouts in zip(experiment.recordings, videos, found, strict=True):
         own = [label for label in experiment.labels if label.recording == recording.id]
         usable = [label for label in own if label.start_s <= video.footage.duration_s + LATEST_S]
-        subjects.append(
-            Subject(recording, video, bouts, Scoring.of(usable, bouts, judge), len(own) - len(usable))
-        )
+        subjects.append(Subject(recording, video, bouts, Scoring.of(usable, bouts, judge)))
     return subjects
 
 

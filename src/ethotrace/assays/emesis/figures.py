@@ -47,13 +47,15 @@ def all_figures(
         Plot(
             "raster",
             "Every episode of every animal",
-            "Each tick is an episode. Grey shows when the animal was observed. A dashed line ends the acute phase.",
+            "Each tick is an episode. Grey shows when the animal was observed."
+            + " A dashed line ends the acute phase." * any(acute_s < x.end_s for x in animals.values()),
             partial(_raster, animals, acute_s, colours),
         ),
         Plot(
             "time-course",
             "Time course",
-            "Mean ± SEM over the animals that were observed in each bin, per unit of time observed.",
+            "Mean ± SEM over the animals that were observed for a quarter of the bin or more, "
+            "per unit of time observed.",
             partial(_time_course, animals, colours),
         ),
     ]
@@ -134,9 +136,8 @@ def _time_course(animals: Animals, colours: Mapping[str, str]) -> Figure:
     width_s = seconds if seconds > 1 else 10 if end_s < 120 else 60
     edges_s = np.arange(0, end_s + width_s - 1e-3, width_s)
     for place, (group, colour) in enumerate(colours.items()):
-        rates = pd.DataFrame(
-            [x.between(edges_s)["episodes_per_hour"] for (g, _), x in animals.items() if g == group]
-        )
+        bins = [x.between(edges_s) for (g, _), x in animals.items() if g == group]
+        rates = pd.DataFrame([x["episodes_per_hour"].where(x["observed_s"] >= width_s / 4) for x in bins])
         rates *= per_s / 3600
         middle = (edges_s[:-1] + width_s * (0.5 + 0.08 * (place - (len(colours) - 1) / 2))) / seconds
         axes.errorbar(

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from ethotrace.assays.emesis.settings import EmesisSettings
 from ethotrace.assays.emesis.tally import injection_s
 from ethotrace.assays.emesis.training import Trainer
 from ethotrace.errors import InputError
-from ethotrace.model import Array
+from ethotrace.model import Array, Intervals
 from ethotrace.plots import GROUP_COLOURS, Plot, panels
 
 THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -33,13 +34,35 @@ class _Trial:
     readings: Sequence[Episode]
 
     def at(self, threshold: float) -> tuple[list[Episode | None], list[Episode]]:
-        """The detection of each scored episode, and the false alarms. Only watched time can hold one."""
+        """The detection of each scored episode, and the detections that match none."""
         detected = [x for x in self.readings if x.confidence >= threshold]
         found = match([x.episode for x in self.subject.scoring.episodes], detected)
-        watched = self.subject.watched
-        return found, [
-            x for x in detected if x not in found and watched.contains(np.array(x.start_s + x.end_s) / 2)
-        ]
+        matched = set(map(id, found))
+        return found, [x for x in detected if id(x) not in matched]
+
+    @cached_property
+    def watched(self) -> Intervals:
+        return self.subject.watched
+
+    @cached_property
+    def testing(self) -> list[bool]:
+        """Which scored episodes can show recall.
+
+        A review of the detector's candidates cannot: it never meets what the detector missed. So where a label
+        outside the watched time has the very span of a bout, only the labels within it count.
+        """
+        bouts, episodes = self.subject.candidates, self.subject.scoring.episodes
+        within = [_within(self.watched, x.episode) for x in episodes]
+        reviewed = any(
+            (np.maximum(abs(bouts.start_s - x.label.start_s), abs(bouts.end_s - x.label.end_s)) < 1e-3).any()
+            for x, watched in zip(episodes, within, strict=True)
+            if not watched
+        )
+        return within if reviewed else [True] * len(episodes)
+
+
+def _within(spans: Intervals, episode: Episode) -> bool:
+    return bool(spans.contains(np.array(episode.start_s + episode.end_s) / 2))
 
 
 def validate(experiment: Experiment[EmesisSettings], method: str) -> Findings:
@@ -62,15 +85,15 @@ def validate(experiment: Experiment[EmesisSettings], method: str) -> Findings:
         "validation_summary": summary,
         "validation_by_animal": _summed(by_day, ["method", "animal"]),
         "validation_by_day": _summed(by_day, ["method", "animal", "day"]),
-        "validation_thresholds": curve.drop(columns="method"),
+        "validation_thresholds": curve.drop(columns="method").set_index("threshold").reset_index(),
     }
     titles = (
         "Both methods",
         "By animal",
-        "By animal and day since the injection",
+        "By animal and day, where day 1 starts at the injection",
         "The default method by threshold",
     )
-    notes, plots = [], []
+    notes, plots = _cautions([x for x in trials if x.method == method]), []
     if summary["watched_h"].sum():
         caption = (
             "The line is the default method as its threshold moves; dots are the methods as they are set."
@@ -93,7 +116,16 @@ def validate(experiment: Experiment[EmesisSettings], method: str) -> Findings:
         if own["watched_h"]
         else ""
     )
+    if own["rejected_elsewhere"]:
+        alarms += (
+            f". Outside the watched time, a person rejected {own['rejected_elsewhere']:.0f} of its detections"
+        )
     headline = f"Method {method} found {own['detected']:.0f} of {own['scored']:.0f} scored episodes{alarms}."
+    if not own["scored"]:
+        headline = (
+            "Recall is unknown, since the labels only confirm what the detector proposed. Watch some spans "
+            f"throughout, label every episode in them, and mark them as `{SCORED}`."
+        )
     return Findings(
         tables,
         plots,
@@ -102,6 +134,20 @@ def validate(experiment: Experiment[EmesisSettings], method: str) -> Findings:
         headline=headline,
         shown=dict(zip(list(tables)[1:], titles, strict=True)),
     )
+
+
+def _cautions(trials: Sequence[_Trial]) -> list[str]:
+    left_out = sum(x.testing.count(False) for x in trials)
+    unwatched = (
+        sum(not _within(x.watched, y.episode) for x in trials for y in x.subject.scoring.episodes) - left_out
+    )
+    said = {
+        f"Episodes from a review of the detector's own candidates cannot show what it misses. Recall leaves out the "
+        f"{left_out:,} outside `{SCORED}` spans.": left_out,
+        f"Recall includes {unwatched:,} outside `{SCORED}` spans. It is too high if they were found with the "
+        "detector's help.": unwatched,
+    }
+    return [note for note, count in said.items() if count]
 
 
 def _trials(experiment: Experiment[EmesisSettings]) -> Iterator[_Trial]:
@@ -143,12 +189,14 @@ def _by_day(trial: _Trial, threshold: float) -> pd.DataFrame:
     zero_s = injection_s(subject.recording)
     days = np.arange(-zero_s // 86400, (subject.video.footage.duration_s - zero_s + 3) // 86400 + 1)
     edges_s = zero_s + 86400 * np.append(days, days[-1] + 1)
-    found, alarms = trial.at(threshold)
+    found, unmatched = trial.at(threshold)
 
     def count(episodes: Sequence[Episode]) -> Array:
         return np.histogram([x.start_s for x in episodes], edges_s)[0]
 
-    scored = [x.episode for x in subject.scoring.episodes]
+    scored = list(compress((x.episode for x in subject.scoring.episodes), trial.testing))
+    found = list(compress(found, trial.testing))
+    unwatched = [x for x in unmatched if not _within(trial.watched, x)]
     table = pd.DataFrame(
         {
             "method": trial.method,
@@ -156,15 +204,21 @@ def _by_day(trial: _Trial, threshold: float) -> pd.DataFrame:
             "day": days.astype(int) + 1,
             "scored": count(scored),
             "detected": count([x for x, detection in zip(scored, found, strict=True) if detection]),
-            "false_alarms": count(alarms),
+            "false_alarms": count(unmatched) - count(unwatched),
+            "rejected_elsewhere": count([x for x in unwatched if _within(subject.scoring.rejected, x)]),
             "watched_h": subject.watched.covered_s(edges_s[:-1], edges_s[1:]) / 3600,
         }
     )
-    return table[(table["scored"] > 0) | (table["watched_h"] > 0)]
+    labelled = count([x.episode for x in subject.scoring.episodes])
+    return table[labelled + table["watched_h"] + table["rejected_elsewhere"] > 0]
 
 
 def _summed(table: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    sums = table.groupby(by)[["scored", "detected", "false_alarms", "watched_h"]].sum().reset_index()
+    sums = (
+        table.groupby(by)[["scored", "detected", "false_alarms", "watched_h", "rejected_elsewhere"]]
+        .sum()
+        .reset_index()
+    )
     sums.insert(len(by) + 2, "recall", sums["detected"] / sums["scored"])
     sums["false_alarms"] = sums["false_alarms"].astype("Int64").where(sums["watched_h"] > 0)
     return sums.assign(false_alarms_per_hour=sums["false_alarms"].astype(float) / sums["watched_h"])
@@ -175,6 +229,8 @@ def _curve(curve: pd.DataFrame, summary: pd.DataFrame) -> Figure:
     axes.plot(curve["false_alarms_per_hour"], curve["recall"], color=GROUP_COLOURS[0], clip_on=False)
     for row, colour in zip(summary.itertuples(), GROUP_COLOURS, strict=False):
         axes.plot(row.false_alarms_per_hour, row.recall, "o", color=colour, label=row.method, clip_on=False)
-    axes.set(xlabel="False alarms per hour", ylabel="Share of scored episodes found", ylim=(0, 1.02), xlim=0)
-    axes.legend(loc="lower right")
+    most = max(1, curve["false_alarms_per_hour"].max(), summary["false_alarms_per_hour"].max())
+    axes.set(xlabel="False alarms per hour", ylabel="Share of scored episodes found", ylim=(0, 1.02))
+    axes.set_xlim(-0.02 * most, 1.05 * most)
+    figure.legend(loc="outside upper right", ncols=2)
     return figure

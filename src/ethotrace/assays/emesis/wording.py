@@ -1,12 +1,8 @@
 """What the report says about an emesis analysis: its methods, and what to know before trusting it."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
 from ethotrace.assays.emesis.bouts import Band
-from ethotrace.assays.emesis.detection import Subject
-from ethotrace.assays.emesis.episode import Episode
 from ethotrace.assays.emesis.huang import BAND, IN_A_ROW
 from ethotrace.assays.emesis.settings import Detection
 
@@ -33,23 +29,20 @@ def methods(settings: Detection, band: Band, method: str, *, trained: bool) -> s
     )
 
 
-def notes(
-    subjects: Sequence[Subject],
-    counted: Sequence[Sequence[Episode]],
-    candidates: pd.DataFrame,
-    *,
-    adapted: bool,
-) -> list[str]:
-    episodes = [episode for own in counted for episode in own]
-    said = []
-    if not adapted:
-        said.append(
-            "The built-in detector was fitted to simulated animals, and has not been tested on real emesis. "
-            "Watch some of the episodes before relying on the counts."
-        )
-    if reviewed := sum(episode.reviewed for episode in episodes):
+def notes(episodes: pd.DataFrame, candidates: pd.DataFrame, *, adapted: bool) -> list[str]:
+    origin = (
+        "The detector was adapted to scored episodes. Only `ethotrace validate` can say how often it is right."
+        if adapted
+        else "The built-in detector was fitted to simulated animals, and has not been tested on real emesis."
+    )
+    said = [f"{origin} Watch some of the episodes before relying on the counts."]
+    if reviewed := episodes["reviewed"].sum():
         said.append(f"{reviewed:,} of the {len(episodes):,} episodes were scored or confirmed by a person.")
-    if unmeasured := sum(not episode.retches_s for episode in episodes):
+    if before := (episodes["phase"] == "before").sum():
+        said.append(
+            f"{before:,} of the {len(episodes):,} episodes came before the injection, and are in no measure."
+        )
+    if unmeasured := (episodes["retches"].fillna(0) == 0).sum():
         said.append(
             f"No retches could be measured in {unmeasured:,} of the scored episodes. They count as episodes, "
             "so the totals of retches are too low."
@@ -58,9 +51,4 @@ def notes(
         said.append(
             f"Near misses and isolated retches are not counted. candidates.csv lists {len(candidates):,}."
         )
-    for subject in subjects:
-        if subject.stray_labels:
-            said.append(
-                f"{subject.recording.id}: {subject.stray_labels} labels lie past the video's end, and were not used."
-            )
     return said

@@ -54,7 +54,10 @@ def analyse(experiment: Maze, method: str, trained: Bundle | None) -> Findings:
         ),
         **found.findings.tables,
     }
-    shown, notes = dict(found.findings.shown), [*wording.swim_notes(swims, settings), *found.findings.notes]
+    shown, notes = (
+        dict(found.findings.shown),
+        [*wording.swim_notes(swims, settings, experiment.ends_s), *found.findings.notes],
+    )
     if trials["probe"].any() and "goal_quadrant_share" in trials:
         tables["probes"] = against_chance(trials[trials["probe"]])
         shown = {"probes": "Time in the goal's quadrant against chance", **shown}

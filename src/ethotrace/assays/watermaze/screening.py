@@ -1,28 +1,28 @@
 """Faults in a water maze's geometry that only the paths can show."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from ethotrace.assays.base import Experiment
 from ethotrace.assays.watermaze.settings import WatermazeSettings, is_probe
 from ethotrace.assays.watermaze.swims import REACH_CM, swim_of
-from ethotrace.model import Arena, Recording, Track
+from ethotrace.model import Arena
 from ethotrace.paths.sites import meeting_place
 
 FEWEST = 4  # trials that end before the limit, to judge the goal by
 
 
-def misplaced_goals(
-    settings: WatermazeSettings, recordings: Sequence[Recording], tracks: Mapping[str, Track]
-) -> dict[str, str]:
+def misplaced_goals(experiment: Experiment[WatermazeSettings]) -> dict[str, str]:
     """The recordings of each arena and day in which trials end early at one place, and that is not the goal."""
+    settings, tracks = experiment.settings, experiment.tracks
     sessions: dict[tuple[Arena, str], list[str]] = defaultdict(list)
-    for recording in recordings:
+    for recording in experiment.recordings:
         if (
             recording.arena
             and recording.arena.goal
             and not is_probe(recording)
+            and recording.id in tracks
             and len(tracks[recording.id].observed()) > 1
         ):
             sessions[recording.arena, recording.factor("day")].append(recording.id)
@@ -41,10 +41,8 @@ def misplaced_goals(
             if off_cm > REACH_CM * 2 / 3 and np.mean([found for _, found in early]) < 0.8:
                 faults |= dict.fromkeys(
                     names,
-                    f"the goal is at {list(pool.goal.centre)}, but the successful "
-                    f"paths{f' of day {day}' if day else ''} end "
-                    f"near [{place.real:.4g}, {place.imag:.4g}]. Correct the goal "
-                    "in study.toml or, if the platform was "
-                    "moved, give these recordings an arena of their own.",
+                    f"the goal is at {list(pool.goal.centre)}, but the successful paths{f' of day {day}' * bool(day)} "
+                    f"end near [{place.real:.4g}, {place.imag:.4g}]. Correct the goal in study.toml or, if the "
+                    "platform was moved, give these recordings an arena of their own.",
                 )
     return faults

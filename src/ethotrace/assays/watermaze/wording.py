@@ -23,7 +23,9 @@ def measuring(settings: WatermazeSettings) -> str:
     )
 
 
-def swim_notes(swims: Mapping[str, Swim], settings: WatermazeSettings) -> list[str]:
+def swim_notes(
+    swims: Mapping[str, Swim], settings: WatermazeSettings, ends_s: Mapping[str, float]
+) -> list[str]:
     limit_s = settings.trial_limit_s
     doubts = {
         "Too little swimming was seen to measure": lambda swim: len(swim.track) < 2,
@@ -36,9 +38,20 @@ def swim_notes(swims: Mapping[str, Swim], settings: WatermazeSettings) -> list[s
             lambda swim: swim.seen.total_s < 0.9 * swim.duration_s
         ),
     }
+    having = {
+        doubt: [name for name, swim in swims.items() if applies(swim)] for doubt, applies in doubts.items()
+    }
+    having["The track goes on well past `trial_limit_s`, so the trial was cut off there"] = [
+        name
+        for name, swim in swims.items()
+        if limit_s
+        and not swim.found
+        and len(swim.track) > 1
+        and ends_s.get(name, 0) - swim.track.time_s[0] > 1.1 * limit_s
+    ]
     notes = []
-    for doubt, applies in doubts.items():
-        if names := [name for name, swim in swims.items() if applies(swim)]:
+    for doubt, names in having.items():
+        if names:
             more = f" and {len(names) - 5} more" if len(names) > 5 else ""
             notes.append(f"{doubt}: {', '.join(names[:5])}{more}.")
     if limit_s is None:

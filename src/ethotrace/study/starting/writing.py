@@ -20,6 +20,7 @@ from ethotrace.study.settings import FORMAT
 from ethotrace.study.starting.draft import Draft, Entry
 
 _ALWAYS = ("recording", "file", "animal", "group")
+_DESIGN = ("animal", "group", "day", "trial")
 _UNITS = "\n# In the units of the files. For video that is pixels, from the top left corner.\n"
 _REMARKS = {
     "width_cm": "the real width, which sets the scale",
@@ -73,20 +74,37 @@ def _toml(value: object) -> str:
 
 
 def add_entries(folder: Path, draft: Draft, columns: Iterable[str]) -> list[str]:
-    """Add a row for each entry that recordings.csv lacks, and the draft's labels. Returns the new names."""
+    """Add a row for each entry that recordings.csv lacks, and the draft's labels. Returns the new names.
+
+    A row that it has only gets its empty cells filled.
+    """
     path = folder / "recordings.csv"
     old = read_cells(path) if path.exists() else pd.DataFrame(columns=[*_ALWAYS, *columns])
     headers, rows = {simplify(name): name for name in old}, []
     own = old.rename(columns=simplify).reindex(columns=["recording", "file", "file_trial"], fill_value="")
-    listed = {_identity(folder, x.file, x.file_trial) for x in own.itertuples()}
-    taken, added = set(own["recording"]), []
+    listed = {_identity(folder, x.file, x.file_trial): x.Index for x in own.itertuples()}
+    lost = {
+        Path(own["file"][row]).name: own["recording"][row]
+        for (file, _), row in listed.items()
+        if not file.exists()
+    }
+    filled = old.copy()
+    taken, added, moved = set(own["recording"]), [], []
     stems = file_stems([entry.name for entry in draft.entries])
     for entry in draft.entries:
         file = f"tracks/{stems[entry.name]}.csv" if entry.rewritten else _written(entry.source, folder)
         cells = {
             key: value for key, value in entry.cells.items() if not (entry.rewritten and key == "file_trial")
         }
-        if _identity(folder, file, cells.get("file_trial", "")) in listed:
+        identity = _identity(folder, file, cells.get("file_trial", ""))
+        if (row := listed.get(identity)) is not None:
+            for key in set(cells) & set(_DESIGN):
+                column = headers.setdefault(key, key)
+                filled[column] = filled.get(column, "")
+                filled.loc[row, column] = filled.loc[row, column] or cells[key]
+            continue
+        if Path(file).name in lost:
+            moved.append(file)
             continue
         if entry.rewritten and entry.track and not (folder / file).exists():
             track = entry.track
@@ -97,8 +115,15 @@ def add_entries(folder: Path, draft: Draft, columns: Iterable[str]) -> list[str]
         added.append(_free_name(entry, taken))
         cells |= {"recording": added[-1], "file": file}
         rows.append({headers.setdefault(simplify(key), key): value for key, value in cells.items()})
-    if added:
-        edit_table(path, lambda now: pd.concat([now, pd.DataFrame(rows, columns=list(headers.values()))]))
+    if added or not filled.equals(old):
+        edit_table(path, lambda _: pd.concat([filled, pd.DataFrame(rows, columns=list(headers.values()))]))
+    if moved:
+        draft.problems.append(
+            f"Not added: {moved[0]}{f' and {len(moved) - 1} more' * (len(moved) > 1)}. "
+            f"Recording {lost[Path(moved[0]).name]} lacks a file of that name. "
+            "If the files were moved, correct the `file` column of recordings.csv, which keeps "
+            "the labels. If these are others, bring the old ones back or remove their rows first."
+        )
     for name, labels in draft.labels.items():
         Journal(folder / "labels" / "journal.jsonl").add_file(name, labels)
     for name, labels in draft.spare_labels.items():

@@ -1,7 +1,7 @@
 // Reviewing candidates, the most doubtful first, and finding what the detector missed.
 
 import { BLUE, INK, ORANGE, picture, Surface } from "./canvas.js";
-import { button, clock, empty, h, seconds, select } from "./dom.js";
+import { button, clock, empty, h, seconds, select, showError } from "./dom.js";
 import { start } from "./job.js";
 import { change } from "./outbox.js";
 import { player } from "./player.js";
@@ -43,7 +43,7 @@ export default async function emesis() {
     view.show(clip, item);
     view.picture.hidden = editor.hidden = !item;
     title.textContent = item ? `${recording.title}, at ${clock(item.start_s)}` : "Every candidate has been judged";
-    const status = !item ? "Click the timeline to look for missed episodes" : item.confidence === undefined ? "Your own look" : item.counted ? "Counted so far" : "Not counted so far";
+    const status = !item ? "Click the timeline to look for missed episodes" : item.confidence === undefined ? "Your own look" : item.counted ? "The detector counts this one" : "The detector does not count this one";
     detail.textContent = [item && recording.detail, status, `${queue.length} to go`].filter(Boolean).join(" · ");
     drawTimeline();
     queue.filter((other) => other !== item).slice(0, AHEAD).forEach(load);
@@ -78,8 +78,12 @@ export default async function emesis() {
     const added = [labelOf("scored", span)];
     change(added);
     own.scored.push([span.start_s, span.end_s]);
-    done.push(() => (change([], added), own.scored.pop(), drawTimeline()));
-    drawTimeline();
+    const middle = (item) => (item.start_s + item.end_s) / 2;
+    const settled = queue.filter((item) => item.key === own.key && span.start_s <= middle(item) && middle(item) <= span.end_s);
+    for (const item of settled) queue.splice(queue.indexOf(item), 1);
+    done.push(() => (change([], added), own.scored.pop(), queue.unshift(...settled), open(queue[0])));
+    showError(null);
+    open(settled.includes(shown) ? queue[0] : shown);
   }
 
   function skip() {

@@ -25,7 +25,7 @@ export function player() {
     for (const t of parts.flatMap((part) => part.retches_s)) trace.dot([t, high + room], ORANGE, 9);
     trace.band(at(), at(), BLUE);
     now.textContent = clock(at());
-    summary.textContent = parts.map(({ start_s, end_s, retches_s }) => `${retches_s.length} retches in ${(end_s - start_s).toFixed(2)} s`).join(", then ");
+    summary.textContent = parts.map(({ start_s, end_s, retches_s }) => `${retches_s.length} ${retches_s.length === 1 ? "retch" : "retches"} in ${(end_s - start_s).toFixed(2)} s`).join(", then ");
   }
 
   function go(wanted) {
