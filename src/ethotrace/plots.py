@@ -1,5 +1,6 @@
 """The look that all figures share. Figures are plain `matplotlib.figure.Figure`s; pyplot is never used."""
 
+import textwrap
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -47,6 +48,16 @@ def panels(rows: int, columns: int, height_in: float, **options: Any) -> tuple[F
     """A figure of the standard width, and its axes as a (rows, columns) array."""
     figure = Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def wrapped(name: str, letters: int = 22) -> str:
+    """A name in lines that fit beside a small panel."""
+    return textwrap.fill(name, letters, max_lines=4, placeholder="…")
+
+
+def legend_columns(names: Iterable[str]) -> int:
+    """As many as fit across a figure."""
+    return max(1, min(5, 135 // (max(map(len, names), default=0) + 6)))
 
 
 def from_above(axes: Axes) -> None:

@@ -5,6 +5,7 @@ import re
 import pandas as pd
 import pytest
 from commands import ethotrace, read
+from stored import copy_of
 
 from ethotrace.io.sheets import read_sheets
 from ethotrace.simulate.studies import write_watermaze_study
@@ -52,6 +53,18 @@ def test_the_page_stands_alone_and_leads_with_what_matters(results):
     assert {path.name for path in (results / "figures").iterdir()} == {
         f"{x}.{kind}" for x in figures for kind in ("png", "svg")
     }
+
+
+@pytest.mark.filterwarnings("error:constrained_layout")
+def test_long_names_leave_room_for_the_figures(tmp_path):
+    study = copy_of("watermaze", tmp_path / "study")
+    design = read(study / "recordings.csv").replace(
+        {"lesion": "bilateral lesion of the dorsal hippocampus " * 2}
+    )
+    design["recording"] = "Raw data-Morris water maze 2026 cohort B-Trial " + design["recording"]
+    design.to_csv(study / "recordings.csv", index=False)
+    ethotrace("run", study, "--workers", 1)
+    assert ">…" in (study / "results/figures/paths.svg").read_text(encoding="utf-8")
 
 
 def test_the_workbook_is_tidy_and_wide_with_names_as_text(results):

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from ethotrace.model import Array, Recording
+from ethotrace.plots import legend_columns
 
 # Paul Tol's muted palette, which colour-blind readers can tell apart.
 PALETTE = ("#332288", "#88CCEE", "#44AA99", "#999933", "#DDCC77", "#CC6677", "#AA4499", "#882255", "#117733")
@@ -58,7 +59,7 @@ def name_trials(axes: Axes, table: pd.DataFrame, most: int) -> None:
 
 def legend(figure: Figure, colours: Mapping[str, str]) -> None:
     handles = [Patch(color=colour) for colour in colours.values()]
-    figure.legend(handles, list(colours), loc="outside lower center", ncols=5)
+    figure.legend(handles, list(colours), loc="outside lower center", ncols=legend_columns(colours))
 
 
 def spaced(colours: Mapping[str, str]) -> dict[str, str]:

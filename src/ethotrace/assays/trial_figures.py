@@ -13,7 +13,7 @@ from scipy.ndimage import gaussian_filter
 from ethotrace.assays.layout import legend, name_trials, spread
 from ethotrace.assays.roaming import Roam
 from ethotrace.model import Arena
-from ethotrace.plots import INK, ORIENTATION, Plot, from_above, group_colours, panels
+from ethotrace.plots import INK, ORIENTATION, Plot, from_above, group_colours, panels, wrapped
 
 CELLS = 50
 
@@ -95,7 +95,7 @@ def _draw_occupancy(table: pd.DataFrame, roams: Mapping[str, Roam]) -> Figure:
     figure, grid = panels(len(groups), len(steps), min(2.4, 6.2 / len(steps)) * len(groups) + 0.3)
     for (row, column), axes in np.ndenumerate(grid):
         own = table[(table["group"] == groups[row]) & (table["step"] == steps[column])]
-        axes.set(xticks=[], yticks=[], frame_on=False, ylabel="" if column else groups[row])
+        axes.set(xticks=[], yticks=[], frame_on=False, ylabel="" if column else wrapped(groups[row]))
         if len(own):
             shares = gaussian_filter(
                 np.mean([_dwelling(roams[name], reach) for name in own["recording"]], axis=0), 0.8

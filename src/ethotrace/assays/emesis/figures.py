@@ -17,7 +17,7 @@ from ethotrace.assays.emesis.huang import Huang
 from ethotrace.assays.emesis.signal import retch_signal
 from ethotrace.assays.emesis.tally import Tally
 from ethotrace.model import Array
-from ethotrace.plots import FAINT, GROUP_COLOURS, INK, Plot, group_colours, panels
+from ethotrace.plots import FAINT, GROUP_COLOURS, INK, Plot, group_colours, legend_columns, panels
 from ethotrace.shape.landmarks import NOSE, TAIL, as_complex
 from ethotrace.shape.model import ShapeModel
 
@@ -108,7 +108,12 @@ def _unit(span_s: float) -> tuple[str, int]:
 def _legend(figure: Figure, axes: Axes, colours: Mapping[str, str]) -> None:
     if any(colours):
         handles = [axes.plot([], [], "s", color=colour)[0] for colour in colours.values()]
-        figure.legend(handles, [name or "no group" for name in colours], loc="outside upper right", ncols=6)
+        figure.legend(
+            handles,
+            [name or "no group" for name in colours],
+            loc="outside upper right",
+            ncols=legend_columns(colours),
+        )
 
 
 def _raster(animals: Animals, acute_s: float, colours: Mapping[str, str]) -> Figure:

@@ -13,7 +13,7 @@ from scipy.ndimage import gaussian_filter
 from ethotrace.assays.layout import legend, spaced, spread
 from ethotrace.assays.watermaze.swims import Swim
 from ethotrace.model import Array
-from ethotrace.plots import FAINT, INK, ORIENTATION, Plot, from_above, panels
+from ethotrace.plots import FAINT, INK, ORIENTATION, Plot, from_above, panels, wrapped
 
 POOLS_IN_ROW = 6
 MOST_ROWS = 8
@@ -58,12 +58,15 @@ def _draw_paths(
     for axes in grid.flat:
         from_above(axes)
     for row, (name, group) in zip(grid, groups, strict=True):
-        row[0].set_ylabel(name)
+        row[0].set_ylabel(wrapped(name))
         for axes, trial in zip(row, _examples(group, swims, POOLS_IN_ROW).itertuples(), strict=False):
             bouts = strategies[strategies["recording"] == trial.recording]
             _draw_pool(axes, swims[trial.recording], bouts, colours)
             when = f"{trial.axis} {trial.tick}\n" if trial.axis else ""
-            axes.set_title(f"{when}{trial.recording}", fontsize=7)
+            axes.set_title(
+                when + (trial.recording if len(trial.recording) <= 18 else f"…{trial.recording[-17:]}"),
+                fontsize=7,
+            )
     legend(figure, spaced(colours) | {"no answer": FAINT})
     return figure
 
@@ -135,7 +138,7 @@ def _draw_occupancy(table: pd.DataFrame, swims: Mapping[str, Swim]) -> Figure:
             yticks=[],
             frame_on=False,
             title="" if row else stages[column],
-            ylabel="" if column else groups[row],
+            ylabel="" if column else wrapped(groups[row], 16),
         )
     figure.colorbar(image, ax=grid, shrink=0.7, extend="max", label="Time, over an even spread")
     return figure

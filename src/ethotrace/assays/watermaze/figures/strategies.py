@@ -11,7 +11,7 @@ from matplotlib.ticker import PercentFormatter
 
 from ethotrace.assays.layout import legend, name_trials, spaced
 from ethotrace.assays.watermaze.vocabulary import column_stem
-from ethotrace.plots import FAINT, INK, Plot, panels
+from ethotrace.plots import FAINT, INK, Plot, panels, wrapped
 
 MOST_NAMED = 70  # animals
 
@@ -60,7 +60,7 @@ def _draw_use(table: pd.DataFrame, colours: Mapping[str, str]) -> Figure:
         below = mean.cumsum(axis=1) - mean
         for label in colours:
             axes.bar(mean.index, mean[label], bottom=below[label], color=colours[label])
-        axes.set(title=name, ylim=(0, 1))
+        axes.set(title=wrapped(name, 80 // columns), ylim=(0, 1))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         name_trials(axes, table, 24 // columns)
     for axes in grid.flat[len(groups) :]:
@@ -95,7 +95,9 @@ def _draw_timeline(table: pd.DataFrame, strategies: pd.DataFrame, colours: Mappi
     named = rows if len(rows) <= MOST_NAMED else rows[:0]
     axes.set_yticks(named["row"], named["animal"], fontsize=5.5)
     for group, middle in rows.groupby("group")["row"].mean().items():
-        axes.text(1.005, middle, group, rotation=-90, va="center", transform=axes.get_yaxis_transform())
+        axes.text(
+            1.005, middle, wrapped(group, 20), size=7, va="center", transform=axes.get_yaxis_transform()
+        )
     axes.set_ylim(table["row"].max() + 0.8, -0.8)
     name_trials(axes, table, 24)
     legend(figure, spaced(colours))
@@ -128,5 +130,5 @@ def _draw_transitions(changes: pd.DataFrame, names: Sequence[str]) -> Figure:
         ]
         axes.set_yticks(range(len(used)), totals, size=6.5)
         axes.set_xticks(range(len(used)), spaced_names, rotation=40, ha="right", size=6.5)
-        axes.set(title=group, xlabel="To", ylabel="From")
+        axes.set(title=wrapped(group, 36), xlabel="To", ylabel="From")
     return figure
