@@ -13,6 +13,7 @@ from filming import act, follow
 from ethotrace.assays.emesis import candidates
 from ethotrace.assays.emesis.judge import Judge
 from ethotrace.jobs import Runner
+from ethotrace.model import Label
 from ethotrace.shape.anatomy import ANATOMY
 from ethotrace.study.folder import Study
 from ethotrace.vision import pipeline
@@ -239,3 +240,10 @@ def test_an_injection_after_all_of_an_animals_video_is_a_problem(study):
 def test_a_label_after_the_end_is_named_by_check(study):
     label(study, [("026", 2900, 2901, "emesis")])
     assert "026 ends at 22.0 s, so labels that start later are not used" in ethotrace("check", study)
+
+
+def test_confirmations_in_the_app_neither_make_nor_hide_a_test_of_recall(study, truth):
+    confirmed = [Label(name, start_s + 0.01, end_s, "emesis", "me") for name, start_s, end_s, _ in truth]
+    label(study, [truth[0], ("110", 20.5, 21.5, "emesis")])  # the second is where nothing happens
+    Study.open(study).journal.change("from-the-app", confirmed, [])
+    assert "found 1 of 2 scored episodes" in ethotrace("validate", study, *ONE)

@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ethotrace.errors import InputError
+from ethotrace.io import tracks
 from ethotrace.io.tracks import Reading, count_trials, read_export, read_track
 
 TIME_S = np.arange(12) / 5
@@ -316,3 +317,16 @@ def test_damaged_text_in_hdf5_is_refused_and_not_read_for_ever(tmp_path):
     path.write_bytes(content)
     with pytest.raises(InputError, match="damaged"):
         read_track(path, AT_5)
+
+
+def test_a_large_file_of_many_trials_is_parsed_once_until_it_changes(tmp_path, monkeypatch):
+    parsed, read_sheets = [], tracks.read_sheets
+    monkeypatch.setattr(tracks, "read_sheets", lambda path: parsed.append(path) or read_sheets(path))
+    for y in (1, 22):
+        path = saved(
+            tmp_path, "trial,t,x,y\n" + "".join(f"{n // 500},{n},{n // 500},{y}\n" for n in range(10_000))
+        )
+        assert [read_track(path, Reading(trial=n + 1)).xy[0].tolist() for n in range(20)] == [
+            [n, y] for n in range(20)
+        ]
+    assert len(parsed) == 2

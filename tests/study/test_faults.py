@@ -12,12 +12,14 @@ from pathlib import Path
 import psutil
 import pytest
 from commands import alive, edit, ethotrace, read, start, tables, wait_until
+from encoding import encode
+from filming import act, follow
 from stored import copy_of
 
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
 from ethotrace.study.folder import Study
-from ethotrace.study.results import REPORT
+from ethotrace.study.results import REPORT, Publication
 from ethotrace.vision import pipeline
 
 ONE = ("--workers", 1)
@@ -64,12 +66,12 @@ def test_a_changed_video_makes_the_results_out_of_date_until_the_next_run(study)
 
 def test_a_video_that_changes_while_it_is_tracked_leaves_nothing_in_the_cache(study, monkeypatch):
     shutil.rmtree(study / "cache/outlines")
-    follow = pipeline.follow
+    track = pipeline.follow
 
     def meanwhile(*arguments):
         with (study / "026.mp4").open("ab") as video:
             video.write(b"more")
-        return follow(*arguments)
+        return track(*arguments)
 
     monkeypatch.setattr(pipeline, "follow", meanwhile)
     assert "026.mp4 changed while it was in use" in ethotrace("run", study, *ONE, fails=True)
@@ -225,3 +227,35 @@ def test_a_name_that_the_console_cannot_show_is_no_error(tmp_path):
     assert b"Wrote 20 labels" in subprocess.check_output(
         command, env={**os.environ, "PYTHONIOENCODING": "cp1252"}
     )
+
+
+def test_a_new_frame_rate_for_a_bare_stream_gives_new_times(tmp_path):
+    video = encode(tmp_path / "bare.h264", act("", 2).frames)
+    ends_s = [follow(video, fps=fps).track().time_s[-1] for fps in (30, 25)]
+    assert ends_s == pytest.approx([59 / 30, 59 / 25])
+
+
+def test_an_edit_during_a_run_leaves_its_results_out_of_date(study, monkeypatch):
+    begin = Publication.begin
+
+    def meanwhile(*arguments):
+        (study / "recordings.csv").write_text(design.replace("drug", "other"))
+        begin(*arguments)
+
+    design = (study / "recordings.csv").read_text()
+    monkeypatch.setattr(Publication, "begin", meanwhile)
+    assert "out of date: recordings.csv changed" in ethotrace("run", study, *ONE)
+
+
+def test_an_edited_table_is_kept(study):
+    (study / "results/candidates.csv").write_text("my own verdicts")
+    assert "had been edited" in ethotrace("run", study, *ONE)
+    assert [path.read_text() for path in study.glob("results/kept-*/*")] == ["my own verdicts"]
+
+
+def test_with_the_record_lost_no_old_table_stays_among_the_new(study):
+    (study / "results/provenance.json").write_text("")
+    edit(study / "recordings.csv", "drug", "vehicle")
+    ethotrace("run", study, *ONE)
+    assert not (study / "results/comparisons.csv").exists()
+    assert list(study.glob("results/kept-*/comparisons.csv"))

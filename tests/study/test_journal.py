@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from ethotrace.errors import InputError
@@ -14,19 +16,19 @@ def journal(tmp_path):
 
 def test_importing_a_file_again_adds_only_its_new_rows(journal):
     journal.add_file("scores.csv", [A, B])
-    assert journal.add_file("scores.csv", [A, C]) == [C]
-    assert journal.add_file("export.csv", [C, B]) == []
+    assert journal.add_file("scores.csv", [A, C]) == ([C], [])
+    assert journal.add_file("export.csv", [C, B]) == ([], [])
     assert journal.labels() == [A, B, C]
 
 
 def test_a_renamed_file_that_has_grown_is_the_same_file(journal):
     journal.add_file("monday.csv", [A, B])
-    assert journal.add_file("tuesday.csv", [A, B, C]) == [C]
+    assert journal.add_file("tuesday.csv", [A, B, C]) == ([C], [])
 
 
 def test_two_scorings_that_agree_on_a_span_both_count(journal):
     journal.add_file("first.csv", [A, B])
-    assert journal.add_file("second.csv", [B, C]) == [B, C]
+    assert journal.add_file("second.csv", [B, C]) == ([B, C], [])
 
 
 def test_replacing_withdraws_by_another_entry(journal):
@@ -57,3 +59,12 @@ def test_a_line_that_cannot_be_read_is_never_passed_over(journal, line, message)
     journal.path.write_bytes(journal.path.read_bytes() + line)
     with pytest.raises(InputError, match=message):
         journal.labels()
+
+
+def test_replacing_leaves_the_labels_of_other_files_and_of_other_recordings(journal):
+    other = replace(A, recording="another")
+    journal.add_file("scores.csv", [A, B])
+    journal.add_file("second.csv", [B, C])
+    journal.add_file("scores.csv", [other], replace=True)
+    assert journal.add_file("scores.csv", [A], replace=True) == ([], [B])
+    assert journal.labels() == [A, B, C, other]

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from commands import edit, ethotrace, read
 from filming import act, film_swim
+from stored import copy_of
 
 from ethotrace.io.tracks import read_track
 from ethotrace.simulate.swim import simulate_swim
@@ -235,3 +236,9 @@ def test_a_limit_that_cuts_trials_short_and_a_key_without_its_heading_are_named(
     assert "goes on well past `trial_limit_s`" in ethotrace("run", study, "--workers", 1)
     edit(study / "study.toml", "# reference", "reference")
     assert "It belongs under [compare]" in ethotrace("check", study, fails=True)
+
+
+def test_the_parts_of_a_listed_recording_are_not_added_again(tmp_path):
+    study = copy_of("emesis", tmp_path / "study")
+    (study / "recordings.csv").write_text("recording,file\nboth,*.mp4\n")
+    assert "Added 0" in ethotrace("init", study, study / "026.mp4", study / "110.mp4", "--assay", "emesis")

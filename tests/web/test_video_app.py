@@ -103,7 +103,7 @@ def test_rejecting_splitting_correcting_and_adding_reach_the_results(study, serv
     page.get_by_label("To", exact=True).fill("0:00:04")
     page.get_by_role("button", name="Mark as fully scored").click()
     page.get_by_role("button", name="Run", exact=True).click()
-    expect(page.locator("#job")).to_contain_text("up to date")
+    expect(page.locator("#job")).to_contain_text("has finished")
 
     found = read(study / "results/episodes.csv")
     assert found["reviewed"].tolist() == [1] * 4

@@ -35,6 +35,8 @@ def import_labels(
     summary = f"Imported {plural(imported.added, 'label')}."
     if imported.already_there:
         summary += f" The study already had the other {imported.already_there:,}."
+    if replace:
+        summary += f" Withdrew {imported.withdrawn:,} of the earlier file's."
     notes = list(imported.notes)
     if imported.unfamiliar:
         known = ", ".join(study.assay.vocabulary)

@@ -64,11 +64,10 @@ def run(
             )
         else:
             findings = with_comparisons(study, findings)
-        _publish(study, loaded, findings, record, REPORT)
-        stale = outdated(study, runner, (VALIDATION,))
+        notes = _publish(study, loaded, findings, record, REPORT)
     done = plural(len(loaded.experiment.recordings), "recording")
     summary = f"Analysed {done}. The report is {study.results / REPORT.page}"
-    return Outcome(summary, [*loaded.notes, *findings.notes, *stale], loaded.faults, findings.tables)
+    return Outcome(summary, notes, loaded.faults, findings.tables)
 
 
 def train(
@@ -123,9 +122,9 @@ def validate(
         record = provenance(study, method, VALIDATION, runner)
         loaded = load(study, runner)
         findings = study.assay.validate(loaded.experiment, method)
-        _publish(study, loaded, findings, record, VALIDATION)
+        notes = _publish(study, loaded, findings, record, VALIDATION)
     summary = f"{findings.headline} The tables and figures are in {study.results / VALIDATION.page}"
-    return Outcome(summary, [*loaded.notes, *findings.notes], loaded.faults, findings.tables)
+    return Outcome(summary, notes, loaded.faults, findings.tables)
 
 
 def _open(folder: PathLike, method: str, workers: int | None, scheduler: Scheduler | None) -> Study:
@@ -153,7 +152,8 @@ def _working(study: Study, local: Runner, scheduler: Scheduler | None) -> Iterat
 
 def _publish(
     study: Study, loaded: Loaded, findings: Findings, record: dict[str, Any], kind: Publication
-) -> None:
+) -> list[str]:
+    """Returns all that the user should be told."""
     with kind.publishing(study.results, record) as draft:
         for name, table in findings.tables.items():
             write_table(draft / f"{name}.csv", table)
@@ -169,3 +169,7 @@ def _publish(
         write_attachments(draft, findings.attachments, study.cache, loaded.experiment.runner)
         findings = replace(findings, notes=[*loaded.notes, *findings.notes])
         write_report(draft / kind.page, study, findings, loaded, record)
+    notes = [*findings.notes, *outdated(study, loaded.experiment.runner)]
+    if (kept := kind.kept(study.results, record)).exists():
+        notes.append(f"Earlier results that had been edited, or whose record was lost, are in {kept}.")
+    return notes

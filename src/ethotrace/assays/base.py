@@ -1,6 +1,6 @@
 """What an assay is given, and what it gives back."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -54,6 +54,7 @@ class Experiment(Generic[S]):
     ends_s: Mapping[str, float] = field(default_factory=dict)  # of each recording, on its own clock
     events: Mapping[str, Mapping[str, Array]] = field(default_factory=dict)  # times that each tracker logged
     motifs: Bundle | None = None  # those that the lab has named
+    imported: Set[Label] = frozenset()  # the labels that came from files, and not from the app
     features: Mapping[str, Feature] = field(default_factory=dict)  # the user's own, for motifs
 
 

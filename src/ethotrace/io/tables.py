@@ -60,7 +60,10 @@ class Table:
         return next((name for name in names if name in self), "")
 
     def only(self, kept: Sequence[bool]) -> "Table":
-        return replace(self, rows=list(compress(self.rows, kept)), lines=list(compress(self.lines, kept)))
+        return self.taking(list(compress(range(len(kept)), kept)))
+
+    def taking(self, rows: Sequence[int]) -> "Table":
+        return replace(self, rows=[self.rows[n] for n in rows], lines=[self.lines[n] for n in rows])
 
     def place(self, row: int) -> str:
         return f"{self.sheet.source}, line {self.lines[row]}"

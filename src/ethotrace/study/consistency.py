@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 from ethotrace.io.video import is_video
@@ -22,9 +23,9 @@ def design_faults(recordings: Sequence[Recording], factors: Iterable[str], cache
                 f"The `{column}` names {' and '.join(map(repr, alike))} differ "
                 "only in case or spaces. Spell them alike."
             )
-    for same in _sharing(
-        [r for r in recordings if all(file.is_file() for file in r.files)], lambda r: _content(r, cache)
-    ):
+    present = [r for r in recordings if all(file.is_file() for file in r.files)]
+    hashes = {file: cache.file_hash(file) for file in {file for r in present for file in r.files}}
+    for same in _sharing(present, lambda r: _content(r, hashes)):
         faults.append(
             f"Recordings {' and '.join(r.id for r in same)} are the same data, in {same[0].files[0].name}. "
             "Correct the `file` of the doubled one, or remove it."
@@ -60,11 +61,10 @@ def label_doubts(
     ]
 
 
-def _content(recording: Recording, cache: Cache) -> Hashable:
+def _content(recording: Recording, hashes: Mapping[Path, str]) -> Hashable:
     """Several cages may share a video, and several animals or trials an export."""
-    hashes = tuple(map(cache.file_hash, recording.files))
     return (
-        hashes,
+        tuple(hashes[file] for file in recording.files),
         recording.arena if is_video(recording.files[0]) else None,
         tuple(sorted(recording.reading.items())),
     )

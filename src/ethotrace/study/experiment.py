@@ -82,7 +82,8 @@ def inspect(study: Study, runner: Runner, depth: Literal["open", "cached", "trac
         except InputError as error:
             problems[name] = str(error)
     notes += [f"{who}: {doubt}." for who, doubt in grouped(doubted)]
-    labels = study.journal.labels()
+    entries = study.journal.entries()
+    labels, imported = [label for _, label in entries], {label for source, label in entries if source}
     notes += label_doubts(labels, study.recordings, ends_s)
 
     def of_the_sound() -> Experiment[Any]:
@@ -99,6 +100,7 @@ def inspect(study: Study, runner: Runner, depth: Literal["open", "cached", "trac
             ends_s,
             events,
             study.model("motifs"),
+            imported,
         )
 
     problems |= study.assay.screen(of_the_sound()) if study.assay.screen else {}

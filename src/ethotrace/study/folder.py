@@ -1,6 +1,6 @@
 """A study folder, opened."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +25,7 @@ class Study:
     folder: Path
     settings: Settings
     recordings: tuple[Recording, ...]
+    as_read: Mapping[str, str]  # the hashes of its two files, which may have been edited since
 
     @classmethod
     def open(cls, folder: Path, faults: list[str] | None = None) -> "Study":
@@ -33,6 +34,8 @@ class Study:
             raise InputError(
                 f"{folder} is not a study: it has no study.toml. Check the name, or use `ethotrace init`."
             )
+        own = [path for path in (folder / "study.toml", folder / "recordings.csv") if path.is_file()]
+        as_read = {path.name: Cache(folder / "cache").file_hash(path) for path in own}
         found: list[str] = []
         settings = read_settings(folder / "study.toml", found)
         try:
@@ -40,7 +43,7 @@ class Study:
         except InputError as error:
             raise InputError("\n".join([*found, str(error)])) from None
         report(found, faults)
-        return cls(folder, settings, recordings)
+        return cls(folder, settings, recordings, as_read)
 
     @property
     def assay(self) -> Assay[Any]:

@@ -34,7 +34,11 @@ class Journal:
                 if change["format"] > FORMAT:
                     raise InputError(f"{self.path} was written by a newer ethotrace. Upgrade ethotrace.")
                 if withdrawn := set(map(_label, change["withdraw"])):
-                    standing = [entry for entry in standing if entry[1] not in withdrawn]
+                    standing = [
+                        entry
+                        for entry in standing
+                        if entry[1] not in withdrawn or change["source"] not in ("", entry[0])
+                    ]
                 standing += [(change["source"], _label(fields)) for fields in change["add"]]
             except (ValueError, KeyError, TypeError):
                 raise InputError(
@@ -46,12 +50,15 @@ class Journal:
     def labels(self) -> list[Label]:
         return [label for _, label in self.entries()]
 
-    def add_file(self, name: str, labels: Sequence[Label], *, replace: bool = False) -> list[Label]:
-        """Add the labels of a file, and return those that were new.
+    def add_file(
+        self, name: str, labels: Sequence[Label], *, replace: bool = False
+    ) -> tuple[list[Label], list[Label]]:
+        """Add the labels of a file, and return those that were new and those that were withdrawn.
 
         A file that was imported before, even if it has since grown or been renamed, adds only its new rows.
         Two separate scorings that agree on a span both count. With `replace`, labels that an earlier file of
-        this name had and this one lacks are withdrawn.
+        this name had and this one lacks are withdrawn. A file about one recording withdraws none of another's,
+        since each recording may have its own `scores.csv`.
         """
         with self._locked():
             offered, sources = set(labels), dict[str, set[Label]]()
@@ -63,8 +70,11 @@ class Journal:
                     *(old for key, old in sources.items() if key == name or old <= offered)
                 )
             new = [label for label in dict.fromkeys(labels) if label not in known]
-            self._append(name, new, sorted(sources.get(name, set()) - offered) if replace else [])
-            return new
+            about = {label.recording for label in labels}
+            gone = sorted(sources.get(name, set()) - offered) if replace else []
+            gone = [label for label in gone if len(about) != 1 or label.recording in about]
+            self._append(name, new, gone)
+            return new, gone
 
     def change(self, name: str, add: Sequence[Label], withdraw: Sequence[Label]) -> None:
         """Withdraw and add labels in one step. A change that has been made under this `name` is not made again."""

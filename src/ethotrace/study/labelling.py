@@ -24,6 +24,7 @@ LEAST_OUTLINES = 5
 class Imported:
     added: int
     already_there: int
+    withdrawn: int
     unfamiliar: tuple[str, ...]  # labels that are not in the assay's own vocabulary
     notes: tuple[str, ...] = ()
 
@@ -61,8 +62,10 @@ def import_labels(
                 )
     if faults:
         raise InputError("\n".join([*faults, "Nothing was imported."]))
-    new = study.journal.add_file(path.name, [label for _, label in placed], replace=replace)
-    return Imported(len(new), len(placed) - len(new), tuple(sorted(unfamiliar)), tuple(scoring.notes))
+    new, gone = study.journal.add_file(path.name, [label for _, label in placed], replace=replace)
+    return Imported(
+        len(new), len(placed) - len(new), len(gone), tuple(sorted(unfamiliar)), tuple(scoring.notes)
+    )
 
 
 def outlines_path(study: Study) -> Path:

@@ -9,7 +9,7 @@ from typing import Any
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Runner
 from ethotrace.study.folder import Study
-from ethotrace.study.results import REPORT, VALIDATION, Publication
+from ethotrace.study.results import PUBLICATIONS, REPORT, Publication
 
 
 def provenance(study: Study, method: str, kind: Publication, runner: Runner) -> dict[str, Any]:
@@ -19,17 +19,15 @@ def provenance(study: Study, method: str, kind: Publication, runner: Runner) -> 
         "made": datetime.now(UTC).isoformat(timespec="seconds"),
         "method": method,
         "settings": study.settings.model_dump(mode="json"),
-        "sha256": _hashes(study, method, kind, runner),
+        "sha256": {**_hashes(study, method, kind, runner), **study.as_read},
     }
 
 
-def outdated(
-    study: Study, runner: Runner, kinds: tuple[Publication, ...] = (REPORT, VALIDATION)
-) -> list[str]:
+def outdated(study: Study, runner: Runner) -> list[str]:
     """A sentence for each result that the study's files would no longer give."""
     return [
         f"results/{kind.page} and its tables are out of date: {why}. {kind.command.capitalize()} the study again."
-        for kind in kinds
+        for kind in PUBLICATIONS
         if (why := _why_outdated(study, kind, runner))
     ]
 

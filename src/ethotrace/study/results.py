@@ -1,5 +1,6 @@
 """The `results` folder. The files of two runs never stand side by side, and unfinished work says so."""
 
+import hashlib
 import json
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
@@ -53,10 +54,12 @@ class Publication:
             files = sorted(path.relative_to(new).as_posix() for path in new.rglob("*") if path.is_file())
             for name in files:
                 sync(new / name)
+            tables = {name: _hash(new / name) for name in files if name.endswith((".csv", ".xlsx"))}
             self.begin(folder)
             before = self.read_record(folder)
             listed = [name for name in map(str, before.get("files", ())) if _inside(folder, name)]
             # The page leaves first and comes last, so it never stands without its tables.
+            self._keep(folder, before, self.kept(folder, record))
             old = sorted({*listed, *files}, key=lambda name: (name != self.page, name))
             self._write_record(folder, {"files": old})
             try:
@@ -65,10 +68,25 @@ class Publication:
                 self._write_record(folder, before)
                 raise
             _move(sorted(files, key=lambda name: name == self.page), new, folder)
-            self._write_record(folder, {**record, "files": files})
+            self._write_record(folder, {**record, "files": files, "tables": tables})
             (folder / self.warning).unlink()
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+
+    def kept(self, folder: Path, record: Mapping[str, Any]) -> Path:
+        """Where publishing puts what it must neither destroy nor leave among the new files, if there is any."""
+        return folder / f"kept-{record['made'].replace(':', '')[:17]}"
+
+    def _keep(self, folder: Path, before: Mapping[str, Any], kept: Path) -> None:
+        """Copy the tables that someone has edited. If the record is lost, set aside all that could be stale."""
+        for name, written in before.get("tables", {}).items():
+            if _inside(folder, name) and (folder / name).is_file() and _hash(folder / name) != written:
+                kept.mkdir(exist_ok=True)
+                shutil.copyfile(folder / name, kept / name)
+        if "files" not in before and (folder / self.page).exists():
+            others = {name for x in PUBLICATIONS for name in x.read_record(folder).get("files", ())}
+            paths = (path for pattern in _PUBLISHED for path in folder.glob(pattern))
+            _move(sorted({path.relative_to(folder).as_posix() for path in paths} - others), folder, kept)
 
     def _write_record(self, folder: Path, record: Mapping[str, Any]) -> None:
         with replacing(folder / self.record) as draft:
@@ -77,6 +95,12 @@ class Publication:
 
 REPORT = Publication("run", "report.html", "provenance.json")
 VALIDATION = Publication("validate", "validation.html", "validation.json")
+PUBLICATIONS = REPORT, VALIDATION
+_PUBLISHED = "*.csv", "*.html", "*.npz", "*.xlsx", "clips/*", "figures/*", "tracking/*"
+
+
+def _hash(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def _inside(folder: Path, name: str) -> bool:

@@ -162,7 +162,7 @@ def _plan(
             part.video.require_unchanged()
         return scene.bundle() if scene else Bundle()
 
-    clock = [(part.sha256, part.offset_s, part.stretch) for part in footage.parts]
+    clock = [(part.sha256, part.offset_s, part.stretch, part.video.frame_s) for part in footage.parts]
     scene_key = cache.key("scenes", VERSION, clock, view, supplied)
     stored = cache.get(scene_key, look)
     chunks = []

@@ -46,7 +46,7 @@ def _review(session: Session) -> tuple[Detection, Judge, dict[str, tuple[Subject
             },
         )
 
-    return session.remember("review", ["results/provenance.json", "models/default.npz"], read)
+    return session.remember("review", ["models/default.npz"], read)
 
 
 @router.get("/candidates")

@@ -54,7 +54,7 @@ def _work(folder: Path, task: str, method: str) -> None:
         before = snapshot(folder) if task == "train" else None
         outcome = getattr(ethotrace, task)(folder, method=method, progress=progress)
         summary = {
-            "run": "The results are up to date.",
+            "run": "The run has finished.",
             "validate": outcome.summary.partition(" The tables")[0],
         }.get(task)
         if task == "train":

@@ -19,6 +19,7 @@ from ethotrace.model import Label, Strict
 from ethotrace.model.names import simplify
 from ethotrace.study.agreement import rater_agreement
 from ethotrace.study.editing import edit_table, read_cells
+from ethotrace.study.folder import Study
 from ethotrace.study.provenance import outdated
 from ethotrace.web.job import Job
 from ethotrace.web.session import Current, key_of
@@ -71,7 +72,7 @@ def design(session: Current) -> dict[str, Any]:
 
 @router.get("/api/problems")
 def problems(session: Current) -> dict[str, Any]:
-    outcome, stale = ethotrace.check(session.folder), outdated(session.study, Runner(1))
+    outcome, stale = ethotrace.check(session.folder), outdated(Study.open(session.folder, []), Runner(1))
     return {
         "notes": [x for x in outcome.notes if x not in stale],
         "problems": outcome.problems,

@@ -51,9 +51,12 @@ class Session:
     _locks: dict[str, threading.Lock] = field(default_factory=dict)
 
     def remember(self, name: str, files: Iterable[str], make: Callable[[], T]) -> T:
-        """What `make` gives, until the study's two files or any of these change."""
+        """What `make` gives, until a run ends, or the study's two files or any of these change."""
         with self._locks.setdefault(name, threading.Lock()):
-            paths = [self.folder / file for file in ("study.toml", "recordings.csv", *files)]
+            paths = [
+                self.folder / file
+                for file in ("study.toml", "recordings.csv", "results/provenance.json", *files)
+            ]
             stamp = [edition_of(path) if path.exists() else None for path in paths]
             if name not in self._remembered or self._remembered[name][0] != stamp:
                 self._remembered[name] = stamp, make()

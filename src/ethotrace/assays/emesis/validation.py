@@ -13,12 +13,12 @@ from ethotrace.assays.base import Experiment, Findings
 from ethotrace.assays.emesis.detection import Subject, counts
 from ethotrace.assays.emesis.episode import Episode
 from ethotrace.assays.emesis.matching import LEAST_OVERLAP, match
-from ethotrace.assays.emesis.scoring import EMESIS, NOT_EMESIS, SCORED
+from ethotrace.assays.emesis.scoring import EMESIS, LATEST_S, NOT_EMESIS, SCORED
 from ethotrace.assays.emesis.settings import EmesisSettings
 from ethotrace.assays.emesis.tally import injection_s
 from ethotrace.assays.emesis.training import Trainer
 from ethotrace.errors import InputError
-from ethotrace.model import Array, Intervals
+from ethotrace.model import Array, Intervals, Label
 from ethotrace.plots import GROUP_COLOURS, Plot, panels
 
 THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -31,6 +31,7 @@ class _Trial:
     method: str
     fold: int
     subject: Subject
+    imported: Sequence[Label]  # its episodes that came from files
     readings: Sequence[Episode]
 
     def at(self, threshold: float) -> tuple[list[Episode | None], list[Episode]]:
@@ -48,17 +49,20 @@ class _Trial:
     def testing(self) -> list[bool]:
         """Which scored episodes can show recall.
 
-        A review of the detector's candidates cannot: it never meets what the detector missed. So where a label
-        outside the watched time has the very span of a bout, only the labels within it count.
+        A review of the detector's candidates cannot: it never meets what the detector missed. So outside the
+        watched time, an episode needs a label that was imported and does not have the very span of a bout.
         """
-        bouts, episodes = self.subject.candidates, self.subject.scoring.episodes
-        within = [_within(self.watched, x.episode) for x in episodes]
-        reviewed = any(
-            (np.maximum(abs(bouts.start_s - x.label.start_s), abs(bouts.end_s - x.label.end_s)) < 1e-3).any()
-            for x, watched in zip(episodes, within, strict=True)
-            if not watched
-        )
-        return within if reviewed else [True] * len(episodes)
+        bouts = self.subject.candidates
+        independent = [
+            x
+            for x in self.imported
+            if not (np.maximum(abs(bouts.start_s - x.start_s), abs(bouts.end_s - x.end_s)) < 1e-3).any()
+        ]
+        spans = Intervals.union((x.start_s - LATEST_S, x.end_s + 1e-3) for x in independent)
+        return [
+            x.label in independent or _within(self.watched, x.episode) or _within(spans, x.episode)
+            for x in self.subject.scoring.episodes
+        ]
 
 
 def _within(spans: Intervals, episode: Episode) -> bool:
@@ -166,8 +170,13 @@ def _trials(experiment: Experiment[EmesisSettings]) -> Iterator[_Trial]:
         for subject in trainer.subjects(judge.band):
             if subject.recording.animal == animal and subject.recording.id in labelled:
                 readings = [x for x in judge.readings(subject.candidates) if counts(x, lenient)]
-                yield _Trial("default", fold, subject, readings)
-                yield _Trial("huang", fold, subject, huang.detect_in([subject.video], experiment.runner)[0])
+                own = [
+                    x for x in experiment.imported if (x.recording, x.label) == (subject.recording.id, EMESIS)
+                ]
+                yield _Trial("default", fold, subject, own, readings)
+                yield _Trial(
+                    "huang", fold, subject, own, huang.detect_in([subject.video], experiment.runner)[0]
+                )
 
 
 def _labels(trial: _Trial, threshold: float) -> list[tuple[object, ...]]:

@@ -5,9 +5,11 @@ A reader is a module with `find`, which lists the trials in a file, or none if t
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from ethotrace.errors import InputError
+from ethotrace.io.atomic import edition_of
 from ethotrace.io.sheets import read_sheets
 from ethotrace.io.tracks import (
     actimetrics,
@@ -78,12 +80,27 @@ def _trials(path: Path, reading: Reading) -> Iterator[list[Trial]]:
                 )
             yield trials
         return
+    large = path.is_file() and path.stat().st_size > 100_000
+    yield (
+        _remembered(path, path.resolve(), edition_of(path), reading.columns)
+        if large
+        else _in_tables(path, reading.columns)
+    )
+
+
+@lru_cache(maxsize=1)
+def _remembered(
+    path: Path, resolved: Path, edition: object, columns: tuple[str, str, str] | None
+) -> list[Trial]:
+    """A file of many trials is asked for each in turn, and is parsed only once."""
+    return _in_tables(path, columns)
+
+
+def _in_tables(path: Path, columns: tuple[str, str, str] | None) -> list[Trial]:
     sheets = read_sheets(path)
-    if reading.columns:
-        yield plain.find_named(path, sheets, reading.columns)
-        return
+    if columns:
+        return plain.find_named(path, sheets, columns)
     for reader in _TABLES:
         if trials := [trial for sheet in sheets for trial in reader.find(sheet)]:
-            yield trials
-            return
+            return trials
     raise plain.no_header(path, sheets, "time, x and y")

@@ -1,6 +1,7 @@
 """What the trackers' tables have in common: columns of time, pairs of x and y, and units."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -51,8 +52,12 @@ class Samples:
     def source(self) -> str:
         return self.table.sheet.source
 
-    def where(self, column: str, value: str) -> "Samples":
-        return replace(self, table=self.table.only([cell == value for cell in self.table.text(column)]))
+    def split(self, column: str) -> dict[str, "Samples"]:
+        """The samples that have each value of a column, in the order in which the values first come."""
+        rows = defaultdict(list)
+        for row, cell in enumerate(self.table.text(column)):
+            rows[cell].append(row)
+        return {value: replace(self, table=self.table.taking(own)) for value, own in rows.items()}
 
     def seconds(self, column: str, reading: Reading) -> Array:
         """A column of time in any unit, of frame numbers, or of dates, which count from the first."""

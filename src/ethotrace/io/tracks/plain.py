@@ -66,19 +66,15 @@ def no_header(path: Path, sheets: Sequence[Sheet], wanted: str) -> InputError:
 
 def trials_of(samples: Samples, format: str, time: str, pair: Sequence[str] = ()) -> list[Trial]:
     read = partial(_read, format, time, pair)
-    if len(names := _values(samples, "trial")) < 2:
+    if len(_values(samples, "trial")) < 2:
         return [Trial(partial(read, samples), samples.table.sheet.name)]
-    return [Trial(partial(_read_one, read, samples, name), f"trial {name}") for name in names]
-
-
-def _read_one(read: "partial[Export]", samples: Samples, trial: str, reading: Reading) -> Export:
-    return read(_only(samples, "trial", trial), reading)
+    return [Trial(partial(read, own), f"trial {name}") for name, own in _split(samples, "trial").items()]
 
 
 def _read(format: str, time: str, pair: Sequence[str], samples: Samples, reading: Reading) -> Export:
     for column in _INDIVIDUALS:
         if len(names := _values(samples, column)) > 1:
-            samples = _only(samples, column, choose(samples.source, "individual", reading.individual, names))
+            samples = _split(samples, column)[choose(samples.source, "individual", reading.individual, names)]
     pair = pair or pick_pair(samples.source, pairs(samples.table.names), reading.point)
     export = samples.export(format, samples.seconds(time, reading), pair)
     stated = {name: _values(samples, name) for name in ("animal", "animal_id", "group", "day", "trial")}
@@ -89,10 +85,10 @@ def _values(samples: Samples, column: str) -> list[str]:
     return list(filter(None, dict.fromkeys(samples.table.text(column)))) if column in samples.table else []
 
 
-def _only(samples: Samples, column: str, value: str) -> Samples:
+def _split(samples: Samples, column: str) -> dict[str, Samples]:
     if "" in (cells := samples.table.text(column)):
         raise InputError(f"{samples.table.place(cells.index(''))}: `{column}` is empty. Fill in every row.")
-    return samples.where(column, value)
+    return samples.split(column)
 
 
 def _numbered(sheet: Sheet, columns: list[int]) -> list[Trial]:

@@ -31,7 +31,7 @@ def find_in_hdf5(file: Any, source: str) -> list[Trial]:
 def _read_table(sheet: Sheet, row: int, reading: Reading) -> Export:
     samples = Samples.below(sheet, row)
     if names := list(filter(None, dict.fromkeys(samples.table.text("track")))):
-        samples = samples.where("track", choose(sheet.source, "individual", reading.individual, names))
+        samples = samples.split("track")[choose(sheet.source, "individual", reading.individual, names)]
     table = samples.table
     frames = table.numbers("frame_idx")
     for wrong in np.flatnonzero(~(frames >= 0) | (frames != frames.round()))[:1]:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import count
 from pathlib import Path
 
@@ -82,26 +82,21 @@ def add_entries(folder: Path, draft: Draft, columns: Iterable[str]) -> list[str]
     old = read_cells(path) if path.exists() else pd.DataFrame(columns=[*_ALWAYS, *columns])
     headers, rows = {simplify(name): name for name in old}, []
     own = old.rename(columns=simplify).reindex(columns=["recording", "file", "file_trial"], fill_value="")
-    listed = {_identity(folder, x.file, x.file_trial): x.Index for x in own.itertuples()}
-    lost = {
-        Path(own["file"][row]).name: own["recording"][row]
-        for (file, _), row in listed.items()
-        if not file.exists()
-    }
-    filled = old.copy()
-    taken, added, moved = set(own["recording"]), [], []
+    listed: dict[tuple[Path, str], str] = {}  # the recording of each file and trial
+    lost: dict[str, str] = {}  # and of each missing file, by its name
+    for x in own.itertuples():
+        parts = find_parts(folder, x.file)
+        listed |= {(part.resolve(), x.file_trial): x.recording for part in parts}
+        lost |= {} if parts[0].exists() else {parts[0].name: x.recording}
+    taken, added, moved, known = set(own["recording"]), [], [], {}
     stems = file_stems([entry.name for entry in draft.entries])
     for entry in draft.entries:
         file = f"tracks/{stems[entry.name]}.csv" if entry.rewritten else _written(entry.source, folder)
         cells = {
             key: value for key, value in entry.cells.items() if not (entry.rewritten and key == "file_trial")
         }
-        identity = _identity(folder, file, cells.get("file_trial", ""))
-        if (row := listed.get(identity)) is not None:
-            for key in set(cells) & set(_DESIGN):
-                column = headers.setdefault(key, key)
-                filled[column] = filled.get(column, "")
-                filled.loc[row, column] = filled.loc[row, column] or cells[key]
+        if name := listed.get((find_parts(folder, file)[0].resolve(), cells.get("file_trial", ""))):
+            known[name] = cells
             continue
         if Path(file).name in lost:
             moved.append(file)
@@ -115,8 +110,14 @@ def add_entries(folder: Path, draft: Draft, columns: Iterable[str]) -> list[str]
         added.append(_free_name(entry, taken))
         cells |= {"recording": added[-1], "file": file}
         rows.append({headers.setdefault(simplify(key), key): value for key, value in cells.items()})
-    if added or not filled.equals(old):
-        edit_table(path, lambda _: pd.concat([filled, pd.DataFrame(rows, columns=list(headers.values()))]))
+    if filled := int((_filled(old, known) != "").sum().sum() - (old != "").sum().sum()):
+        draft.notes.append(f"Filled in {filled:,} empty cells of recordings.csv.")
+    if added or filled:
+        new = pd.DataFrame(rows, columns=list(headers.values()), dtype=object)
+        edit_table(
+            path,
+            lambda now: _filled(pd.concat([now, new], ignore_index=True).astype(object).fillna(""), known),
+        )
     if moved:
         draft.problems.append(
             f"Not added: {moved[0]}{f' and {len(moved) - 1} more' * (len(moved) > 1)}. "
@@ -135,8 +136,15 @@ def add_entries(folder: Path, draft: Draft, columns: Iterable[str]) -> list[str]
     return added
 
 
-def _identity(folder: Path, file: str, trial: str) -> tuple[Path, str]:
-    return find_parts(folder, file)[0].resolve(), trial
+def _filled(table: pd.DataFrame, known: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
+    """The table with the design that is `known` of each recording, wherever its cell is empty."""
+    table, headers = table.copy(), {simplify(name): name for name in table}
+    for key in _DESIGN:
+        values = [known.get(name, {}).get(key, "") for name in table[headers["recording"]]]
+        if any(values):
+            column = table.get(headers.get(key, key), pd.Series("", table.index))
+            table[headers.get(key, key)] = column.where(column != "", values)
+    return table
 
 
 def _written(source: Path, folder: Path) -> str:
