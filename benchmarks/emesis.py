@@ -9,6 +9,7 @@ import cages
 import numpy as np
 import pandas as pd
 import warping
+from fit_emesis import WARPS, fit, tracked
 from harness import main
 
 from ethotrace.assays.emesis.candidates import find_candidates
@@ -18,22 +19,22 @@ from ethotrace.assays.emesis.huang import Huang
 from ethotrace.assays.emesis.judge import Judge
 from ethotrace.assays.emesis.matching import match
 from ethotrace.assays.emesis.settings import Detection
-from ethotrace.jobs import Cache, Runner
-from ethotrace.model import Recording
+from ethotrace.jobs import Runner
 from ethotrace.vision.footage import Footage
-from ethotrace.vision.pipeline import track_videos
 
 JUDGE = Judge.built_in()
 UNSEEN_SEEDS = range(1000, 1024)
 
 
-def tracked(work: Path, paths):
-    return track_videos([Recording("", (path,), {}) for path in paths], Cache(work / "cache"), Runner())
+def unseen(data: Path, work: Path, videos, mice):
+    """Each video's episodes, by a judge that was fitted like the built-in one, but without that mouse."""
+    judges = {mouse: fit(data, work, [x for x in WARPS if x != mouse]) for mouse in set(mice)}
+    return [default([video], judge=judges[mouse])[0] for video, mouse in zip(videos, mice, strict=True)]
 
 
-def default(videos, threshold=0.5):
+def default(videos, threshold=0.5, judge=JUDGE):
     return [
-        detect(x, JUDGE, Detection(threshold=threshold))[0]
+        detect(x, judge, Detection(threshold=threshold))[0]
         for x in find_candidates(videos, JUDGE.band, Runner())
     ]
 
@@ -86,6 +87,9 @@ def clips(data: Path, work: Path) -> None:
     paths = sorted((data / "retching").glob("*.mp4"))
     videos, truths = tracked(work, paths), [listed(path) for path in paths]
     report("default", videos, truths, default(videos))
+    report(
+        "default, without the mouse", videos, truths, unseen(data, work, videos, [x.stem[:-2] for x in paths])
+    )
     for taught, tested in ((0, 1), (1, 0)):
         found = huang([videos[taught]], [truths[taught]]).detect_in([videos[tested]], Runner())
         report(f"huang, trained on {paths[taught].stem}", [videos[tested]], [truths[tested]], found)
@@ -101,7 +105,9 @@ def warps(data: Path, work: Path) -> None:
         warping.record(source, work / f"warp-{seed}.mp4", seed) for seed, source in enumerate(sources, 10)
     ]
     videos = tracked(work, [path for path, _ in made])
-    report("default", videos, [simulated(events) for _, events in made], default(videos))
+    truths = [simulated(events) for _, events in made]
+    report("default", videos, truths, default(videos))
+    report("default, without the mouse", videos, truths, unseen(data, work, videos, ["box", "round"]))
 
 
 def home_cage(data: Path, work: Path) -> None:

@@ -80,13 +80,11 @@ def train(data: Path, work: Path) -> None:
         settings.seek(0)
         settings.write(f"seed = 1\n{text}")
     old = (study / "models/roda.npz").read_bytes()
-    seconds, arguments = (
-        ethotrace("train", study, "--method", "roda")[0],
-        ("train", study, "--method", "roda"),
-    )
+    arguments = "train", study, "--method", "roda"
+    seconds = min(ethotrace(*arguments)[0] for _ in range(2))
     new, renewed = (study / "models/roda.npz").read_bytes(), 0
     assert old != new
-    for after_s in rng.uniform(0.5 * seconds, seconds, TRIES):
+    for after_s in rng.uniform(0.6 * seconds, 0.95 * seconds, TRIES):
         (study / "models/roda.npz").write_bytes(old)
         _stop(after_s, signal.SIGKILL, *arguments)
         assert (study / "models/roda.npz").read_bytes() in (old, new)

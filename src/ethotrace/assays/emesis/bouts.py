@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, uniform_filter1d
+from scipy.ndimage import gaussian_filter1d, rank_filter, uniform_filter1d
 from scipy.signal import find_peaks
 
 from ethotrace.assays.emesis.episode import peak_positions
@@ -18,9 +18,11 @@ from ethotrace.model import Array
 
 LEAST_MOVEMENT = 0.0004  # root mean square round the outline, in body lengths
 FASTEST_WALK = 0.8  # body lengths a second
-STRIDE = 0.06  # body lengths in one period
+STRIDE = 0.1  # body lengths in one period
+ELSEWHERE = 0.3  # body lengths between two retches
+JOLT = 1.5  # the longest step between frames, over the larger ones around it
 LEAST_HEIGHT, MOST_HEIGHT = 0.18, 3.5  # of a retch, as a share of its neighbours'
-MORE_STRAY = 0.45  # how much more of a retch than of its neighbours may lie off the pattern
+MORE_STRAY = 0.65  # how much more of a retch than of its neighbours may lie off the pattern
 LONGEST_STEP = 2.6  # between retches, in periods
 WINDOW = 2.7  # periods on each side of a frame in which its oscillation is measured
 LEAST_CLARITY = 0.2  # of a rhythm, from 0 to 1, for it to be looked into
@@ -48,13 +50,22 @@ class Filtered:
 
     @classmethod
     def of(cls, movement: Movement, band: Band) -> "Filtered":
-        smooth = gaussian_filter1d(movement.deformation, 0.13 * movement.fps / band[1], axis=0)
+        steady = _without_jolts(movement.deformation, movement.fps / band[0])
+        smooth = gaussian_filter1d(steady, 0.13 * movement.fps / band[1], axis=0)
         return cls(movement, band, smooth, without_posture(smooth, movement.fps / band[0]))
 
     @property
     def periods(self) -> tuple[float, float]:
         """The shortest and the longest, in frames."""
         return self.movement.fps / self.band[1], self.movement.fps / self.band[0]
+
+
+def _without_jolts(signal: Array, longest_period: float) -> Array:
+    """Shorten each step that is far larger than those around it, as when the outline jumps or the animal starts."""
+    steps, width = np.diff(signal, axis=0, prepend=signal[:1]), 2 * round(0.75 * longest_period) + 1
+    size = np.linalg.norm(steps, axis=1) + 1e-9
+    steps *= np.minimum(1, JOLT * rank_filter(size, int(0.7 * width), width) / size)[:, None]
+    return np.cumsum(steps, axis=0)
 
 
 def without_posture(signal: Array, longest_period: float) -> Array:
@@ -108,23 +119,30 @@ def _grow(signals: Filtered, seed: int) -> Bout | None:
     first = max(0, seed - reach)
     shape = signals.smooth[first : seed + reach]
     period, pattern = _oscillation(signals, seed)
-    still = ~_walking(signals.movement.place[first : seed + reach], round(period))
+    place = signals.movement.place[first : seed + reach]
+    still = ~_walking(place, round(period))
     # A retch leaves the resting shape and comes back to it. Read the wrong way up, a run has one peak fewer.
     run = max(
-        (_run(shape, still, sign * pattern, period, seed - first) for sign in (1, -1)),
+        (_run(shape, place, still, sign * pattern, period, seed - first) for sign in (1, -1)),
         key=lambda run: run.merit,
     )
     if len(run.peaks) > 2:
-        run = _run(shape, still, run.pattern, float(np.median(np.diff(run.peaks))), seed - first)
+        run = _run(shape, place, still, run.pattern, _period(run.peaks), seed - first)
     if not len(run.peaks):
         return None
     peaks = run.peaks + first
-    period = float(np.median(np.diff(peaks))) if len(peaks) > 1 else float(np.clip(period, *signals.periods))
+    period = _period(peaks) if len(peaks) > 1 else float(np.clip(period, *signals.periods))
     edges = np.r_[peaks[0] - period / 2, (peaks[1:] + peaks[:-1]) / 2, peaks[-1] + period / 2]
     edges = edges.round().astype(int).clip(0, len(signals.smooth) - 1)
     return Bout(
         peaks, period, np.c_[edges[:-1], edges[1:]], run.pattern / np.linalg.norm(run.pattern), run.merit
     )
+
+
+def _period(peaks: Array) -> float:
+    """The usual interval, leaving out those in which a retch was skipped."""
+    intervals = np.sort(np.diff(peaks))
+    return float(np.median(intervals[intervals < 1.6 * intervals[(len(intervals) - 1) // 3]]))
 
 
 def _walking(place: Array, period: int) -> Array:
@@ -147,9 +165,7 @@ def _oscillation(signals: Filtered, seed: int) -> tuple[float, Array]:
     swings = (4 * windows / windows.sum(axis=1, keepdims=True) * np.exp(2j * np.pi * cycles)) @ signals.brisk[
         frames
     ]
-    best = int(
-        np.argmax(np.linalg.norm(swings, axis=1) / periods[:, 0] ** 0.45)
-    )  # slow movement is larger anyway
+    best = np.argmax(np.linalg.norm(swings, axis=1) / periods[:, 0] ** 0.45)  # slow movement is larger anyway
     swing = swings[best]
     return float(periods[best, 0]), (swing * np.exp(-0.5j * np.angle(swing @ swing))).real
 
@@ -160,7 +176,7 @@ class _Run(NamedTuple):
     merit: float
 
 
-def _run(shape: Array, still: Array, pattern: Array, period: float, seed: int) -> _Run:
+def _run(shape: Array, place: Array, still: Array, pattern: Array, period: float, seed: int) -> _Run:
     """The best run of pulses like `pattern`, about a period apart, that passes the seed."""
     signal = shape @ pattern / (pattern @ pattern)
     half = max(1, round(period / 2))
@@ -179,14 +195,16 @@ def _run(shape: Array, still: Array, pattern: Array, period: float, seed: int) -
     tests = (  # each is 0 at its limit, and 1 or more for a clear retch
         (heights / height - LEAST_HEIGHT) / 0.3,
         MOST_HEIGHT - heights / height,
-        (lesser_side / height + 0.03) / 0.3,  # a change of posture rises without falling again
+        (lesser_side / height + 0.15) / 0.3,  # a change of posture rises without falling again
         (MORE_STRAY + usual_stray - stray / np.maximum(heights, 0.6 * height)) / 0.4,
     )
     worth = np.clip(np.min(tests, axis=0), -1, 1) - 0.1
     exact = peak_positions(level, peaks)
     centre = int(np.argmax(np.where(near, worth - 0.05 * np.abs(peaks - seed) / period, -np.inf)))
-    later, gained = _chain(exact[centre:] / period, worth[centre:])
-    earlier, regained = _chain(-exact[centre::-1] / period, worth[centre::-1])
+    walks = np.cumsum(np.abs(np.diff(place[peaks], prepend=place[peaks[:1]])) > ELSEWHERE)
+    beats = exact / period + LONGEST_STEP * walks  # so that no run goes on in another place
+    later, gained = _chain(beats[centre:], worth[centre:])
+    earlier, regained = _chain(-beats[centre::-1], worth[centre::-1])
     kept = [*(centre - step for step in earlier[:0:-1]), *(centre + step for step in later)]
     merit = gained + regained + worth[centre] + 0.55 * np.sum(lesser_side[kept].clip(0, 1))
     return _Run(exact[kept], np.median(pulses[kept], axis=0), float(merit))

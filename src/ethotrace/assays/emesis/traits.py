@@ -17,11 +17,17 @@ TRAITS = {
     "both_sides": +1,  # the lesser flank's movement over the greater's: low for a scratching foot
     "spread": +1,  # over how much of the outline the movement is shared: low for one foot
     "symmetry": +1,  # between the left side and the right
+    "whole_symmetry": +1,  # the same with the rigid part left in: low for a shake
     "rigidity": -1,  # the share of movement that only shifts or turns the body
     "impurity": -1,  # movement that the bout's two main shape components leave unexplained
     "unlikeness": -1,  # between one retch's deformation and the rest
     "unsteadiness": -1,  # of the intervals, leaving out one long retch
     "unevenness": -1,  # of the retches' heights
+    "abruptness": +1,  # the lesser of the first and last retch: low for a rhythm that swells and fades
+    "one_sided": +1,  # how far the bout lies to one side of the shape before and after it
+    "skew": +1,  # of the signal: high for brief pulses from rest, and none for a sway
+    "least_stir": -1,  # of the calmer of the periods before and after, over a retch
+    "most_stir": -1,  # and of the other
     "rhythm": +1,  # how well all signals repeat after one period
     "jitter": -1,  # how much faster the body moves than the retches' rate explains
     "commotion": -1,  # the edge's usual speed, rigid movement and all, over that of the retches alone
@@ -50,6 +56,7 @@ def describe(signals: Filtered, bout: Bout) -> Array:
 
     each = pulses(signals.smooth)
     heights = np.maximum(each @ bout.direction, 1e-6)
+    height = float(np.median(heights))
     edge, moved = np.median(each, axis=0)[:PLACES], np.median(pulses(movement.outward), axis=0)
     brisk = signals.brisk[span]
     signal = brisk @ bout.direction
@@ -71,26 +78,46 @@ def describe(signals: Filtered, bout: Bout) -> Array:
         "both_sides": _log(min(sides) / max(sides) + 0.02),
         "spread": np.abs(edge).mean() ** 2 / (np.mean(edge**2) + 1e-12),
         "symmetry": _share((edge + edge[_OTHER_SIDE]) / 2, edge),
+        "whole_symmetry": _share((moved + moved[_OTHER_SIDE]) / 2, moved),
         "rigidity": 1 - min(1, _share(edge, moved)),
         "impurity": _log(components[2:].sum() / components.sum()),
         "unlikeness": _log(1 - np.mean(heights / np.linalg.norm(each, axis=1))) if count > 2 else -2.5,
         "unsteadiness": _log(np.mean(off_beat[: -2 if count > 5 else -1]) + 0.02) if count > 3 else -2.5,
         "unevenness": np.std(np.log(heights)) if count > 2 else 0.3,
+        "abruptness": _log(min(heights[0], heights[-1]) / height),
+        "skew": np.mean(signal**3) / (np.mean(signal**2) ** 1.5 + 1e-18),
+        **_against_surroundings(signals, bout, height),
         "rhythm": (_repeats(brisk, period) - _repeats(brisk, period / 2)) / 2 if count > 2 else 0.5,
         "jitter": _log(_share(np.diff(brisk, axis=0), brisk) / (2 * np.sin(np.pi / period)) ** 2),
         "commotion": _log(np.median(speeds) / (np.median(np.abs(np.diff(signal))) + 1e-9)),
         "restlessness": _log(
-            np.sort(np.linalg.norm(rests[:, 1] - rests[:, 0], axis=1))[(count - 1) // 2] / np.median(heights)
+            np.sort(np.linalg.norm(rests[:, 1] - rests[:, 0], axis=1))[(count - 1) // 2] / height
         ),
         "travel": _log(
-            np.sort(np.abs(np.diff(movement.place[bout.troughs])), axis=None)[(count - 1) // 3]
-            / np.median(heights)
+            np.sort(np.abs(np.diff(movement.place[bout.troughs])), axis=None)[(count - 1) // 3] / height
             + 0.02
         ),
         "inside": _share(signal @ shading / np.linalg.norm(signal), shading),
         "misfit": 1 - movement.quality[span].mean(),
     }
     return np.array([traits[name] for name in TRAITS], np.float32)
+
+
+def _against_surroundings(signals: Filtered, bout: Bout, height: float) -> dict[str, float]:
+    """The traits that set a period at each end of the bout against the period beyond it."""
+    outward = np.arange(round(bout.period) + 1) * np.array([[-1], [1]])
+    ends = bout.troughs[[0, -1], [0, 1]][:, None]
+    beyond, within = (
+        signals.smooth[np.clip(ends + way * outward, 0, len(signals.smooth) - 1)] @ bout.direction / height
+        for way in (1, -1)
+    )
+    lift = within.mean(axis=1) - beyond[:, : outward.shape[1] // 2 + 1].mean(axis=1)
+    stir = beyond.std(axis=1) + 0.01
+    return {
+        "one_sided": np.clip(lift.min(), -0.5, 1),
+        "least_stir": _log(stir.min()),
+        "most_stir": _log(stir.max()),
+    }
 
 
 def _log(value: float) -> float:
