@@ -6,9 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import epfl
 import numpy as np
-from harness import ethotrace, loop, main
 from playwright.sync_api import sync_playwright
 
 # From the key press until the heading has changed and the next frame is drawn.
@@ -40,23 +38,3 @@ def measure(study: Path, screen: str, heading: str, key: str, presses: int, paus
         f"opened in {opened_s:.1f} s; {presses} presses {pause_ms} ms apart: median {np.median(waits):.0f} ms, "
         f"slowest {max(waits):.0f} ms"
     )
-
-
-def segments(data: Path, work: Path) -> None:
-    study = epfl.labelled_copy(data, work / "epfl-app")
-    ethotrace("run", study)
-    measure(study, "#label", "#segment", "1", presses=200, pause_ms=100)
-
-
-def candidates(data: Path, work: Path) -> None:
-    study = work / "long-emesis"
-    study.mkdir(exist_ok=True)
-    loop(data / "retching/box-1.mp4", study / "long.mp4", 10)
-    (study / "study.toml").write_text('assay = "emesis"\n')
-    (study / "recordings.csv").write_text("recording,file\nlong,long.mp4\n")
-    ethotrace("run", study)
-    measure(study, "#emesis", "#candidate", "s", presses=20, pause_ms=1000)
-
-
-if __name__ == "__main__":
-    main(__doc__, segments=segments, candidates=candidates)

@@ -1,6 +1,5 @@
-"""Accuracy, invariance and speed of the default swim strategies, on the EPFL study."""
+"""Accuracy and invariance of the default swim strategies, on the EPFL study."""
 
-import shutil
 from functools import partial
 from pathlib import Path
 
@@ -108,13 +107,5 @@ def invariance(data: Path, work: Path) -> None:
     )
 
 
-def speed(data: Path, work: Path) -> None:
-    study = epfl.labelled_copy(data, work / "epfl-plain")
-    shutil.rmtree(study / "cache", ignore_errors=True)
-    seconds, memory = ethotrace("run", study)
-    size = (study / "results/report.html").stat().st_size / 1e6
-    print(f"684 trials with no cache: {seconds:.1f} s, largest process {memory:.0f} MB, report {size:.1f} MB")
-
-
 if __name__ == "__main__":
-    main(__doc__, accuracy=accuracy, roda=roda, few_labels=few_labels, invariance=invariance, speed=speed)
+    main(__doc__, accuracy=accuracy, roda=roda, few_labels=few_labels, invariance=invariance)

@@ -112,13 +112,6 @@ def speed(data: Path, work: Path) -> None:
         )
 
 
-def scaling(data: Path, work: Path) -> None:
-    for times in (4, 40):
-        video = loop(data / "video/round.mp4", work / f"round-x{times}.mp4", times)
-        seconds, memory = ethotrace("track", video, "-o", work / "track.csv")
-        print(f"{times * 10_000 / 1800:.0f} minutes: {seconds:.1f} s, largest process {memory:.0f} MB")
-
-
 def one_fit(data: Path, work: Path) -> None:
     from pycpd import DeformableRegistration
 
@@ -138,4 +131,4 @@ def one_fit(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, accuracy=accuracy, troubles=troubles, speed=speed, scaling=scaling, one_fit=one_fit)
+    main(__doc__, accuracy=accuracy, troubles=troubles, speed=speed, one_fit=one_fit)

@@ -14,4 +14,7 @@ def main() -> None:
     ):  # a log on Windows has few letters, and a name may have others
         sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGINT, interrupt)
-    app()
+    try:
+        app()
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # all that is left is to let the workers go

@@ -151,7 +151,7 @@ def _time_course(animals: Animals, colours: Mapping[str, str]) -> Figure:
     axes.set(
         xlabel=f"Time since injection ({unit})", ylabel=f"Episodes per {per}", xlim=(0, edges_s[-1] / seconds)
     )
-    axes.set_ylim(bottom=0)
+    axes.set_ylim(0, 1.04 * axes.get_ylim()[1])
     _legend(figure, axes, colours)
     return figure
 

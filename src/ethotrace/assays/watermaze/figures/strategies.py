@@ -98,6 +98,8 @@ def _draw_timeline(table: pd.DataFrame, strategies: pd.DataFrame, colours: Mappi
         axes.text(
             1.005, middle, wrapped(group, 20), size=7, va="center", transform=axes.get_yaxis_transform()
         )
+    for first in rows.groupby("group")["row"].min().iloc[1:]:
+        axes.axhline(first - 1, color=INK, linewidth=0.5)
     axes.set_ylim(table["row"].max() + 0.8, -0.8)
     name_trials(axes, table, 24)
     legend(figure, spaced(colours))
