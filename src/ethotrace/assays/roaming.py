@@ -11,7 +11,7 @@ from ethotrace.assays.base import Settings
 from ethotrace.model import Arena, Array, Intervals, Recording, Track
 from ethotrace.model.arena import Region
 from ethotrace.paths.segments import distance_along
-from ethotrace.paths.stops import long_gaps, seen_spans, stops
+from ethotrace.paths.stops import ObservedPath
 
 SMOOTHING_S = 0.08
 IMMOBILE_CM_S, IMMOBILE_S = 2.0, 1.0
@@ -20,8 +20,9 @@ BRIEFEST_S = 0.2  # of a visit, and of an absence between two
 
 
 @dataclass(frozen=True, eq=False)
-class Roam:
-    track: Track  # the observed samples, lightly smoothed, in centimetres from the arena's middle
+class Roam(ObservedPath):
+    """Its track is lightly smoothed."""
+
     arena: Arena
 
     @classmethod
@@ -38,21 +39,13 @@ class Roam:
         return cls(Track(seen.time_s, xy), arena)
 
     @cached_property
-    def in_gap(self) -> Array:
-        return long_gaps(self.track)
-
-    @cached_property
-    def seen(self) -> Intervals:
-        return seen_spans(self.track)
-
-    @cached_property
     def immobile(self) -> Intervals:
-        return stops(self.track, IMMOBILE_CM_S, IMMOBILE_S)
+        return self.stops(IMMOBILE_CM_S, IMMOBILE_S)
 
     @cached_property
     def distance_cm(self) -> Array:
         """Up to each sample. A long gap adds none, and nor does the jitter of an immobile animal."""
-        counted = ~self.in_gap & ~self.immobile.contains((self.track.time_s[1:] + self.track.time_s[:-1]) / 2)
+        counted = ~self.in_gap & ~self.immobile.contains(self.steps_s.mean(axis=1))
         return np.r_[0, np.cumsum(np.diff(distance_along(self.track.xy)) * counted)]
 
     def beyond_cm(self, region: Region) -> Array:

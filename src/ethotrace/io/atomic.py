@@ -1,5 +1,6 @@
 """Writing a file so that it is either whole or unchanged, and telling whether one has changed."""
 
+import hashlib
 import os
 import uuid
 from collections.abc import Iterator
@@ -28,6 +29,11 @@ def edition_of(path: Path) -> tuple[int, int]:
     """A file's size and the time of its last change."""
     stat = path.stat()
     return stat.st_size, stat.st_mtime_ns
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def sync(path: Path) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from ethotrace.errors import InputError
-from ethotrace.io.atomic import edition_of
+from ethotrace.io.atomic import edition_of, sha256_of
 from ethotrace.io.bundles import read_bundle, write_bundle
 from ethotrace.model import Bundle
 
@@ -74,13 +74,11 @@ class Cache:
 
     def file_hash(self, path: Path) -> str:
         """The SHA-256 of a file. A large one is read again only when its size or time stamps change."""
-
-        def read() -> Bundle:
-            with path.open("rb") as file:
-                return Bundle(facts={"sha256": hashlib.file_digest(file, "sha256").hexdigest()})
-
-        small = path.stat().st_size < 10_000_000
-        return str((read() if small else self.get(self._hash_key(path), read)).facts["sha256"])
+        if path.stat().st_size < 10_000_000:
+            return sha256_of(path)
+        return str(
+            self.get(self._hash_key(path), lambda: Bundle(facts={"sha256": sha256_of(path)})).facts["sha256"]
+        )
 
     def knows_hash(self, path: Path) -> bool:
         return self.load(self._hash_key(path)) is not None

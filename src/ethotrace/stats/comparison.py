@@ -10,6 +10,7 @@ import pandas as pd
 
 from ethotrace.errors import InputError
 from ethotrace.model import Array
+from ethotrace.model.names import listed
 from ethotrace.stats import summaries
 from ethotrace.stats.design import Design, read_design
 from ethotrace.stats.estimate import FEWEST, Estimate, Sample, Untestable, require_overlap
@@ -217,7 +218,7 @@ def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
 
 def _some(names: list[str]) -> str:
     names = list(dict.fromkeys(names))
-    return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
+    return listed(names, 4)
 
 
 def _methods(design: Design, strata: Sequence[str], sentences: list[str], table: pd.DataFrame) -> str:

@@ -13,7 +13,7 @@ from ethotrace.io.tables import Table, read_table
 from ethotrace.model import Arena, Recording
 from ethotrace.study.settings import report, suggest
 
-_STANDARD = ("animal", "group", "day", "trial")
+STANDARD_FACTORS = ("animal", "group", "day", "trial")
 _NOT_FACTORS = (
     "recording",
     "file",
@@ -36,7 +36,7 @@ def read_design(
         raise InputError(f"{path} lists no recordings. Add a row for each.")
     columns = {name: table.text(name) for name in (*table.names, *_NOT_FACTORS) if name}
     factors = {
-        name if name in _STANDARD else written: columns[name]
+        name if name in STANDARD_FACTORS else written: columns[name]
         for name, written in zip(table.names, table.header, strict=True)
         if name and name not in _NOT_FACTORS
     }

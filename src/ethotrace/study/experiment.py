@@ -11,6 +11,7 @@ from ethotrace.io.tracks import Reading, read_export
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Runner
 from ethotrace.model import Arena, Array, Recording, Track
+from ethotrace.model.names import listed
 from ethotrace.shape.model import ShapeModel
 from ethotrace.study.consistency import design_doubts, design_faults, label_doubts
 from ethotrace.study.folder import Study
@@ -40,13 +41,7 @@ def grouped(problems: Mapping[str, str]) -> list[tuple[str, str]]:
     having = defaultdict(list)
     for name, problem in problems.items():
         having[problem].append(name)
-    return [
-        (
-            f"Recording {', '.join(names[:3])}" + (f" and {len(names) - 3} more" if len(names) > 3 else ""),
-            problem,
-        )
-        for problem, names in having.items()
-    ]
+    return [(f"Recording {listed(names, 3)}", problem) for problem, names in having.items()]
 
 
 def load(study: Study, runner: Runner) -> Loaded:

@@ -8,6 +8,7 @@ from typing import Any
 
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Runner
+from ethotrace.model.names import listed
 from ethotrace.study.folder import Study
 from ethotrace.study.results import PUBLICATIONS, REPORT, Publication
 
@@ -43,9 +44,8 @@ def _why_outdated(study: Study, kind: Publication, runner: Runner) -> str | None
     then: Mapping[str, str] = record["sha256"]
     now = _hashes(study, record["method"], kind, runner)
     changed = [name for name in {**now, **then} if now.get(name) != then.get(name)]
-    more = f" and {len(changed) - 3} more" if len(changed) > 3 else ""
     gone = " or went missing" if set(then) - set(now) else ""
-    return f"{', '.join(changed[:3])}{more} changed{gone}" if changed else None
+    return f"{listed(changed, 3)} changed{gone}" if changed else None
 
 
 def _hashes(study: Study, method: str, kind: Publication, runner: Runner) -> dict[str, str]:

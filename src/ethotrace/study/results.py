@@ -1,6 +1,5 @@
 """The `results` folder. The files of two runs never stand side by side, and unfinished work says so."""
 
-import hashlib
 import json
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from ethotrace.io.atomic import replacing, sync
+from ethotrace.io.atomic import replacing, sha256_of, sync
 from ethotrace.study.folder import Study
 
 
@@ -54,12 +53,12 @@ class Publication:
             files = sorted(path.relative_to(new).as_posix() for path in new.rglob("*") if path.is_file())
             for name in files:
                 sync(new / name)
-            tables = {name: _hash(new / name) for name in files if name.endswith((".csv", ".xlsx"))}
+            tables = {name: sha256_of(new / name) for name in files if name.endswith((".csv", ".xlsx"))}
             self.begin(folder)
             before = self.read_record(folder)
             listed = [name for name in map(str, before.get("files", ())) if _inside(folder, name)]
-            # The page leaves first and comes last, so it never stands without its tables.
             self._keep(folder, before, self.kept(folder, record))
+            # The page leaves first and comes last, so it never stands without its tables.
             old = sorted({*listed, *files}, key=lambda name: (name != self.page, name))
             self._write_record(folder, {"files": old})
             try:
@@ -80,7 +79,7 @@ class Publication:
     def _keep(self, folder: Path, before: Mapping[str, Any], kept: Path) -> None:
         """Copy the tables that someone has edited. If the record is lost, set aside all that could be stale."""
         for name, written in before.get("tables", {}).items():
-            if _inside(folder, name) and (folder / name).is_file() and _hash(folder / name) != written:
+            if _inside(folder, name) and (folder / name).is_file() and sha256_of(folder / name) != written:
                 kept.mkdir(exist_ok=True)
                 shutil.copyfile(folder / name, kept / name)
         if "files" not in before and (folder / self.page).exists():
@@ -97,10 +96,6 @@ REPORT = Publication("run", "report.html", "provenance.json")
 VALIDATION = Publication("validate", "validation.html", "validation.json")
 PUBLICATIONS = REPORT, VALIDATION
 _PUBLISHED = "*.csv", "*.html", "*.npz", "*.xlsx", "clips/*", "figures/*", "tracking/*"
-
-
-def _hash(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def _inside(folder: Path, name: str) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ethotrace.jobs import Cache, digest
 from ethotrace.model import Array, Bundle, Intervals
+from ethotrace.model.names import listed
 from ethotrace.shape.model import ShapeModel
 from ethotrace.vision import heading
 from ethotrace.vision.footage import Footage
@@ -109,5 +110,4 @@ def _notes(footage: Footage, recorded: Intervals, damage: Intervals, observed: I
 
 
 def _list(spans: Sequence[tuple[float, float]]) -> str:
-    more = f" and {len(spans) - 10} more" if len(spans) > 10 else ""
-    return ", ".join(f"{start:.1f}–{end:.1f} s" for start, end in spans[:10]) + more
+    return listed([f"{start:.1f}–{end:.1f} s" for start, end in spans], 10)

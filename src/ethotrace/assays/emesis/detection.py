@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ethotrace.assays.base import Experiment
 from ethotrace.assays.emesis.candidates import Candidates, find_candidates
@@ -28,7 +29,7 @@ class Subject:
     def animal(self) -> str:
         return self.recording.animal or self.recording.id
 
-    @property
+    @cached_property
     def watched(self) -> Intervals:
         """The spans that a person scored throughout, as far as there is video of them."""
         return Intervals.union(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ethotrace.model import Array
+from ethotrace.model import Array, Intervals
 from ethotrace.shape.landmarks import NOSE, TAIL
 
 COLUMNS = ("start_s", "end_s", "retches", "rate_hz", "interval_ms", "amplitude", "confidence")
@@ -26,6 +26,10 @@ class Episode:
         """The mean time between retches, without the pauses in a span that a person scored as one episode."""
         intervals = np.diff(self.retches_s)
         return float(intervals[intervals < 3 * np.median(intervals)].mean()) if len(intervals) else np.nan
+
+    def within(self, spans: Intervals) -> bool:
+        """Whether its middle is."""
+        return bool(spans.contains(np.array((self.start_s + self.end_s) / 2)))
 
     def overlap_s(self, start_s: float, end_s: float) -> float:
         """Negative if they are apart."""

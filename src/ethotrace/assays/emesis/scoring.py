@@ -59,11 +59,10 @@ class Scoring:
 
     def rules_out(self, episode: Episode) -> bool:
         """Whether a person looked at this time, so that the detector has no say."""
-        middle = np.array((episode.start_s + episode.end_s) / 2)
         start_s, end_s = self._judged
         touching = np.flatnonzero((start_s <= episode.end_s) & (episode.start_s <= end_s))
         judged = any(_same(episode, Label("", start_s[n], end_s[n], "")) for n in touching)
-        return judged or bool(self.watched.contains(middle))
+        return judged or episode.within(self.watched)
 
     @cached_property
     def _judged(self) -> Array:

@@ -42,10 +42,6 @@ class _Trial:
         return found, [x for x in detected if id(x) not in matched]
 
     @cached_property
-    def watched(self) -> Intervals:
-        return self.subject.watched
-
-    @cached_property
     def testing(self) -> list[bool]:
         """Which scored episodes can show recall.
 
@@ -60,13 +56,9 @@ class _Trial:
         ]
         spans = Intervals.union((x.start_s - LATEST_S, x.end_s + 1e-3) for x in independent)
         return [
-            x.label in independent or _within(self.watched, x.episode) or _within(spans, x.episode)
+            x.label in independent or x.episode.within(self.subject.watched) or x.episode.within(spans)
             for x in self.subject.scoring.episodes
         ]
-
-
-def _within(spans: Intervals, episode: Episode) -> bool:
-    return bool(spans.contains(np.array(episode.start_s + episode.end_s) / 2))
 
 
 def validate(experiment: Experiment[EmesisSettings], method: str) -> Findings:
@@ -143,7 +135,8 @@ def validate(experiment: Experiment[EmesisSettings], method: str) -> Findings:
 def _cautions(trials: Sequence[_Trial]) -> list[str]:
     left_out = sum(x.testing.count(False) for x in trials)
     unwatched = (
-        sum(not _within(x.watched, y.episode) for x in trials for y in x.subject.scoring.episodes) - left_out
+        sum(not y.episode.within(x.subject.watched) for x in trials for y in x.subject.scoring.episodes)
+        - left_out
     )
     said = {
         f"Episodes from a review of the detector's own candidates cannot show what it misses. Recall leaves out the "
@@ -205,7 +198,7 @@ def _by_day(trial: _Trial, threshold: float) -> pd.DataFrame:
 
     scored = list(compress((x.episode for x in subject.scoring.episodes), trial.testing))
     found = list(compress(found, trial.testing))
-    unwatched = [x for x in unmatched if not _within(trial.watched, x)]
+    unwatched = [x for x in unmatched if not x.within(subject.watched)]
     table = pd.DataFrame(
         {
             "method": trial.method,
@@ -214,7 +207,7 @@ def _by_day(trial: _Trial, threshold: float) -> pd.DataFrame:
             "scored": count(scored),
             "detected": count([x for x, detection in zip(scored, found, strict=True) if detection]),
             "false_alarms": count(unmatched) - count(unwatched),
-            "rejected_elsewhere": count([x for x in unwatched if _within(subject.scoring.rejected, x)]),
+            "rejected_elsewhere": count([x for x in unwatched if x.within(subject.scoring.rejected)]),
             "watched_h": subject.watched.covered_s(edges_s[:-1], edges_s[1:]) / 3600,
         }
     )

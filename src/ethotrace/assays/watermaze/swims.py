@@ -11,7 +11,7 @@ from ethotrace.assays.watermaze.settings import WatermazeSettings, check, is_pro
 from ethotrace.errors import InputError
 from ethotrace.model import Arena, Array, Circle, Intervals, Track
 from ethotrace.paths.segments import distance_along
-from ethotrace.paths.stops import LONG_GAP_S, long_gaps, seen_spans, stops
+from ethotrace.paths.stops import LONG_GAP_S, ObservedPath
 
 FLOATING_CM_S, FLOATING_S = 5.0, 2.0
 STAY_S = 3.0  # an animal that is over the platform for this long has climbed on to it
@@ -20,10 +20,9 @@ REACH_CM = 15.0  # how far from the platform's edge a tracker may stop a success
 
 
 @dataclass(frozen=True, eq=False)
-class Swim:
-    track: Track  # the observed samples, in centimetres from the pool's centre
+class Swim(ObservedPath):
     pool_radius_cm: float
-    goal: Circle | None  # in the same frame
+    goal: Circle | None  # in the track's frame
     found: bool | None  # unknown without a goal or a path, and in a probe trial
     old_goal: Circle | None = None
 
@@ -32,16 +31,8 @@ class Swim:
         return distance_along(self.track.xy)
 
     @cached_property
-    def in_gap(self) -> Array:
-        return long_gaps(self.track)
-
-    @cached_property
-    def seen(self) -> Intervals:
-        return seen_spans(self.track)
-
-    @cached_property
     def floating(self) -> Intervals:
-        return stops(self.track, FLOATING_CM_S, FLOATING_S)
+        return self.stops(FLOATING_CM_S, FLOATING_S)
 
     @property
     def duration_s(self) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from ethotrace.assays.watermaze.settings import WatermazeSettings
 from ethotrace.assays.watermaze.swims import FLOATING_CM_S, FLOATING_S, REACH_CM, STAY_S, Swim
+from ethotrace.model.names import listed
 from ethotrace.paths.stops import LONG_GAP_S
 
 
@@ -52,8 +53,7 @@ def swim_notes(
     notes = []
     for doubt, names in having.items():
         if names:
-            more = f" and {len(names) - 5} more" if len(names) > 5 else ""
-            notes.append(f"{doubt}: {', '.join(names[:5])}{more}.")
+            notes.append(f"{doubt}: {listed(names, 5)}.")
     if limit_s is None:
         notes.append(
             "study.toml has no `trial_limit_s`, so a trial that ran out of time near the platform counts as "

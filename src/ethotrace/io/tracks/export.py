@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field, PositiveInt
 
 from ethotrace.errors import InputError
-from ethotrace.model import Array, Track
+from ethotrace.model import Array, Track, names
 from ethotrace.model.arena import Arena, Strict
 from ethotrace.model.names import simplify
 
@@ -47,8 +47,7 @@ class Trial:
 
 
 def listed(choices: Iterable[str]) -> str:
-    names = list(choices)
-    return ", ".join(names[:50]) + (f" and {len(names) - 50} more" if len(names) > 50 else "")
+    return names.listed(list(choices), 50)
 
 
 def choose(source: str, option: str, asked: str | None, choices: Sequence[str]) -> str:

@@ -13,14 +13,14 @@ from ethotrace.io.names import file_stems, find_parts
 from ethotrace.io.tables import write_table
 from ethotrace.io.tracks import Reading
 from ethotrace.model import Arena, Circle
-from ethotrace.model.names import simplify
+from ethotrace.model.names import listed, simplify
+from ethotrace.study.design import STANDARD_FACTORS
 from ethotrace.study.editing import edit_table, read_cells
 from ethotrace.study.journal import Journal
 from ethotrace.study.settings import FORMAT
 from ethotrace.study.starting.draft import Draft, Entry
 
 _ALWAYS = ("recording", "file", "animal", "group")
-_DESIGN = ("animal", "group", "day", "trial")
 _UNITS = "\n# In the units of the files. For video that is pixels, from the top left corner.\n"
 _REMARKS = {
     "width_cm": "the real width, which sets the scale",
@@ -82,11 +82,11 @@ def add_entries(folder: Path, draft: Draft, columns: Iterable[str]) -> list[str]
     old = read_cells(path) if path.exists() else pd.DataFrame(columns=[*_ALWAYS, *columns])
     headers, rows = {simplify(name): name for name in old}, []
     own = old.rename(columns=simplify).reindex(columns=["recording", "file", "file_trial"], fill_value="")
-    listed: dict[tuple[Path, str], str] = {}  # the recording of each file and trial
-    lost: dict[str, str] = {}  # and of each missing file, by its name
+    recording_of: dict[tuple[Path, str], str] = {}  # by file and trial
+    lost: dict[str, str] = {}  # the recording of each missing file, by its name
     for x in own.itertuples():
         parts = find_parts(folder, x.file)
-        listed |= {(part.resolve(), x.file_trial): x.recording for part in parts}
+        recording_of |= {(part.resolve(), x.file_trial): x.recording for part in parts}
         lost |= {} if parts[0].exists() else {parts[0].name: x.recording}
     taken, added, moved, known = set(own["recording"]), [], [], {}
     stems = file_stems([entry.name for entry in draft.entries])
@@ -95,7 +95,7 @@ def add_entries(folder: Path, draft: Draft, columns: Iterable[str]) -> list[str]
         cells = {
             key: value for key, value in entry.cells.items() if not (entry.rewritten and key == "file_trial")
         }
-        if name := listed.get((find_parts(folder, file)[0].resolve(), cells.get("file_trial", ""))):
+        if name := recording_of.get((find_parts(folder, file)[0].resolve(), cells.get("file_trial", ""))):
             known[name] = cells
             continue
         if Path(file).name in lost:
@@ -120,7 +120,7 @@ def add_entries(folder: Path, draft: Draft, columns: Iterable[str]) -> list[str]
         )
     if moved:
         draft.problems.append(
-            f"Not added: {moved[0]}{f' and {len(moved) - 1} more' * (len(moved) > 1)}. "
+            f"Not added: {listed(moved, 1)}. "
             f"Recording {lost[Path(moved[0]).name]} lacks a file of that name. "
             "If the files were moved, correct the `file` column of recordings.csv, which keeps "
             "the labels. If these are others, bring the old ones back or remove their rows first."
@@ -139,7 +139,7 @@ def add_entries(folder: Path, draft: Draft, columns: Iterable[str]) -> list[str]
 def _filled(table: pd.DataFrame, known: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
     """The table with the design that is `known` of each recording, wherever its cell is empty."""
     table, headers = table.copy(), {simplify(name): name for name in table}
-    for key in _DESIGN:
+    for key in STANDARD_FACTORS:
         values = [known.get(name, {}).get(key, "") for name in table[headers["recording"]]]
         if any(values):
             column = table.get(headers.get(key, key), pd.Series("", table.index))
