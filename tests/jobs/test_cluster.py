@@ -17,6 +17,8 @@ from stored import copy_of
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner, cluster
 
+MANUAL = (Path(__file__).parents[2] / "docs/cluster.md").read_text(encoding="utf-8")
+
 
 class Dask:
     def __init__(self, folder):
@@ -122,24 +124,67 @@ def test_an_address_with_no_scheduler_is_named(tmp_path, monkeypatch):
     assert f"No Dask scheduler answers at {address}" in said
 
 
+def test_a_run_that_loses_its_last_worker_says_so_and_goes_on(tmp_path, caplog):
+    own = Dask(tmp_path)
+    doomed, said = own.add_worker().pid, []
+
+    def square(number):
+        return os._exit(1) if doomed in (os.getpid(), os.getppid()) and number else number**2
+
+    def replace_it(stage, done, total):
+        said.append(stage)
+        if stage.startswith("No workers are left"):
+            own.add_worker()
+
+    try:
+        with cluster.connected(own.address, tmp_path, []) as workers:
+            workers.client.wait_for_workers(1, 120)
+            assert Runner(None, replace_it, workers).map("Squaring", square, range(4)) == [0, 1, 4, 9]
+    finally:
+        own.close()
+    assert said.count(f"No workers are left at {own.address}. Waiting for others to join") == 1
+    Runner()._waiting("Waiting for workers")
+    assert "Waiting for workers" in caplog.text
+
+
+def test_the_printed_commands_listen_only_on_loopback():
+    commands = re.findall(r"^dask .*", MANUAL, re.MULTILINE)
+    assert len(commands) == 2
+    assert all("--host 127.0.0.1" in x and "--dashboard-address 127.0.0.1:" in x for x in commands)
+
+
+# A busy cluster with a fast clock. Its first job has a lifetime of one second, and those submitted with it never
+# leave the queue. Only a job that is submitted after the first has ended can finish the work.
+SBATCH = """#!/bin/bash
+if mkdir first 2>/dev/null; then
+    sed -E 's/--lifetime [^ ]+/--lifetime 1s/; s/--lifetime-stagger [^ ]+/--lifetime-stagger 0s/' "$1" >first/job.sh
+    setsid bash -c 'bash first/job.sh; touch first/ended' >first/log 2>&1 &
+elif [ -e first/ended ] && mkdir second 2>/dev/null; then
+    cp "$1" second/job.sh
+    setsid bash second/job.sh >second/log 2>&1 &
+else
+    setsid sleep 300 >/dev/null 2>&1 &
+fi
+echo "Submitted batch job $!"
+"""
+SCANCEL = """#!/bin/bash
+kill -9 -- "-$1" 2>/dev/null
+touch first/ended
+"""
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="SLURM's stand-in is a pair of Linux scripts")
-def test_the_recipe_for_slurm_runs(tmp_path):
-    """With one job of one worker, on loopback. The stand-in for `sbatch` starts the job's script at once."""
-    recipe = re.search(
-        r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/cluster.md").read_text(), re.DOTALL
-    )[1]
-    recipe = re.sub(r"(cores|processes|_jobs)=\d+", r"\1=1", recipe).replace('"ib0"', '"lo"')
-    scripts = {
-        "sbatch": 'cp "$1" job.sh; setsid bash job.sh >job.log 2>&1 & echo "Submitted batch job $!"',
-        "scancel": 'kill -9 -- "-$1"',
-    }
-    for name, script in scripts.items():
-        (tmp_path / name).write_text(f"#!/bin/bash\n{script}\n")
+def test_the_recipe_for_slurm_outlives_its_first_jobs(tmp_path):
+    """The recipe is run as printed, but for the name of the network, which each user puts in."""
+    recipe = re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1].replace('"ib0"', '"lo"')
+    for name, script in {"sbatch": SBATCH, "scancel": SCANCEL}.items():
+        (tmp_path / name).write_text(script)
         (tmp_path / name).chmod(0o755)
     copy_of("classes", tmp_path / "STUDY")
-    path = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    said = subprocess.check_output(
-        [sys.executable, "-c", recipe], cwd=tmp_path, env=os.environ | path, timeout=300
-    )
+    environment = os.environ | {
+        "PATH": f"{tmp_path}:{os.environ['PATH']}",
+        "DASK_DISTRIBUTED__DEPLOY__LOST_WORKER_TIMEOUT": "3s",
+    }
+    said = subprocess.check_output([sys.executable, "-c", recipe], cwd=tmp_path, env=environment, timeout=120)
     assert b"Analysed 4 recordings" in said
-    assert "tls://127.0.0.1" in (tmp_path / "job.sh").read_text()
+    assert "tls://127.0.0.1" in (tmp_path / "second/job.sh").read_text()

@@ -84,7 +84,7 @@ def _bars() -> Iterator["Progress"]:
         if not done:
             display.reset(task, total=total, description=stage)
             started = now
-        display.update(task, completed=done)
+        display.update(task, completed=done, total=total, description=stage)
         if display.disable and done and now - logged > 15:
             logged = now
             typer.echo(

@@ -7,11 +7,12 @@ import logging
 import os
 import pickle
 import socket
+import threading
 import uuid
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -23,6 +24,9 @@ from threadpoolctl import threadpool_limits
 from ethotrace.errors import InputError
 
 CONNECTING_S = 10
+WATCHING_S = 1.0  # between checks that there still are workers
+# These log a traceback for each failed try to reach a lost scheduler, which would bury our one message.
+_DASK_LOGS = ("distributed", "distributed.client", "tornado.application", "asyncio")
 
 
 class _DaskCluster(Protocol):
@@ -49,10 +53,6 @@ class Cluster:
     client: Any
     needs: _Needs
 
-    def has_workers(self) -> bool:
-        with _explained(self.address):
-            return bool(self.client.nthreads())
-
     def submit(self, work: Callable[[Any], Any], tasks: Sequence[Any]) -> deque[Any]:
         """A future for each task. Dask gives a lost worker's tasks to another."""
         from cloudpickle import dumps
@@ -68,13 +68,34 @@ class Cluster:
             needs, shared = (self.client.submit(bytes, dumps(x), pure=False) for x in (self.needs, work))
             return deque(self.client.submit(task, needs, shared, dumps(own), pure=False) for own in tasks)
 
-    def results(self, futures: deque[Any]) -> Generator[Any, None, None]:
-        with _explained(self.address):
+    def results(self, futures: deque[Any], say: Callable[[str], None]) -> Generator[Any, None, None]:
+        """The results in order. Each time that there is no worker to get them from, it will `say` so."""
+        with _explained(self.address), self._watching(say):
             while futures:
                 yield futures.popleft().result()
         # A network disk remembers for a while that a file was missing, unless its folder is opened again.
         for folder in (self.needs.token.parent, *self.needs.token.parent.glob("*/")):
             os.scandir(folder).close()
+
+    @contextmanager
+    def _watching(self, say: Callable[[str], None]) -> Iterator[None]:
+        """The watch has its own thread, since a result that was lost with its worker blocks whoever asks for it."""
+        done = threading.Event()
+
+        def watch(staffed: bool) -> None:
+            with suppress(Exception):  # whoever waits for a result meets the same fault, and reports it
+                while not done.wait(WATCHING_S):
+                    before, staffed = staffed, bool(self.client.nthreads())
+                    if before and not staffed and not done.is_set():
+                        say(f"No workers are left at {self.address}. Waiting for others to join")
+
+        if not (staffed := bool(self.client.nthreads())):
+            say(f"Waiting for workers to join {self.address}")
+        threading.Thread(target=watch, args=[staffed], daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
 
 
 @contextmanager
@@ -86,24 +107,39 @@ def connected(scheduler: Scheduler, cache_folder: Path, files: Iterable[Path]) -
         raise InputError(
             '--scheduler needs Dask. Install it with `pip install ".[cluster]"` in the folder of ethotrace.'
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its tracebacks would bury our message
     address = scheduler if isinstance(scheduler, str) else scheduler.scheduler_address
-    try:
-        client = Client(scheduler, timeout=CONNECTING_S, set_as_default=False)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(
-            f"No Dask scheduler answers at {address} ({error}). Start one, and give the address that it prints, "
-            "such as tcp://HOST:8786."
-        ) from None
     token = cache_folder / f".{uuid.uuid4().hex}.draft"
-    with client:
-        cache_folder.mkdir(exist_ok=True)
-        token.touch()
-        sizes = tuple((path, path.stat().st_size) for path in files if path.is_file())
+    with _without_logs():
         try:
+            client = Client(scheduler, timeout=CONNECTING_S, set_as_default=False)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at {address} ({error}). Start one, and give the address that it "
+                "prints, such as tcp://HOST:8786."
+            ) from None
+        try:
+            cache_folder.mkdir(exist_ok=True)
+            token.touch()
+            # A file that cannot be read here costs its own recording, and no worker is sent to it.
+            readable = (path for path in files if os.access(path, os.R_OK) and path.is_file())
+            sizes = tuple((path, path.stat().st_size) for path in readable)
             yield Cluster(address, client, _Needs(version("ethotrace"), token, sizes))
         finally:
             token.unlink(missing_ok=True)
+            with suppress(OSError, CancelledError):  # the scheduler may be lost as the client takes its leave
+                client.close()
+
+
+@contextmanager
+def _without_logs() -> Iterator[None]:
+    levels = {log: log.level for log in map(logging.getLogger, _DASK_LOGS)}
+    for log in levels:
+        log.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        for log, level in levels.items():
+            log.setLevel(level)
 
 
 @contextmanager

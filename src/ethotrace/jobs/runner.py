@@ -1,7 +1,7 @@
 """The one way in which work is spread: over this computer's cores, or over a cluster."""
 
+import logging
 import threading
-import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -33,14 +33,8 @@ class Runner:
         Each task runs on one thread, so results do not depend on the number of workers.
         """
         if self.cluster and tasks:
-            futures = self.cluster.submit(
-                work, tasks
-            )  # first, since a cluster may grow only when it has work
-            if self.progress and not self.cluster.has_workers():
-                self.progress(f"Waiting for workers to join {self.cluster.address}", 0, 0)
-            while not self.cluster.has_workers():
-                time.sleep(0.5)
-            return self._collect(stage, tasks, self.cluster.results(futures))
+            futures = self.cluster.submit(work, tasks)
+            return self._collect(stage, tasks, self.cluster.results(futures, self._waiting))
         if self._processes == 1 or len(tasks) <= 1:
             with threadpool_limits(1):
                 return [work(task) for task in self.each(stage, tasks)]
@@ -77,6 +71,13 @@ class Runner:
     @property
     def _processes(self) -> int:
         return self.workers or joblib.cpu_count()
+
+    def _waiting(self, reason: str) -> None:
+        """A wait may never end, so a program that follows no progress is told too."""
+        if self.progress:
+            self.progress(reason, 0, 0)
+        else:
+            logging.getLogger("ethotrace").warning(reason)
 
     def _collect(
         self, stage: str, tasks: Sequence[object], results: Generator[Result, None, None]
