@@ -12,27 +12,30 @@ def encode(
 ):
     """`stamps` are times in frames. `aspect` squeezes the picture into wide pixels; `turn` stores it on its side."""
     with av.open(str(path), "w", options=options.pop("container", {})) as container:
+        container.metadata["title"] = title = options.pop("title", "walk")
         stream = container.add_stream(
             codec, fps, {"preset": "veryfast", **options} if "26" in codec else options
         )
+        stream.metadata["title"] = title
+        context = stream.codec_context
         for number, picture in enumerate(frames):
             picture = np.ascontiguousarray(np.rot90(picture, -turn // 90))
             if aspect:
                 picture = cv2.resize(picture, (round(picture.shape[1] / aspect), picture.shape[0]))
             if number == 0:
-                stream.height, stream.width = picture.shape[:2]
-                stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+                context.height, context.width = picture.shape[:2]
+                context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
                 if "26" not in codec:
-                    stream.bit_rate = 8 * picture.size
+                    context.bit_rate = 8 * picture.size
                 if aspect:
-                    stream.codec_context.sample_aspect_ratio = aspect
+                    context.sample_aspect_ratio = aspect
                 if turn:
                     stream.set_display_rotation(turn)
                 if interlaced:
-                    stream.codec_context.options = {**stream.codec_context.options, "flags": "+ildct+ilme"}
+                    context.options = {**context.options, "flags": "+ildct+ilme"}
             frame = av.VideoFrame.from_ndarray(picture, "gray")
             frame = frame.reformat(
-                format=stream.pix_fmt, dst_color_range="JPEG" if codec == "mjpeg" else "MPEG"
+                format=context.pix_fmt, dst_color_range="JPEG" if codec == "mjpeg" else "MPEG"
             )
             frame.pts, frame.time_base = int(number if stamps is None else stamps[number]), Fraction(1, fps)
             container.mux(stream.encode(frame))

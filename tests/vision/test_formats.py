@@ -201,3 +201,11 @@ def test_seeking_in_the_box_video_gives_the_true_frame(data):
 def test_an_empty_chamber_has_no_animal(data, tmp_path):
     track = table(follow(data / "video/empty.wmv", cache=tmp_path))
     assert (len(track), track["x"].count()) == (298, 0)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["latin.mkv", "latin.avi", "latin.mp4"])
+def test_metadata_need_not_be_utf8(tmp_path, frames, name):
+    path = encode(tmp_path / name, frames[:5], "mpeg4", title="K?fig")
+    path.write_bytes(path.read_bytes().replace(b"K?fig", "Käfig".encode("latin-1")))
+    assert len(list(videos.read_frames(videos.scan(path)))) == 5

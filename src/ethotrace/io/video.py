@@ -11,7 +11,7 @@ from fractions import Fraction
 from itertools import chain, dropwhile, pairwise
 from math import isnan, nan
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
@@ -29,6 +29,9 @@ SUFFIXES = frozenset(
 # FFmpeg would also "play" text files, and playlists that point at other files and hosts.
 _CONTAINERS = "asf,avi,dv,flv,h264,hevc,m4v,matroska,mov,mpeg,mpegts,mpegvideo,mxf,ogg"
 _LUMA_FIRST = ("gray", "nv12", "nv21", *(f"yuv{j}{n}p" for j in ("", "j") for n in (410, 411, 420, 422, 444)))
+# Cameras write titles in any encoding. PyAV 18 refuses those that are not UTF-8 unless it is told otherwise.
+# Later versions accept them, and no longer have the argument.
+_ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 _HEALING_FRAMES = 300  # after which damage has faded, even in a stream with no keyframes
 
 
@@ -286,7 +289,7 @@ def _open(path: Path) -> Iterator[InputContainer]:
     # AVI times are counts. `sortdts` reads it by its index, so that a lost frame does not make the rest early.
     options = {"format_whitelist": _CONTAINERS, "fflags": "+sortdts"}
     try:
-        container = av.open(str(path.absolute()), options=options, metadata_errors="replace")
+        container = av.open(str(path.absolute()), options=options, **_ANY_METADATA)
     except av.FFmpegError:
         raise InputError(
             f"{path} is not a video that can be read. If it is a recording that was cut off before it was "
@@ -295,5 +298,5 @@ def _open(path: Path) -> Iterator[InputContainer]:
     with container:
         if not container.streams.video or container.streams.video[0].codec_context is None:
             raise InputError(f"{path} holds no video that can be decoded. Check that it is the right file.")
-        container.streams.video[0].thread_count = 1  # the cores are shared out by chunk
+        container.streams.video[0].codec_context.thread_count = 1  # the cores are shared out by chunk
         yield container
