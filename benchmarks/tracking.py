@@ -84,7 +84,7 @@ def troubles(data: Path, work: Path) -> None:
 
 def _decode(path: Path, first_s: float, last_s: float) -> None:
     with av.open(str(path)) as container:
-        container.streams.video[0].thread_count = 1
+        container.streams.video[0].codec_context.thread_count = 1
         container.seek(int(first_s * av.time_base))
         next((frame for frame in container.decode(video=0) if frame.time >= last_s), None)
 

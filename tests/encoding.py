@@ -43,6 +43,34 @@ def encode(
     return path
 
 
+def store(path, pictures, form, codec="ffv1", *, matrix=None, stored_as=None, aspect=None):
+    """Save arrays of a pixel format without loss. `matrix` is (a, b, c, d) of FFmpeg's display matrix."""
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, 30)
+        context = stream.codec_context
+        context.height, context.width = pictures[0].shape[:2]
+        context.pix_fmt = stored_as or form
+        if aspect:
+            context.sample_aspect_ratio = aspect
+        if matrix:
+            a, b, c, d = (value << 16 for value in matrix)
+            stream.set_display_matrix([a, b, 0, c, d, 0, 0, 0, 1 << 30])
+        for picture in pictures:
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), form, channel_last=True)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
+
+
+def save_images(folder, pictures, name="frame{}.png", numbers=None):
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, picture in zip(range(len(pictures)) if numbers is None else numbers, pictures, strict=True):
+        (folder / name.format(number)).write_bytes(
+            cv2.imencode(name[name.rindex(".") :], picture)[1].tobytes()
+        )
+    return folder
+
+
 def weave(frames):
     """Interlace pairs of frames into one each, as a camcorder does."""
     frames = iter(frames)

@@ -12,6 +12,7 @@ from filming import act, follow, misses, table
 
 from ethotrace.errors import InputError
 from ethotrace.io import video as videos
+from ethotrace.io.video import reading
 
 COUNT = 300
 
@@ -95,9 +96,9 @@ def test_a_clock_that_restarts_goes_on(tmp_path, take, frames):
     (tmp_path / "joined.ts").write_bytes(b"".join(halves))
     video = follow(tmp_path / "joined.ts", chunk_s=4)
     assert video.track().time_s == pytest.approx(take.motion.time_s, abs=2e-3)
-    assert (
-        np.mean(misses(video, take.centre) < 2.5) > 0.98
-    )  # the demuxer calls the last packet before the join bad
+    assert misses(video, take.centre).max() < 2.5
+    (note,) = video.notes
+    assert "its clock jumps back by 5.0 s at 5.0 s" in note
 
 
 def test_parts_lie_on_one_clock_with_the_stated_gaps(tmp_path, take, frames):
@@ -117,8 +118,10 @@ def test_parts_lie_on_one_clock_with_the_stated_gaps(tmp_path, take, frames):
 
 
 def test_a_file_whose_seeking_is_broken_is_read_from_its_start(tmp_path, take, frames, monkeypatch):
-    seek = videos._seek
-    monkeypatch.setattr(videos, "_seek", lambda *how: (x._replace(time_s=x.time_s - 0.5) for x in seek(*how)))
+    seek = reading._seek
+    monkeypatch.setattr(
+        reading, "_seek", lambda *how: (x._replace(time_s=x.time_s - 0.5) for x in seek(*how))
+    )
     video = follow(encode(tmp_path / "odd.mp4", frames, g="40"), chunk_s=3)
     assert not video.footage.parts[0].video.seekable
     assert_right(video, take)

@@ -18,6 +18,7 @@ from ethotrace.errors import InputError
 from ethotrace.io.atomic import replacing
 from ethotrace.io.encode import write_video
 from ethotrace.io.video import is_video
+from ethotrace.io.video.images import numbered_images
 from ethotrace.jobs import Progress, Runner
 from ethotrace.study.experiment import trained_shape
 from ethotrace.study.folder import Study
@@ -82,6 +83,11 @@ def overlay(
     return Outcome(f"The overlay is {path}. Dots above the signal are retches that the detector found.")
 
 
+def _is_study(path: Path) -> bool:
+    """Any folder is taken for a study, unless it is one of numbered images."""
+    return path.is_dir() and ((path / "study.toml").exists() or not numbered_images(path))
+
+
 def _detector(study: Study | None) -> tuple[Detection, Judge]:
     if study and isinstance(study.settings, EmesisSettings):
         return study.settings.emesis, judge_for(study.settings.emesis, study.model("default"))
@@ -93,7 +99,7 @@ def _opened(
     source: Videos, name: str | None, output: Path, runner: Runner, span_s: tuple[float, float]
 ) -> Iterator[tuple[TrackedVideo, Study | None]]:
     named = [Path(video) for video in as_source(source).videos]
-    study = Study.open(named[0]) if len(named) == 1 and named[0].is_dir() else None
+    study = Study.open(named[0]) if len(named) == 1 and _is_study(named[0]) else None
     if study and name is None:
         raise InputError(f"{study.folder} is a study. Say which recording with --recording.")
     recording = study.recording(name) if study and name else recording_of(source)[0]

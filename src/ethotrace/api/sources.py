@@ -10,7 +10,9 @@ from filelock import FileLock
 
 from ethotrace.api.outcome import PathLike
 from ethotrace.errors import InputError
+from ethotrace.io.access import require_readable
 from ethotrace.io.names import find_parts, natural_order
+from ethotrace.io.video.images import numbered_images
 from ethotrace.jobs import Cache
 from ethotrace.model import Recording
 from ethotrace.vision.tracked import TrackedVideo
@@ -18,7 +20,7 @@ from ethotrace.vision.tracked import TrackedVideo
 
 @dataclass(frozen=True)
 class Source:
-    """A recording: its video or its parts in order, and what only the user can know about it."""
+    """A recording: its video, folder of images or parts in order, and what only the user can know about it."""
 
     videos: Sequence[PathLike]
     gaps_s: Sequence[float] = ()  # unrecorded time after each part but the last
@@ -39,10 +41,13 @@ def recording_of(videos: Videos) -> tuple[Recording, list[str]]:
     """The recording, and any note on how its parts were put in order."""
     source = as_source(videos)
     files = [part for video in source.videos for part in find_parts(Path(), str(video))]
-    for folder in filter(Path.is_dir, files):
-        raise InputError(
-            f"{folder} is a folder. Name the videos of one recording, or make a study with `ethotrace init`."
-        )
+    for file in files:
+        require_readable(file)
+        if file.is_dir() and not numbered_images(file):
+            raise InputError(
+                f"{file} is a folder with no numbered images. Name the videos of one recording, or make a study "
+                "with `ethotrace init`."
+            )
     if not files:
         raise InputError("Name at least one video.")
     if len({file.resolve() for file in files}) < len(files):

@@ -24,7 +24,10 @@ Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.
 Method = Annotated[str, typer.Option(help="default, or a published method: roda or huang.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Processes to use. By default, one for each core.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the work to a Dask scheduler.")]
-Videos = Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="One video, or its parts in order.")]
+Videos = Annotated[
+    list[Path],
+    typer.Argument(metavar="VIDEO...", help="A video or folder of images, or its parts."),
+]
 Sources = Annotated[
     list[Path], typer.Argument(metavar="STUDY|VIDEO...", help="A study, or one recording's videos.")
 ]
@@ -69,14 +72,16 @@ def init(
     study: Study,
     sources: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE_OR_DIR...", help="Videos, exports, or an Rtrack or RODA project."),
+        typer.Argument(
+            metavar="FILE_OR_DIR...", help="Videos, images, exports, or an Rtrack or RODA project."
+        ),
     ],
     assay: Annotated[str, typer.Option(help=f"One of {', '.join(ASSAYS)}.")],
     pattern: Annotated[
         str | None, typer.Option(help="What names hold, such as {group}_{animal}_d{day}_t{trial}.")
     ] = None,
     width_cm: Annotated[float | None, typer.Option(help="The arena's real width.")] = None,
-    fps: Annotated[float | None, typer.Option(help="The frame rate, for exports that state none.")] = None,
+    fps: Annotated[float | None, typer.Option(help="The frame rate, for files that have no times.")] = None,
     point: Annotated[str | None, typer.Option(help="Which body part, for exports that have several.")] = None,
     individual: Annotated[
         str | None, typer.Option(help="Which animal, for exports that have several.")

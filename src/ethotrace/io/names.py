@@ -25,10 +25,14 @@ def file_stems(names: list[str]) -> dict[str, str]:
 def find_parts(folder: Path, written: str) -> tuple[Path, ...]:
     """The file that is named or else those that match the pattern, with part2 before part10."""
     name = written.replace("\\", "/")
-    for spelling in (name, unicodedata.normalize("NFD", name)):
-        if (folder / spelling).exists():
-            return (folder / spelling,)
-    matches = _matching(folder, name.replace("[", "[[]")) or _matching(folder, name)  # brackets as such first
+    try:
+        for spelling in (name, unicodedata.normalize("NFD", name)):
+            if (folder / spelling).exists():
+                return (folder / spelling,)
+        # Brackets are first taken as such.
+        matches = _matching(folder, name.replace("[", "[[]")) or _matching(folder, name)
+    except PermissionError:  # which is reported when the file is opened
+        matches = []
     return tuple(sorted(matches, key=lambda path: natural_order(str(path)))) or (folder / name,)
 
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Cache
 from ethotrace.model import Label, Recording
+from ethotrace.vision.hashing import readable_hashes
 
 T = TypeVar("T")
 
@@ -23,8 +24,8 @@ def design_faults(recordings: Sequence[Recording], factors: Iterable[str], cache
                 f"The `{column}` names {' and '.join(map(repr, alike))} differ "
                 "only in case or spaces. Spell them alike."
             )
-    present = [r for r in recordings if all(file.is_file() for file in r.files)]
-    hashes = {file: cache.file_hash(file) for file in {file for r in present for file in r.files}}
+    hashes = readable_hashes(cache, (file for r in recordings for file in r.files))
+    present = [r for r in recordings if all(file in hashes for file in r.files)]
     for same in _sharing(present, lambda r: _content(r, hashes)):
         faults.append(
             f"Recordings {' and '.join(r.id for r in same)} are the same data, in {same[0].files[0].name}. "

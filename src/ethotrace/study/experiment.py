@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from ethotrace.assays.base import Experiment
 from ethotrace.errors import InputError
+from ethotrace.io.access import unreadable
 from ethotrace.io.tracks import Reading, read_export
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Runner
@@ -134,7 +135,7 @@ def _stated_arena(study: Study, recording: Recording) -> Arena | None:
             if is_video(recording.files[0])
             else read_export(recording.files[0], reading_of(study, recording)).arena
         )
-    except InputError:
+    except (InputError, OSError):
         return None
 
 
@@ -168,10 +169,13 @@ def _screened(
 
 def _unusable(study: Study, recording: Recording) -> str | None:
     first = recording.files[0]
-    if not first.parent.is_dir() and "*" not in str(first.parent):
-        return f"The folder {first.parent} does not exist. Move it back, or correct `file` in recordings.csv."
-    if not first.is_file():
-        return f"{first} does not exist. Correct the `file` column of recordings.csv."
+    try:
+        if not first.parent.is_dir() and "*" not in str(first.parent):
+            return f"The folder {first.parent} does not exist. Move it back, or correct `file` in recordings.csv."
+        if not first.exists():
+            return f"{first} does not exist. Correct the `file` column of recordings.csv."
+    except OSError as error:
+        return str(unreadable(first, error))
     if not all(map(is_video, recording.files)):
         if len(recording.files) > 1:
             return f"The pattern of recording {recording.id} matches several files, and not only videos. Narrow it."

@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from ethotrace.io.video import is_video
-from ethotrace.jobs import Runner
+from ethotrace.jobs import Cache, Runner
 from ethotrace.model.names import listed
 from ethotrace.study.folder import Study
 from ethotrace.study.results import PUBLICATIONS, REPORT, Publication
+from ethotrace.vision.hashing import readable_hashes
 
 
 def provenance(study: Study, method: str, kind: Publication, runner: Runner) -> dict[str, Any]:
@@ -51,12 +53,17 @@ def _why_outdated(study: Study, kind: Publication, runner: Runner) -> str | None
 def _hashes(study: Study, method: str, kind: Publication, runner: Runner) -> dict[str, str]:
     models = (method, "shape", "motifs") if kind is REPORT else ("shape",)  # validation fits its own
     own = [study.folder / "study.toml", study.folder / "recordings.csv", study.journal.path]
-    paths = [
-        path for path in dict.fromkeys([*own, *map(study.model_path, models), *study.files]) if path.is_file()
-    ]
-    large = [path for path in paths if is_video(path) and path.stat().st_size > 1e8]
-    runner.map("Reading video", study.cache.file_hash, [x for x in large if not study.cache.knows_hash(x)])
-    return {_short(path, study.folder): study.cache.file_hash(path) for path in paths}
+    paths = list(dict.fromkeys([*own, *map(study.model_path, models), *study.files]))
+    slow = [[path] for path in paths if _slow_to_hash(path, study.cache)]
+    runner.map("Reading video", partial(readable_hashes, study.cache), slow)
+    return {_short(path, study.folder): found for path, found in readable_hashes(study.cache, paths).items()}
+
+
+def _slow_to_hash(path: Path, cache: Cache) -> bool:
+    try:
+        return is_video(path) and path.stat().st_size > 1e8 and not cache.knows_hash(path)
+    except OSError:
+        return False
 
 
 def _short(path: Path, folder: Path) -> str:

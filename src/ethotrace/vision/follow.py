@@ -14,7 +14,7 @@ from ethotrace.shape.model import ShapeModel
 from ethotrace.vision.heading import facing
 from ethotrace.vision.kernels import ZONES, shading
 from ethotrace.vision.silhouette import UNIT, Segmenter, Silhouette
-from ethotrace.vision.view import mapping
+from ethotrace.vision.view import clockwise, mapping
 
 REVIEW_S = 2.0  # how often the whole view is searched and the background brought up to date
 ADAPTATION = 0.5  # the share of a change in the scene that each review takes into the background
@@ -98,13 +98,13 @@ class _Fitter:
     """Fits the landmarks in displayed pixels, starting from the frame before whenever that works."""
 
     def __init__(self, model: ShapeModel, to_display: Array) -> None:
-        self.model = model
+        self.model, self.matrix = model, to_display
         self.to_display, self.to_view = mapping(to_display), mapping(cv2.invertAffineTransform(to_display))
         self.last: tuple[Fit, complex, complex] | None = None  # with the edge's middle and second moment
         self.confidence = 0.0  # that the fit faces the right way
 
     def outline(self, body: Silhouette, usual_area: float) -> tuple[complex, Array, Array, float, float]:
-        edge = self.to_display(body.edge)
+        edge = self.to_display(clockwise(body.edge, self.matrix))
         points, agreement = self._fit(edge)
         in_view = self.to_view(points)
         looks = facing(body, in_view)

@@ -1,7 +1,7 @@
 """The parts of one recording, on one clock."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import cv2
@@ -10,6 +10,7 @@ from av.video.frame import VideoFrame
 
 from ethotrace.errors import InputError
 from ethotrace.io.video import VideoFile, read_frames, sample_frames
+from ethotrace.io.video.pixels import Levels
 from ethotrace.model import Array
 
 
@@ -47,12 +48,14 @@ class Footage:
                 f"{len(gaps_s)} are stated. Give one for each join, with 0 where there is none."
             )
         parts, offset_s = [], 0.0
+        levels = _shared_levels([video for video, _ in videos])
         for number, (video, sha256) in enumerate(videos):
             if _geometry(video) != _geometry(first):
                 raise InputError(
                     f"{video.path} and {first.path} differ in picture size or rotation, so they cannot be "
                     "parts of one recording. Track them apart."
                 )
+            video = replace(video, levels=levels) if video.levels else video
             parts.append(Part(video, sha256, offset_s, 1 / (fps * video.frame_s) if fps else 1.0))
             cut_short = video.promised_s - video.duration_s > 3 * video.frame_s
             offset_s = parts[-1].clock(video.promised_s if cut_short else video.duration_s)
@@ -68,12 +71,12 @@ class Footage:
         return max(part.video.frame_s * part.stretch for part in self.parts)
 
     def samples(self, count: int) -> Iterator[tuple[float, VideoFile, VideoFrame]]:
-        """Up to `count` frames spread over the recording, taken at keyframes if there are enough of those."""
-        ends = np.cumsum([0, *(part.video.duration_s for part in self.parts)])
+        """Up to `count` frames spread over what was filmed, taken at keyframes if there are enough of those."""
+        ends = np.cumsum([0, *(part.video.filmed_s for part in self.parts)])
         wanted = (np.arange(count) + 0.5) / count * ends[-1]
         exact = sum(part.video.keyframes for part in self.parts) < count / 3
         for part, (start, end) in zip(self.parts, pairwise(ends), strict=True):
-            times = wanted[(wanted >= start) & (wanted < end)] - start
+            times = part.video.after_filming(wanted[(wanted >= start) & (wanted < end)] - start)
             for file_s, frame, _ in sample_frames(part.video, times, exact=exact):
                 yield part.clock(file_s), part.video, frame
 
@@ -96,9 +99,14 @@ class Footage:
 
 def displayed(video: VideoFile, frame: VideoFrame) -> Array:
     matrix, size = video.to_display()
-    picture = frame.to_ndarray(width=video.width, height=video.height, format="bgr24")
-    return cv2.warpAffine(picture, matrix, size, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.warpAffine(video.colour(frame), matrix, size, borderMode=cv2.BORDER_REPLICATE)
 
 
-def _geometry(video: VideoFile) -> tuple[int, int, int, tuple[int, int]]:
-    return video.width, video.height, video.quarter_turns, video.to_display()[1]
+def _shared_levels(videos: Sequence[VideoFile]) -> Levels | None:
+    """One scale of brightness for all the parts, so that a dim part does not look as bright as the rest."""
+    own = [video.levels for video in videos if video.levels]
+    return (min(black for black, _ in own), max(white for _, white in own)) if own else None
+
+
+def _geometry(video: VideoFile) -> tuple[object, ...]:
+    return video.width, video.height, video.orientation, video.to_display()[1]

@@ -10,7 +10,7 @@ from ethotrace.model import Array, Bundle, Intervals
 from ethotrace.model.names import listed
 from ethotrace.shape.model import ShapeModel
 from ethotrace.vision import heading
-from ethotrace.vision.footage import Footage
+from ethotrace.vision.footage import Footage, Part
 from ethotrace.vision.tracked import Chunk, TrackedVideo
 
 LONGEST_STEP_S = 0.5  # a longer time between frames was not observed, unless that is the video's usual rate
@@ -88,6 +88,9 @@ def _notes(footage: Footage, recorded: Intervals, damage: Intervals, observed: I
         name, end_s = part.video.path.name, part.clock(part.video.promised_s)
         edges = np.clip([part.offset_s, *np.ravel(recorded.spans()), end_s], part.offset_s, end_s)
         lost = [(a, b) for a, b in edges.reshape(-1, 2) if b - a > max(LONGEST_STEP_S, 3 * footage.frame_s)]
+        notes += [f"{name}: {note}" for note in part.video.notes]
+        if part.video.jumps_s:
+            notes.append(_jumps_note(part))
         if lost:
             notes.append(
                 f"{name}: frames are missing or unreadable, so these spans were lost: {_list(lost)}."
@@ -107,6 +110,17 @@ def _notes(footage: Footage, recorded: Intervals, damage: Intervals, observed: I
             f"{name}: the animal was observed for {observed.total_s / recorded.total_s:.0%} of the time."
         )
     return tuple(notes)
+
+
+def _jumps_note(part: Part) -> str:
+    jumps = [
+        f"{'forward' if by_s > 0 else 'back'} by {abs(by_s):,.1f} s at {part.clock(time_s):,.1f} s"
+        for time_s, by_s in part.video.jumps_s
+    ]
+    return (
+        f"{part.video.path.name}: its clock jumps {listed(jumps, 10)}. The frames were taken to run on with no "
+        "break. If the camera did stop there, later times are early by as long as it stopped."
+    )
 
 
 def _list(spans: Sequence[tuple[float, float]]) -> str:

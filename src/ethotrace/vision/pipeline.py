@@ -8,30 +8,32 @@ import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import cv2
 import numpy as np
 
 from ethotrace.errors import InputError
-from ethotrace.io.atomic import edition_of
+from ethotrace.io.access import require_readable
 from ethotrace.io.video import Frame, VideoFile, read_frames, scan
+from ethotrace.io.video.file import edition_of_video
 from ethotrace.jobs import Cache, Runner
 from ethotrace.model import Array, Bundle, Outlines, Recording
 from ethotrace.shape.fit import snap
 from ethotrace.shape.model import ShapeModel
 from ethotrace.vision.follow import follow, unobserved
 from ethotrace.vision.footage import Footage, displayed
+from ethotrace.vision.hashing import content_hash
 from ethotrace.vision.joining import join, missing
 from ethotrace.vision.scene import Scene, survey
 from ethotrace.vision.tracked import Chunk, TrackedVideo, pack
 from ethotrace.vision.view import View
 
-VERSION = 1  # of everything that this layer caches
+VERSION = 2  # of everything that this layer caches
 CHUNK_S = 120.0
 
 T = TypeVar("T")
@@ -109,17 +111,16 @@ def _warm(_: int) -> None:
 
 def _scan(cache: Cache, file: tuple[Path, float | None]) -> tuple[VideoFile, str]:
     path, fps = file
-    if not path.is_file():
-        raise InputError(f"{path} does not exist or is not a file. Check the name and the folder.")
-    here: dict[str, Any] = {"path": path, "edition": edition_of(path)}
-    sha256 = cache.file_hash(path)
+    require_readable(path)
+    edition, sha256 = edition_of_video(path), content_hash(cache, path)
 
     def look() -> Bundle:
         video = scan(path, fps)
-        replace(video, **here).require_unchanged()
-        return Bundle(facts={name: value for name, value in asdict(video).items() if name not in here})
+        replace(video, edition=edition).require_unchanged()
+        return Bundle(facts=video.facts())
 
-    return VideoFile(**cache.get(cache.key("scans", VERSION, sha256, fps), look).facts, **here), sha256
+    facts = cache.get(cache.key("scans", VERSION, sha256, fps), look).facts
+    return VideoFile.from_facts(facts, path, edition), sha256
 
 
 def footage_of(recording: Recording, cache: Cache) -> Footage:
@@ -162,7 +163,7 @@ def _plan(
             part.video.require_unchanged()
         return scene.bundle() if scene else Bundle()
 
-    clock = [(part.sha256, part.offset_s, part.stretch, part.video.frame_s) for part in footage.parts]
+    clock = [(part.sha256, part.offset_s, part.stretch, part.video.facts()) for part in footage.parts]
     scene_key = cache.key("scenes", VERSION, clock, view, supplied)
     stored = cache.get(scene_key, look)
     chunks = []

@@ -19,7 +19,7 @@ from ethotrace.vision.footage import Footage
 from ethotrace.vision.heading import facing
 from ethotrace.vision.lighting import gain_field
 from ethotrace.vision.silhouette import Segmenter, Silhouette
-from ethotrace.vision.view import View, mapping, shrink
+from ethotrace.vision.view import View, clockwise, mapping, shrink
 
 SAMPLES = 120
 CLOSER_LOOKS = 2  # rounds of further samples, when the first show no animal
@@ -240,4 +240,4 @@ def _shape_model(bodies: list[Silhouette], to_display: Array) -> ShapeModel:
     for body in bodies:
         points = landmarks.from_edge(body.edge)
         shapes.append(points if facing(body, points) >= 0 else landmarks.turned_round(points))
-    return learn(mapping(to_display)(np.array(shapes)))
+    return learn(mapping(to_display)(clockwise(np.array(shapes), to_display)))

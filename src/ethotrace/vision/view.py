@@ -9,7 +9,9 @@ import cv2
 import numpy as np
 
 from ethotrace.errors import InputError
+from ethotrace.io.access import require_readable
 from ethotrace.io.video import VideoFile
+from ethotrace.io.video.pixels import eight_bit
 from ethotrace.model import Arena, Array
 
 LARGEST_SIDE = 1000  # a larger picture is reduced
@@ -90,11 +92,12 @@ class View:
 
     def read_picture(self, path: Path, video: VideoFile) -> Array:
         """The view of an image file that shows the same picture as the video."""
-        if not path.is_file():
-            raise InputError(f"{path} does not exist or is not a file. Check the name and the folder.")
-        content = np.fromfile(path, np.uint8)
-        image = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE) if len(content) else None
-        if image is None:
+        require_readable(path)
+        content = np.fromfile(path, np.uint8) if path.is_file() else np.empty(0, np.uint8)
+        image = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_ANYDEPTH) if len(content) else None
+        if image is not None and image.dtype == np.uint16:
+            image = eight_bit(image)
+        if image is None or image.dtype != np.uint8:
             raise InputError(f"{path} is not an image that can be read. Save the background as PNG.")
         width, height = video.to_display()[1]
         if image.shape == (height, width):
@@ -116,6 +119,12 @@ def shrink(picture: Array, factor: int) -> Array:
     height, width = picture.shape[0] // factor, picture.shape[1] // factor
     whole = picture[: height * factor, : width * factor]
     return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def clockwise(points: Array, matrix: Array) -> Array:
+    """Outlines (..., n) in the order that keeps their sense under a (2, 3) map. Their first point stays first."""
+    mirrors = matrix[0, 0] * matrix[1, 1] < matrix[0, 1] * matrix[1, 0]
+    return np.roll(points[..., ::-1], 1, axis=-1) if mirrors else points
 
 
 def mapping(matrix: Array) -> Callable[[Any], Any]:

@@ -1,5 +1,6 @@
 """A draft from loose videos and exports."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,7 +8,9 @@ from pathlib import Path
 from ethotrace.errors import InputError
 from ethotrace.io.names import natural_order
 from ethotrace.io.tracks import SUFFIXES, Reading, count_trials, read_export
-from ethotrace.io.video import is_video
+from ethotrace.io.video import SUFFIXES as VIDEO_SUFFIXES
+from ethotrace.io.video import has_timestamps, is_video
+from ethotrace.io.video.images import looks_like_recording
 from ethotrace.jobs import Runner
 from ethotrace.study.starting.draft import Draft, Entry
 from ethotrace.study.starting.naming import read_name
@@ -22,14 +25,35 @@ def gather(sources: Sequence[Path], study: Path) -> tuple[list[Path], list[Path]
     for source in sources:
         if not source.exists():
             raise InputError(f"{source} does not exist. Check the name and the folder.")
-        wanted += [source] if source.is_file() else []
-        for path in sorted(source.rglob("*"), key=lambda path: natural_order(str(path))):
-            hidden = any(part.startswith((".", "~$")) for part in path.relative_to(source).parts)
-            if path.is_file() and not hidden and not ours & {path.resolve(), *path.resolve().parents}:
-                (wanted if is_video(path) or path.suffix.lower() in SUFFIXES else others).append(path)
+        for path in _inputs(source, ours) if source.is_dir() else [source]:
+            known = path == source or is_video(path) or path.suffix.lower() in SUFFIXES
+            (wanted if known else others).append(path)
     return list({path.resolve(): path for path in wanted}.values()), [
         x for x in others if x.name != "study.toml"
     ]
+
+
+def _inputs(folder: Path, ours: set[Path]) -> list[Path]:
+    """The files in and below a folder, in order. A folder of frames stands for all in it but its videos.
+
+    A folder that cannot be read is listed too, so that it is reported.
+    """
+    found, failures = list[Path](), list[OSError]()
+    for name, folders, files in os.walk(folder, onerror=failures.append):
+        here = Path(name)
+        folders[:] = [x for x in folders if _is_input(here / x, ours)]
+        paths = [here / x for x in files]
+        if looks_like_recording(here):
+            found.append(here)
+            paths = [path for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
+        found += [path for path in paths if _is_input(path, ours)]
+    found += [Path(error.filename) for error in failures]
+    return sorted(found, key=lambda path: natural_order(str(path)))
+
+
+def _is_input(path: Path, ours: set[Path]) -> bool:
+    real = path.resolve()
+    return not path.name.startswith((".", "~$")) and not ours & {real, *real.parents}
 
 
 def from_files(
@@ -45,9 +69,7 @@ def from_files(
         if is_video(path):
             if source not in videos:
                 videos.add(source)
-                draft.entries.append(
-                    Entry(re.sub(r"(?i)[ _-]*(part)?[ _-]*\*", "", source.stem) or "video", source, cells)
-                )
+                _add_video(draft, path, source, cells, reading.fps)
             continue
         try:
             draft.entries += _exports(path, cells, reading, named_first=pattern is not None)
@@ -66,6 +88,23 @@ def from_files(
             f"Where headers did not say, {' and '.join(sorted(by_words))} came from the file names. Check them."
         )
     return draft
+
+
+def _add_video(draft: Draft, path: Path, source: Path, cells: dict[str, str], fps: float | None) -> None:
+    """`source` is the video's path, or the pattern of its parts. `fps` is for a video with no timestamps."""
+    is_folder = os.path.isdir(path)  # noqa: PTH112 (Path.is_dir can raise)
+    try:
+        if not has_timestamps(path):
+            cells = cells | {"fps": f"{fps:.10g}" if fps else ""}
+    except InputError as error:
+        if is_folder and not os.access(path, os.R_OK):  # what it holds is not known
+            draft.problems.append(f"Not added: {error}")
+            return
+        draft.notes.append(f"Added, but it cannot be analysed yet: {error}")
+    if cells.get("fps") == "" and is_folder:
+        draft.notes.append(f"{path} is a folder of images. Give its frame rate as `fps` in recordings.csv.")
+    name = source.name if is_folder else source.stem
+    draft.entries.append(Entry(re.sub(r"(?i)[ _-]*(part)?[ _-]*\*", "", name) or "video", source, cells))
 
 
 def _exports(path: Path, cells: dict[str, str], reading: Reading, *, named_first: bool) -> list[Entry]:

@@ -9,7 +9,7 @@ from scipy.optimize import least_squares
 
 from ethotrace.errors import InputError
 from ethotrace.io.names import find_parts
-from ethotrace.io.video import is_video, sample_frames, scan
+from ethotrace.io.video import has_timestamps, is_video, sample_frames, scan
 from ethotrace.model import Arena, Array, Circle, Track
 from ethotrace.paths.sites import meeting_place, wall_circle
 from ethotrace.study.screening import CM_PER_UNIT
@@ -120,17 +120,21 @@ def _floor_in(grey: Array) -> Arena | None:
 
 
 def _empty_picture(entries: Sequence[Entry]) -> Array | None:
-    first = next((find_parts(x.source.parent, x.source.name)[0] for x in entries if is_video(x.source)), None)
-    try:
-        video = scan(first) if first else None
-    except InputError:
-        return None
-    if video is None:
-        return None
-    frames = sample_frames(video, np.linspace(0, min(video.duration_s, 60), 9, endpoint=False), exact=True)
-    return np.median([displayed(video, frame.picture).mean(axis=2) for frame in frames], axis=0).astype(
-        np.uint8
-    )
+    """The scene without the animal, from the first video that can be read."""
+    for entry in (x for x in entries if is_video(x.source)):
+        try:
+            # Only the pictures matter here, so any rate will do for a video that states none.
+            first = find_parts(entry.source.parent, entry.source.name)[0]
+            video = scan(first, None if has_timestamps(first) else float(entry.cells.get("fps") or 30))
+        except InputError:
+            continue
+        times_s = video.after_filming(np.linspace(0, min(video.filmed_s, 60), 9, endpoint=False))
+        pictures = [
+            displayed(video, x.picture).mean(axis=2) for x in sample_frames(video, times_s, exact=True)
+        ]
+        if pictures:
+            return np.median(pictures, axis=0).astype(np.uint8)
+    return None
 
 
 def _pool_in(grey: Array) -> Arena | None:
