@@ -114,6 +114,11 @@ def test_a_triggered_camera_keeps_its_times_and_is_tracked(tmp_path, take, frame
     assert "1.6–301.6 s" in video.notes[0]
 
 
+def test_a_triggered_camera_keeps_its_pauses_when_its_clock_is_set_back(tmp_path, frames):
+    path = joined(tmp_path / "a.ts", frames[:100], (9000, 9920, 10_840, 11_760, 30))
+    assert times(path) * 30 == pytest.approx(EVEN[:100] + 900 * np.minimum(EVEN[:100] // 20, 3), abs=0.01)
+
+
 @pytest.mark.parametrize("name", ["a.264", "a.h264", "a.265", "a.hevc"])
 def test_a_bare_stream_has_the_rate_that_it_states(tmp_path, frames, name):
     options = {} if "264" in name else {"codec": "libx265", "x265-params": "log-level=none"}

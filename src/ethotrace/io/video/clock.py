@@ -58,10 +58,28 @@ class Pace:
         return self.steady < (2 / 3 if usual_off < 0.01 else 0.9)
 
 
+def is_triggered(decoding_stamps_s: Array) -> bool:
+    """Whether the stamps leap forward too often for a clock that was set."""
+    before, after = _steps(decoding_stamps_s)
+    return bool(np.sum((after - before > LEAP_S) & ~_wrongly_wrapped(before, after)) > _MOST_LEAPS)
+
+
 def may_jump(decoding_stamps_s: Array) -> bool:
     """Whether an MPEG stream's stamps, in the order of decoding, step in a way that may be a jump of its clock."""
-    steps = np.diff(decoding_stamps_s[np.isfinite(decoding_stamps_s)])
-    return bool((steps < 0).any() or 0 < np.sum(steps > LEAP_S) <= _MOST_LEAPS)
+    before, after = _steps(decoding_stamps_s)
+    back = (after < before) | _wrongly_wrapped(before, after)
+    return bool(back.any() or ((after - before > LEAP_S).any() and not is_triggered(decoding_stamps_s)))
+
+
+def _steps(stamps_s: Array) -> tuple[Array, Array]:
+    known = stamps_s[np.isfinite(stamps_s)]
+    return known[:-1], known[1:]
+
+
+def _wrongly_wrapped(before_s: Array | float, after_s: Array | float) -> Array:
+    """FFmpeg takes a stamp from well before the file's first for a clock that wrapped, and adds a whole turn."""
+    crosses = after_s // _MPEG_WRAP_S > before_s // _MPEG_WRAP_S
+    return np.logical_and(crosses, after_s - before_s > _MPEG_WRAP_S / 8)  # longer than a likely pause
 
 
 def timed(
@@ -105,10 +123,10 @@ def _jump(video: VideoFile, last_stamp_s: float, frame: Frame, recent: Sequence[
         return step_s - video.frame_s
     if not video.mpeg_clock or step_s <= max(LEAP_S, 2.5 * video.frame_s):
         return 0
-    # FFmpeg takes a stamp from well before the file's first for a clock that wrapped, and adds a whole turn.
-    if frame.time_s // _MPEG_WRAP_S > last_stamp_s // _MPEG_WRAP_S and step_s > _MPEG_WRAP_S / 8:
+    if _wrongly_wrapped(last_stamp_s, frame.time_s):
         return step_s - video.frame_s - _MPEG_WRAP_S
-    return step_s - video.frame_s if frame.sound and _runs_on(video, recent, frame) else 0
+    was_set = not video.triggered and frame.sound and _runs_on(video, recent, frame)
+    return step_s - video.frame_s if was_set else 0
 
 
 def _runs_on(video: VideoFile, recent: Sequence[Frame], frame: Frame) -> bool:

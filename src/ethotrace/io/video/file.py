@@ -49,6 +49,7 @@ class VideoFile:
     pauses_s: tuple[tuple[float, float], ...] = ()  # the start and end of each long span with no frames
     counted_below_s: float = 0  # a step of the timestamps that is shorter than this counts as one frame
     mpeg_clock: bool = False  # whether to look for the jumps that an MPEG stream's clock can make
+    triggered: bool = False  # whether its leaps forward are so many that they must be pauses
     jumps_s: tuple[tuple[float, float], ...] = ()  # when the clock jumped, and by how much
     notes: tuple[str, ...] = ()
 

@@ -16,7 +16,7 @@ from av.video.frame import VideoFrame
 from ethotrace.errors import InputError
 from ethotrace.io.access import require_readable
 from ethotrace.io.video import images, pixels
-from ethotrace.io.video.clock import Pace, may_jump, timed
+from ethotrace.io.video.clock import Pace, is_triggered, may_jump, timed
 from ethotrace.io.video.decoding import decode, open_video, packets, seconds, stream_of
 from ethotrace.io.video.file import VideoFile, edition_of_video
 from ethotrace.io.video.orientation import orientation_of
@@ -160,7 +160,8 @@ def _by_stamps(video: VideoFile, index: _Index, pace: Pace, fps: float | None) -
     suspect = index.container in _MPEG and may_jump(index.decoding_stamps_s)
     goes_back = np.diff(stamps_s).min() < -max(1, 20 * video.frame_s)  # by more than frames are reordered
     if suspect or goes_back or video.counted_below_s:
-        decoded = _by_decoding(replace(video, mpeg_clock=suspect), index.promised_s)
+        triggered = is_triggered(index.decoding_stamps_s)
+        decoded = _by_decoding(replace(video, mpeg_clock=suspect, triggered=triggered), index.promised_s)
         if decoded.jumps_s or goes_back or video.counted_below_s:
             return decoded
     times_s = np.sort(stamps_s) - (stamps_s.min() if index.container == "avi" else first_s)
