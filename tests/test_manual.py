@@ -10,7 +10,7 @@ from pathlib import Path
 import av
 import pytest
 from commands import ethotrace, read
-from encoding import encode
+from encoding import encode, save_images
 from pydantic import BaseModel
 from stored import FORMAT_1, copy_of
 from typer.main import get_command
@@ -66,6 +66,7 @@ def files(tmp_path_factory):
         frames = [frame.to_ndarray(format="gray") for frame in video.decode(video=0)]
     for number, part in enumerate((frames[:130], frames[130:]), 1):
         encode(folder / f"day1-{number}.mpg", part, codec="mpeg2video")
+    save_images(folder / "frames", frames[:30])
     for name, content in FILES.items():
         (folder / name).write_text(content)
     return folder
