@@ -33,6 +33,7 @@ def test_a_forbidden_video_costs_only_its_own_recording(tmp_path, monkeypatch, m
         for said in (
             ethotrace("track", locked, "-o", tmp_path / "out.csv", fails=True),
             ethotrace("init", study, tmp_path / "raw", "--assay", "emesis"),
+            ethotrace("init", study, locked, "--assay", "emesis"),
             ethotrace("check", study, fails=True),
             ethotrace("run", study, "--workers", 1, fails=True),
         ):

@@ -24,12 +24,14 @@ Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.
 Method = Annotated[str, typer.Option(help="default, or a published method: roda or huang.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Processes to use. By default, one for each core.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the work to a Dask scheduler.")]
+# With `readable=False`, a file that may not be read is left to the API, which says what to do about it.
 Videos = Annotated[
     list[Path],
-    typer.Argument(metavar="VIDEO...", help="A video or folder of images, or its parts."),
+    typer.Argument(metavar="VIDEO...", readable=False, help="A video or folder of images, or its parts."),
 ]
 Sources = Annotated[
-    list[Path], typer.Argument(metavar="STUDY|VIDEO...", help="A study, or one recording's videos.")
+    list[Path],
+    typer.Argument(metavar="STUDY|VIDEO...", readable=False, help="A study, or one recording's videos."),
 ]
 Which = Annotated[str | None, typer.Option(help="Which recording of the study.")]
 Gaps = Annotated[
@@ -73,7 +75,9 @@ def init(
     sources: Annotated[
         list[Path],
         typer.Argument(
-            metavar="FILE_OR_DIR...", help="Videos, images, exports, or an Rtrack or RODA project."
+            metavar="FILE_OR_DIR...",
+            readable=False,
+            help="Videos, images, exports, or an Rtrack or RODA project.",
         ),
     ],
     assay: Annotated[str, typer.Option(help=f"One of {', '.join(ASSAYS)}.")],

@@ -20,6 +20,14 @@ def require_readable(path: Path) -> None:
         raise unreadable(path, error) from None
 
 
+def is_missing(path: Path) -> bool:
+    """Whether there is surely no such file. One in a folder that may not be entered is not missing."""
+    try:
+        return not path.exists()
+    except OSError:
+        return False
+
+
 def unreadable(path: Path, error: OSError) -> InputError:
     remedy = (
         "Get permission to read it and its folder, and close any program that has it open."

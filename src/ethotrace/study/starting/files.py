@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ethotrace.errors import InputError
+from ethotrace.io.access import is_missing
 from ethotrace.io.names import natural_order
 from ethotrace.io.tracks import SUFFIXES, Reading, count_trials, read_export
 from ethotrace.io.video import SUFFIXES as VIDEO_SUFFIXES
@@ -23,9 +24,9 @@ def gather(sources: Sequence[Path], study: Path) -> tuple[list[Path], list[Path]
     ours = {study.resolve() / name for name in _OURS}
     wanted, others = list[Path](), list[Path]()
     for source in sources:
-        if not source.exists():
+        if is_missing(source):
             raise InputError(f"{source} does not exist. Check the name and the folder.")
-        for path in _inputs(source, ours) if source.is_dir() else [source]:
+        for path in _inputs(source, ours) if _is_folder(source) else [source]:
             known = path == source or is_video(path) or path.suffix.lower() in SUFFIXES
             (wanted if known else others).append(path)
     return list({path.resolve(): path for path in wanted}.values()), [
@@ -49,6 +50,10 @@ def _inputs(folder: Path, ours: set[Path]) -> list[Path]:
         found += [path for path in paths if _is_input(path, ours)]
     found += [Path(error.filename) for error in failures]
     return sorted(found, key=lambda path: natural_order(str(path)))
+
+
+def _is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises where it may not look)
 
 
 def _is_input(path: Path, ours: set[Path]) -> bool:
@@ -92,7 +97,7 @@ def from_files(
 
 def _add_video(draft: Draft, path: Path, source: Path, cells: dict[str, str], fps: float | None) -> None:
     """`source` is the video's path, or the pattern of its parts. `fps` is for a video with no timestamps."""
-    is_folder = os.path.isdir(path)  # noqa: PTH112 (Path.is_dir can raise)
+    is_folder = _is_folder(path)
     try:
         if not has_timestamps(path):
             cells = cells | {"fps": f"{fps:.10g}" if fps else ""}
