@@ -8,6 +8,8 @@ from collections import Counter
 from fnmatch import fnmatch
 from pathlib import Path
 
+from ethotrace.io.access import is_missing
+
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECASE)  # on Windows
 
 
@@ -26,9 +28,14 @@ def find_parts(folder: Path, written: str) -> tuple[Path, ...]:
     """The file that is named or else those that match the pattern, with part2 before part10."""
     name = written.replace("\\", "/")
     for spelling in (name, unicodedata.normalize("NFD", name)):
-        if (folder / spelling).exists():
+        if not is_missing(folder / spelling):
             return (folder / spelling,)
-    matches = _matching(folder, name.replace("[", "[[]")) or _matching(folder, name)  # brackets as such first
+    try:
+        matches = _matching(folder, name.replace("[", "[[]")) or _matching(
+            folder, name
+        )  # brackets as such first
+    except PermissionError as error:
+        return (Path(error.filename or folder / name),)  # opening it says why, and costs only this recording
     return tuple(sorted(matches, key=lambda path: natural_order(str(path)))) or (folder / name,)
 
 

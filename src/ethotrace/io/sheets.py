@@ -8,19 +8,22 @@ import unicodedata
 import zipfile
 import zlib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 import charset_normalizer
 from python_calamine import CalamineError, CalamineWorkbook
 
 from ethotrace.errors import InputError
+from ethotrace.io.access import read_bytes
+from ethotrace.io.extent import refuse_stray_cells
 from ethotrace.model.names import simplify
 
 LARGEST_BYTES = 1_000_000_000
-MOST_CELLS = 100_000_000  # of a workbook's sheet, empty ones included
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 _DELIMITERS = "\t;,| "
 _NUMERIC = re.compile(r"[-+−]?[.,]?\d[\d.,:eE+-]*")
@@ -64,20 +67,16 @@ def read_sheets(path: Path) -> list[Sheet]:
     text = _decode(path, content)
     try:
         delimiter = max(_DELIMITERS, key=lambda delimiter: _regular_rows(text, delimiter))
-        rows = [[cell.strip() for cell in row] for row in _split(text, delimiter)]
+        rows = [[cell.strip() for cell in row] if any(row) else [] for row in _split(text, delimiter)]
     except csv.Error as error:
         raise InputError(f"{path} cannot be read as a table ({error}). Look for a stray quote.") from None
     return [Sheet(str(path), rows, delimiter)]
 
 
 def _read_bytes(path: Path) -> bytes:
-    if not path.is_file():
-        raise InputError(f"{path} does not exist or is not a file. Check the name and the folder.")
+    read_bytes(path, 0)  # says why, if it cannot be opened
     _limit(path, path.stat().st_size)
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path} cannot be opened ({error.strerror}). Close it in other programs.") from None
+    content = read_bytes(path)
     if not content.strip():
         raise InputError(f"{path} is empty. Save or export it again.")
     return content
@@ -114,15 +113,12 @@ def _workbook(path: Path, content: bytes) -> list[Sheet]:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 _limit(path, sum(member.file_size for member in archive.infolist()))
-                _limit_cells(path, archive)
+                refuse_stray_cells(path, archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         return [
             Sheet(
                 f"{path}, sheet {name}" if len(book.sheet_names) > 1 else str(path),
-                [
-                    list(map(_cell, row))
-                    for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
-                ],
+                _rows(book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)),
                 name=name,
             )
             for name in book.sheet_names
@@ -135,22 +131,21 @@ def _workbook(path: Path, content: bytes) -> list[Sheet]:
         RuntimeError,
         ValueError,
         EOFError,
+        ParseError,
     ) as error:
         raise InputError(f"{path} is not a workbook that can be read ({error}). Save it again.") from None
 
 
-def _limit_cells(path: Path, archive: zipfile.ZipFile) -> None:
-    """A sheet is loaded as a full rectangle, so one stray cell far away could fill the memory."""
-    for name in archive.namelist():
-        with archive.open(name) as member:
-            extent = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4000))
-        if extent:
-            columns = sum((letter - 64) * 26**place for place, letter in enumerate(extent[1][::-1]))
-            if columns * int(extent[2]) > MOST_CELLS:
-                raise InputError(
-                    f"{path} has a sheet that reaches to cell {(extent[1] + extent[2]).decode()}, and may have "
-                    f"{MOST_CELLS:,} cells at most. Delete the stray rows and columns, or save it as CSV."
-                )
+def _rows(values: Sequence[Sequence[object]]) -> list[list[str]]:
+    """The cells as text, without the empty columns that a stray space leaves on the right."""
+    rows = [[] if row.count("") == len(row) else list(map(_cell, row)) for row in values]
+    width = 0
+    for row in rows:
+        if any(row[width:]):
+            width = max(column for column, cell in enumerate(row, 1) if cell)
+    for row in rows:
+        del row[width:]
+    return rows
 
 
 def _cell(value: object) -> str:
