@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from ethotrace.errors import InputError
 from ethotrace.io import tracks
-from ethotrace.io.tracks import Reading, count_trials, read_export, read_track
+from ethotrace.io.tracks import Reading, count_trials, hdf5, read_export, read_track
 
 TIME_S = np.arange(12) / 5
 XY = np.c_[10.125 + np.arange(12), 300.5 - 2 * np.arange(12)]
@@ -117,6 +117,21 @@ FILES = {  # the format's name comes first
         Reading(),
     ),
     "Bonsai/no clock": ("Centroid.X Centroid.Y\n" + rows("{x} {y}", "NaN"), AT_5),
+    "Bonsai/unnamed stamps": (
+        "Item1,Item2.X,Item2.Y\n" + rows("2024-10-07T10:44:{late:010.7f}+01:00,{x},{y}", "NaN"),
+        Reading(fps=99),
+    ),
+    "Bonsai/days": ("Item1.X,Item1.Y,Item2\n" + rows("{x},{y},1.00:00:{t:010.7f}", "NaN"), Reading()),
+    "Bonsai/intervals": ("Value.X,Value.Y,Interval\n" + rows("{x},{y},00:00:00.2000000", "NaN"), Reading()),
+    "Bonsai/a date beside the time": (
+        "Timestamp.Date,Timestamp.TimeOfDay,Value.X,Value.Y\n"
+        + rows("2024-10-07T00:00:00,10:00:{t:06.3f},{x},{y}"),
+        Reading(),
+    ),
+    "ANY-maze/time of day": (
+        "Time,Centre posn X,Centre posn Y\n" + rows("14:05:{late:06.3f},{x},{y}", "#N/A"),
+        Reading(),
+    ),
     "Tracker": (TRACKER, Reading()),
     "DeepLabCut": (TWO_MICE, Reading(fps=5, individual="bob")),
     "DeepLabCut/numbered": (TWO_MICE.replace("ann", "2").replace("bob", "1"), Reading(fps=5, individual="1")),
@@ -308,15 +323,18 @@ def test_real_exports_read(data, pattern, samples):
     assert len(track.observed()) > 0.9 * samples
 
 
-def test_damaged_text_in_hdf5_is_refused_and_not_read_for_ever(tmp_path):
+def test_damaged_text_in_hdf5_is_refused_and_not_read_for_ever(tmp_path, monkeypatch):
     with h5py.File(path := tmp_path / "poses.h5", "w") as file:
         file["tracks"], file["node_names"] = np.ones((1, 2, 1, 5)), ["centre"]
     assert len(read_track(path, AT_5)) == 5
     content = bytearray(path.read_bytes())
     content[content.index(b"centre") - 8] = 255  # its length, which now ends in the heap's empty part
-    path.write_bytes(content)
-    with pytest.raises(InputError, match="damaged"):
-        read_track(path, AT_5)
+    (damaged := tmp_path / "damaged.h5").write_bytes(content)
+    with monkeypatch.context() as patch:
+        patch.setattr(hdf5, "LEAST_LIMIT_S", 0.3)
+        with pytest.raises(InputError, match=r"damaged\.h5 .*damaged"):
+            read_track(damaged, AT_5)
+    assert len(read_track(path, AT_5)) == 5
 
 
 def test_a_large_file_of_many_trials_is_parsed_once_until_it_changes(tmp_path, monkeypatch):
@@ -330,3 +348,24 @@ def test_a_large_file_of_many_trials_is_parsed_once_until_it_changes(tmp_path, m
             [n, y] for n in range(20)
         ]
     assert len(parsed) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "stamps"),
+    [
+        ("Timestamp.TimeOfDay", ["23:59:59.9000000", "23:59:59.9500000", "00:00:00.0100000"]),
+        (
+            "Item2",
+            ["2024-03-01T23:59:59.9+01:00", "2024-03-01T23:59:59.95+01:00", "2024-03-02T00:00:00.01+01:00"],
+        ),
+        ("Timestamp.TimeOfDay.TotalMilliseconds", [86399900, 86399950, 10]),
+    ],
+)
+def test_bonsai_passes_midnight(tmp_path, name, stamps):
+    text = f"{name},Value.X,Value.Y\n" + "".join(f"{stamp},1,2\n" for stamp in stamps)
+    np.testing.assert_allclose(read_track(saved(tmp_path, text)).time_s, [0, 0.05, 0.11], atol=1e-6)
+
+
+def test_a_clock_that_starts_again_is_not_taken_for_midnight(tmp_path):
+    with pytest.raises(InputError, match="must rise"):
+        read_track(saved(tmp_path, "time,x,y\n15:00:00,1,1\n15:00:01,1,1\n00:00:00,1,1\n"))

@@ -10,7 +10,7 @@ MISSING = frozenset({"", "-", "--", "na", "n/a", "#n/a", "nan", "null", "none"})
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # 1,234: a fraction, or over a thousand?
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’\s])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
-_CLOCK = re.compile(r"(\d+):(\d\d?):(\d+(?:[.,]\d+)?)")
+_CLOCK = re.compile(r"(?:(\d+)\.)?(\d+):(\d\d?):(\d+(?:[.,]\d+)?)")  # .NET puts days before a point
 _MINUTES = re.compile(r"(\d+):(\d\d[.,]\d+)")
 
 
@@ -45,7 +45,8 @@ def parse_number(cell: str, decimal: str | None) -> float:
 def parse_seconds(cell: str, decimal: str | None) -> float:
     """Seconds, from a number, `h:mm:ss` or `mm:ss.f`."""
     if clock := _CLOCK.fullmatch(cell):
-        return int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3].replace(",", "."))
+        hours = int(clock[1] or 0) * 24 + int(clock[2])
+        return hours * 3600 + int(clock[3]) * 60 + float(clock[4].replace(",", "."))
     if clock := _MINUTES.fullmatch(cell):
         return int(clock[1]) * 60 + float(clock[2].replace(",", "."))
     if re.fullmatch(r"\d+:\d\d", cell):

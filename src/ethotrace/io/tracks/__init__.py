@@ -3,12 +3,9 @@
 A reader is a module with `find`, which lists the trials in a file, or none if the format is not its own.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
-from ethotrace.errors import InputError
 from ethotrace.io.atomic import edition_of
 from ethotrace.io.sheets import read_sheets
 from ethotrace.io.tracks import (
@@ -24,13 +21,15 @@ from ethotrace.io.tracks import (
     sleap,
     tracker,
 )
-from ethotrace.io.tracks.export import Export, Reading, Trial, listed
+from ethotrace.io.tracks.export import Export, Reading, Trial, read_chosen
 from ethotrace.model import Track
 
 __all__ = ["SUFFIXES", "Export", "Reading", "count_trials", "read_export", "read_track"]
 
 # Of the files in a folder, `init` tries only these.
-SUFFIXES = frozenset({".csv", ".dat", ".h5", ".hdf5", ".ods", ".tab", ".tsv", ".txt", ".xls", ".xlsx"})
+SUFFIXES = frozenset(
+    {".csv", ".dat", ".h5", ".hdf5", ".ods", ".slp", ".tab", ".tsv", ".txt", ".xls", ".xlsx"}
+)
 # The first reader that recognises a table gets it, so the most general comes last.
 _TABLES = (
     tracker,
@@ -44,18 +43,16 @@ _TABLES = (
     anymaze,
     plain,
 )
-_HDF5 = (deeplabcut, sleap)
 _USUAL = Reading()
 
 
 def read_export(path: Path, reading: Reading = _USUAL) -> Export:
     """One track of a file, in the file's own units, with what the file says about it."""
-    with _trials(path, reading) as trials:
-        if (reading.trial or 1) > len(trials) or (reading.trial is None and len(trials) > 1):
-            choices = listed(f"{n} ({x.name})" if x.name else str(n) for n, x in enumerate(trials, 1))
-            held = "1 trial" if len(trials) == 1 else f"{len(trials)} trials or arenas"
-            raise InputError(f"{path} holds {held}. Choose with `trial` (--trial) from: {choices}.")
-        return trials[(reading.trial or 1) - 1].read(reading).among(len(trials))
+    if hdf5.is_hdf5(path):
+        from ethotrace.io.tracks import hdf5_exports  # h5py is slow to import
+
+        return hdf5.guarded(hdf5_exports.read, path, reading)
+    return read_chosen(str(path), _trials(path, reading), reading)
 
 
 def read_track(path: Path, reading: Reading = _USUAL) -> Track:
@@ -64,24 +61,16 @@ def read_track(path: Path, reading: Reading = _USUAL) -> Track:
 
 
 def count_trials(path: Path) -> int:
-    with _trials(path, _USUAL) as trials:
-        return len(trials)
-
-
-@contextmanager
-def _trials(path: Path, reading: Reading) -> Iterator[list[Trial]]:
     if hdf5.is_hdf5(path):
-        with hdf5.opened(path) as file:
-            trials = [trial for reader in _HDF5 for trial in reader.find_in_hdf5(file, str(path))]
-            if not trials:
-                raise InputError(
-                    f"{path} is an HDF5 file, but neither DeepLabCut's predictions nor SLEAP's analysis "
-                    "file. Export one of those, or a CSV file."
-                )
-            yield trials
-        return
-    large = path.is_file() and path.stat().st_size > 100_000
-    yield (
+        from ethotrace.io.tracks import hdf5_exports
+
+        return hdf5.guarded(hdf5_exports.count, path)
+    return len(_trials(path, _USUAL))
+
+
+def _trials(path: Path, reading: Reading) -> list[Trial]:
+    large = path.stat().st_size > 100_000
+    return (
         _remembered(path, path.resolve(), edition_of(path), reading.columns)
         if large
         else _in_tables(path, reading.columns)

@@ -1,5 +1,6 @@
 """Actimetrics WaterMaze: trials side by side, each in three columns of x, y and t."""
 
+from dataclasses import replace
 from functools import partial
 
 from ethotrace.io.sheets import Sheet
@@ -26,4 +27,5 @@ def _read(sheet: Sheet, row: int, column: int, reading: Reading) -> Export:
     samples = Samples.below(own, row)
     (pair,) = pairs(samples.table.names).values()
     time = next(name for name in samples.table.names if name not in pair)
-    return samples.export("Actimetrics", samples.seconds(time, reading), pair)
+    export = samples.export("Actimetrics", samples.seconds(time, reading), pair)
+    return replace(export, bare_time=samples.has_no_unit(time))

@@ -11,6 +11,8 @@ MOST_SAMPLES = 50_000_000
 MOST_REPAIRED = 0.1  # more repeats than this are not slips of a clock, but several animals or rounded times
 _CALENDAR_S = 1e8  # three years: no recording is so long
 _SLOWEST_S = 5
+_DAY_S = 86_400
+_MIDNIGHT_GAP_S = 3600  # a longer pause across midnight is more likely a second trial
 
 
 def from_frames(source: str, frames: Array, fps: float | None) -> Array:
@@ -19,6 +21,15 @@ def from_frames(source: str, frames: Array, fps: float | None) -> Array:
             f"{source} counts frames and states no frame rate. Give that of the video with `fps` (--fps)."
         )
     return frames / fps
+
+
+def past_midnight(time_s: Array) -> Array:
+    """Times of day that go on rising where the clock returns to zero."""
+    stamped = np.flatnonzero(np.isfinite(time_s))
+    steps = np.diff(time_s[stamped]) + _DAY_S
+    days = np.zeros(len(time_s))
+    days[stamped[1:]] = np.cumsum((steps >= 0) & (steps < _MIDNIGHT_GAP_S))
+    return time_s + _DAY_S * days
 
 
 def limit_samples(source: str, count: float) -> None:

@@ -11,7 +11,7 @@ from ethotrace.errors import InputError
 from ethotrace.io.numbers import MISSING
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tables import Table
-from ethotrace.io.tracks.clock import from_frames, timed
+from ethotrace.io.tracks.clock import from_frames, past_midnight, timed
 from ethotrace.io.tracks.export import Export, Reading, choose
 from ethotrace.model import Array
 from ethotrace.model.names import simplify
@@ -26,8 +26,21 @@ SECONDS = {
     **dict.fromkeys(("h", "hours"), 3600.0),
 }
 _FRAMES = {"frame", "frames", "frameindex", "framenumber", "framecount"}
-_CENTRES = "center centre centroid bodycenter bodycentre mitte mittelpunkt zentrum centro midbody".split()
-_FILLERS = {"position", "pos", "coordinate", "coord", "point", "location", "in", *LENGTHS}
+_MIDDLES = "centre center centroid mitte mittelpunkt zentrum centro".split()
+_BODIES = "body mouse rat animal fish".split()
+_CENTRES = [  # the surest first: beside a `body_centre`, a bare `centre` may be the maze's
+    *(
+        name
+        for body in _BODIES
+        for word in _MIDDLES
+        for name in (body + word, word + body, f"{word}of{body}")
+    ),
+    *_MIDDLES,
+    *"centreofmass centerofmass centreofgravity centerofgravity com midbody bodymid bodymiddle body".split(),
+    *"midback backmid middleback backmiddle backcentre backcenter centreback centerback".split(),
+    *"midspine spinemid spinemiddle spinecentre spinecenter trunk torso middle".split(),
+]
+_FILLERS = {"position", "posn", "pos", "coordinate", "coord", "point", "location", "in", *LENGTHS}
 
 
 @dataclass(frozen=True)
@@ -68,7 +81,14 @@ class Samples:
         first = next(filter(None, self.table.text(column)), "")
         if re.match(r"\d{4}-\d\d-\d\d[T ]\d", first):
             return self.table.elapsed(column)
-        return self.table.seconds(column) * (scale if scale and ":" not in first else 1)
+        if ":" in first:
+            return past_midnight(self.table.seconds(column))
+        return self.table.seconds(column) * (scale or 1)
+
+    def has_no_unit(self, column: str) -> bool:
+        """Whether a column of time is bare numbers, which are only taken to be seconds."""
+        words = {*column.split("_"), self.units.get(column, "")}
+        return not words & {*SECONDS, *_FRAMES} and ":" not in "".join(self.table.text(column)[:5])
 
     def export(self, format: str, time_s: Array, pair: Sequence[str]) -> Export:
         xy = np.column_stack([self.table.numbers(column) for column in pair])
@@ -107,10 +127,10 @@ def pairs(names: Collection[str]) -> dict[str, tuple[str, str]]:
 def centre_among(points: Collection[str]) -> str | None:
     """The point that is the middle of the body, by its name."""
     named = {simplify(point).replace("_", ""): point for point in points}
-    return next((named[name] for name in ("centre", *_CENTRES) if name in named), None)
+    return next((named[name] for name in _CENTRES if name in named), None)
 
 
 def pick_pair(source: str, found: dict[str, tuple[str, str]], asked: str | None) -> tuple[str, str]:
-    if asked is None or (asked not in found and centre_among([asked])):
-        asked = centre_among(found) or asked
+    if asked is None or (simplify(asked) not in found and centre_among([asked])):
+        asked = "centre" if "centre" in found else centre_among(found) or asked
     return found[choose(source, "point", asked, list(found))]

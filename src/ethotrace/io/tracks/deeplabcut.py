@@ -13,7 +13,7 @@ from ethotrace.io.sheets import Sheet
 from ethotrace.io.tables import Table
 from ethotrace.io.tracks import hdf5
 from ethotrace.io.tracks.export import Export, Reading, Trial, choose
-from ethotrace.io.tracks.poses import pose_export
+from ethotrace.io.tracks.poses import has_position, pose_export
 from ethotrace.model import Array
 
 PCUTOFF = 0.6  # DeepLabCut's own default
@@ -72,14 +72,19 @@ def _export(
         raise InputError(f"{source} has two columns for one body part. Export one network's predictions.")
     placed = [(who, point) for who, point, axis in where if axis == "x" and (who, point, "y") in where]
     animals = list(dict.fromkeys(who for who, _ in placed))
-    if reading.individual is None and len(animals) > 1:
-        animals = [who for who in animals if who != _SCENERY]
-    who = choose(source, "individual", reading.individual, animals) if any(animals) else ""
 
-    def part(point: str) -> Array:
+    def part(who: str, point: str) -> Array:
         numbers = (where.get((who, point, axis)) for axis in ("x", "y", "likelihood"))
         return np.column_stack([np.full(len(frames), np.nan) if n is None else column(n) for n in numbers])
 
+    def appears(who: str) -> bool:
+        return any(has_position(part(who, point)).any() for owner, point in placed if owner == who)
+
+    if reading.individual is None and len(animals) > 1:
+        animals = [who for who in animals if who != _SCENERY]
+        # SuperAnimal models write columns for as many animals as they were allowed to find.
+        animals = list(filter(appears, animals)) or animals
+    who = choose(source, "individual", reading.individual, animals) if any(animals) else ""
     points = [point for owner, point in placed if owner == who]
-    export = pose_export(source, "DeepLabCut", frames, points, part, reading, PCUTOFF)
+    export = pose_export(source, "DeepLabCut", frames, points, partial(part, who), reading, PCUTOFF)
     return replace(export, unit=None) if any(axis == "z" for _, _, axis in where) else export

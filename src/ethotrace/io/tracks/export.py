@@ -33,6 +33,7 @@ class Export:
     events: Mapping[str, Array] = field(default_factory=dict)  # times that the tracker logged, by kind
     trials: int = 1  # how many the file holds
     notes: Sequence[str] = ()  # what was chosen or repaired on the way
+    bare_time: bool = False  # the file states no unit of time, and seconds were assumed
 
     def among(self, trials: int) -> "Export":
         return replace(self, trials=trials)
@@ -44,6 +45,15 @@ class Trial:
 
     read: Callable[[Reading], Export]
     name: str = ""
+
+
+def read_chosen(source: str, trials: Sequence[Trial], reading: Reading) -> Export:
+    """The trial that was asked for, or the only one."""
+    if (reading.trial or 1) > len(trials) or (reading.trial is None and len(trials) > 1):
+        choices = listed(f"{n} ({x.name})" if x.name else str(n) for n, x in enumerate(trials, 1))
+        held = "1 trial" if len(trials) == 1 else f"{len(trials)} trials or arenas"
+        raise InputError(f"{source} holds {held}. Choose with `trial` (--trial) from: {choices}.")
+    return trials[(reading.trial or 1) - 1].read(reading).among(len(trials))
 
 
 def listed(choices: Iterable[str]) -> str:

@@ -1,52 +1,37 @@
 """HDF5 files, with limits, and without running anything that is in them."""
 
 import io
-import mmap
 import pickle
-import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ethotrace.errors import InputError
+from ethotrace.io import isolated
+from ethotrace.io.access import read_bytes
 from ethotrace.model import Array
 
+T = TypeVar("T")
+
 LARGEST_BYTES = 4_000_000_000  # of one array, unpacked
+LEAST_LIMIT_S = 10.0  # a small file takes milliseconds; the rest is for a busy computer
+SLOWEST_BYTES_S = 500_000  # slower than a poor network drive
 
 
 def is_hdf5(path: Path) -> bool:
+    return read_bytes(path, 4) == b"\x89HDF"
+
+
+def guarded(read: Callable[..., T], path: Path, *arguments: object) -> T:
+    """`read(path, its name for messages, *arguments)`, in a child process with a time limit."""
+    limit_s = LEAST_LIMIT_S + path.stat().st_size / SLOWEST_BYTES_S
     try:
-        with path.open("rb") as file:
-            return file.read(4) == b"\x89HDF"
-    except OSError:
-        return False  # the reader of tables says why
-
-
-@contextmanager
-def opened(path: Path) -> Iterator[Any]:
-    import h5py
-
-    try:
-        _check_heaps(path)
-        with h5py.File(path, "r", locking=False) as file:
-            yield file
-    except (OSError, RuntimeError, LookupError, ValueError, TypeError, AttributeError) as error:
-        raise InputError(f"{path} is damaged or incomplete ({error}). Copy or export it again.") from None
-
-
-def _check_heaps(path: Path) -> None:
-    """Text of varying length is kept in heaps. The HDF5 library loops for ever on one with an entry of no size."""
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        start = -1
-        while (start := content.find(b"GCOL\x01", start + 1)) >= 0:
-            place, end = start + 16, start + int.from_bytes(content[start + 8 : start + 16], "little")
-            while place + 16 <= end <= len(content):
-                index, size = struct.unpack_from("<H6xQ", content, place)
-                step = 16 + -(-size // 8) * 8 if index else size
-                if not 0 < step <= end - place:
-                    raise ValueError("its text cannot be read")
-                place += step
+        return isolated.call(limit_s, read, path.absolute(), str(path), *arguments)
+    except isolated.StoppedError:
+        raise InputError(
+            f"{path} seems damaged: reading it crashed or took over {limit_s:.0f} s. Copy it to this computer "
+            "or export it again."
+        ) from None
 
 
 def whole(dataset: Any, source: str) -> Array:

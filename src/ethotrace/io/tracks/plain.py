@@ -78,7 +78,8 @@ def _read(format: str, time: str, pair: Sequence[str], samples: Samples, reading
     pair = pair or pick_pair(samples.source, pairs(samples.table.names), reading.point)
     export = samples.export(format, samples.seconds(time, reading), pair)
     stated = {name: _values(samples, name) for name in ("animal", "animal_id", "group", "day", "trial")}
-    return replace(export, facts=facts_of((name, x[0]) for name, x in stated.items() if len(x) == 1))
+    facts = facts_of((name, x[0]) for name, x in stated.items() if len(x) == 1)
+    return replace(export, facts=facts, bare_time=samples.has_no_unit(time))
 
 
 def _values(samples: Samples, column: str) -> list[str]:

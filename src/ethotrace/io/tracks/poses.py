@@ -15,6 +15,13 @@ Part = Callable[[str], Array]
 """Gives a body part's x, y and likelihood in each frame, (n, 3). An unknown likelihood is NaN."""
 
 
+def has_position(parts: Array) -> Array:
+    """Which of these x, y and likelihood are a place. Networks fill in for a missing one with NaN, 0 or −1."""
+    xy, likelihood = parts[..., :2], parts[..., 2]
+    filler = (parts == 0).all(axis=-1) | (xy == -1).all(axis=-1) | (likelihood < 0)
+    return np.isfinite(xy).all(axis=-1) & ~filler
+
+
 def pose_export(
     source: str, format: str, frames: Array, points: Sequence[str], part: Part, reading: Reading, usual: float
 ) -> Export:
@@ -33,8 +40,7 @@ def pose_export(
             "them is. Choose one with `point` (--point)."
         )
     parts = np.array([part(point) for point in used], dtype=float)
-    found = np.isfinite(parts[..., :2]).all(axis=(0, 2)) & ~(parts == 0).all(axis=2).any(axis=0)
-    found &= ~(parts[..., 2] < 0).any(axis=0)
+    found: Array = np.all(has_position(parts), axis=0)
     doubtful = found & (parts[..., 2] < least).any(axis=0)
     if doubtful.any():
         notes.append(

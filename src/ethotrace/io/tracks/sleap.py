@@ -1,6 +1,7 @@
 """SLEAP's analysis files, as HDF5 or CSV. SLEAP has already dropped the points that it doubts."""
 
 import json
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from ethotrace.io.tracks import hdf5
 from ethotrace.io.tracks.clock import limit_samples
 from ethotrace.io.tracks.columns import Samples
 from ethotrace.io.tracks.export import Export, Reading, Trial, choose
-from ethotrace.io.tracks.poses import pose_export
+from ethotrace.io.tracks.poses import Part, pose_export
 from ethotrace.model import Array
 from ethotrace.model.names import simplify
 
@@ -28,27 +29,54 @@ def find_in_hdf5(file: Any, source: str) -> list[Trial]:
     return [Trial(partial(_read_hdf5, file, source))] if "tracks" in file and "node_names" in file else []
 
 
+def instances_of(
+    source: str, tracks: Sequence[str], frames: Array, by_hand: Array, asked: str | None
+) -> Array:
+    """The numbers of one animal's instances, one to a frame. A person's replaces the prediction of its frame."""
+    own = np.ones(len(frames), bool)
+    if names := list(filter(None, dict.fromkeys(tracks))):
+        own = np.array(tracks) == choose(source, "individual", asked, names)
+        if len(names) == 1:  # an instance that a person added and gave no track can only be this animal
+            own |= by_hand & ~np.isin(frames, frames[own & by_hand])
+    own &= by_hand | ~np.isin(frames, frames[own & by_hand])
+    numbers, counts = np.unique(frames[own], return_counts=True)
+    for number in numbers[counts > 1][:1]:
+        raise InputError(
+            f"{source} has several animals in one frame ({number:.0f}). Give each a track in SLEAP, or delete "
+            "the extra one."
+        )
+    return np.flatnonzero(own)
+
+
+def by_frame(source: str, frames: Array, points: Sequence[str], part: Part, reading: Reading) -> Export:
+    """A track from the instances of these frames. The frames that have none are lost."""
+    limit_samples(source, count := int(frames.max()) + 1 if len(frames) else 0)
+
+    def in_every_frame(point: str) -> Array:
+        values = np.full((count, 3), np.nan)
+        values[frames.astype(int)] = part(point)
+        return values
+
+    return pose_export(source, "SLEAP", np.arange(count), points, in_every_frame, reading, 0)
+
+
 def _read_table(sheet: Sheet, row: int, reading: Reading) -> Export:
-    samples = Samples.below(sheet, row)
-    if names := list(filter(None, dict.fromkeys(samples.table.text("track")))):
-        samples = samples.split("track")[choose(sheet.source, "individual", reading.individual, names)]
-    table = samples.table
+    table = Samples.below(sheet, row).table
     frames = table.numbers("frame_idx")
     for wrong in np.flatnonzero(~(frames >= 0) | (frames != frames.round()))[:1]:
         raise InputError(f"{table.place(wrong)}: frame_idx is not a frame's number. Export the file again.")
-    if len(np.unique(frames)) < len(frames):
-        raise InputError(f"{sheet.source} has several animals in one frame. Give each a track in SLEAP.")
-    limit_samples(sheet.source, count := int(frames.max(initial=-1)) + 1)
+    by_hand = np.isnan(table.numbers("instance_score"))  # only a prediction has a score
+    kept = instances_of(sheet.source, table.text("track"), frames, by_hand, reading.individual)
+    table = table.taking(kept.tolist())
 
     def part(point: str) -> Array:
-        values = np.full((count, 3), np.nan)  # a frame without the animal has no row in the file
-        for axis, suffix in enumerate(("x", "y", "score")):
-            if (name := simplify(f"{point}.{suffix}")) in table:
-                values[frames.astype(int), axis] = table.numbers(name)
-        return values
+        names = (simplify(f"{point}.{suffix}") for suffix in ("x", "y", "score"))
+        return np.column_stack(
+            [table.numbers(x) if x in table else np.full(len(kept), np.nan) for x in names]
+        )
 
     points = [name[:-2] for name in table.header if name.casefold().endswith(".x")]
-    return pose_export(sheet.source, "SLEAP", np.arange(count), points, part, reading, 0)
+    return by_frame(sheet.source, frames[kept], points, part, reading)
 
 
 def _read_hdf5(file: Any, source: str, reading: Reading) -> Export:
