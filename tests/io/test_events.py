@@ -1,5 +1,7 @@
 """Scored events from BORIS, The Observer XT and plain tables."""
 
+import json
+
 import pytest
 from commands import ethotrace, read
 from hypothesis import given
@@ -29,6 +31,13 @@ FILES = {
     "Observer": "Time_Relative_hmsf;Duration_sf;Observation;Behavior;Event_Type;Comment\n"
     "00:00:01,500;2,5;r1;Vomit;State start;\n00:00:02,000;4,25;r1;Groom;State start;\n00:00:03,000;0;r1;;;door\n"
     "00:00:04,000;0;r1;Vomit;State stop;\n00:00:05,000;0;r1;Vomit;State point;\n",
+    "older Observer": "Relative Time (seconds),Observation Name,Event Log File Name,Behavior,Event Type\n"
+    "1.5,r1,a,Vomit,State start\n2,r1,a,Groom,State start\n4,r1,a,Vomit,State stop\n5,r1,a,Vomit,Point\n"
+    "6.25,r1,a,Groom,State stop\n",
+    "offset above": "Observation id,r1\nTime offset (s),-2.0\nTime,Subject,Behavior,Status\n-0.5,a,Vomit,START\n"
+    "0,a,Groom,START\n2,a,Vomit,STOP\n3,a,Vomit,POINT\n4.25,a,Groom,STOP\n",
+    "offset in a column": "Observation id,Time offset (s),Subject,Behavior,Start (s),Stop (s)\n"
+    "r1,10.1,a,Vomit,11.6,14.1\nr1,10.1,a,Groom,12.1,16.35\nr1,10.1,a,Vomit,15.1,15.1\n",
     "durations": "Recording,Start time,Duration,Behaviour\nr1,1.5,2.5,Vomit\nr1,2,4.25,Groom\nr1,5,,Vomit\n",
     "edges": "recording,time,label,status\nr1,1.5,vomit,start\nr1,2,groom,start\nr1,4,vomit,stop\n"
     "r1,5,vomit,point\nr1,6.25,groom,stop\n",
@@ -119,3 +128,69 @@ def test_real_exports_read(data):
         95.5,
         132.933,
     ]
+
+
+@pytest.mark.parametrize(
+    ("names", "cells", "expected"),
+    [
+        ("sf,hmsf", "12345.7,03:25:45.678", 12345.678),
+        ("sf,hms,f", "12345.7,03:25:45,678", 12345.678),
+        ("sf,hmsf", "292.086,04:52.1", 292.086),  # as a spreadsheet saves it
+        ("sf,hmsf", "123457,17:36.8", 123457),  # which also drops the hours
+        ("sf,hmsf", "43.2,0.0005", 43.2),  # or shows a share of a day
+    ],
+)
+def test_the_finest_of_the_observers_times_is_taken(tmp_path, names, cells, expected):
+    header = "".join(f"Time_Relative_{name}," for name in names.split(","))
+    path = saved(tmp_path, f"{header}Observation,Behavior,Event_Type\n{cells},r1,Vomit,Point\n")
+    assert read_labels(path)[0][1].start_s == expected
+
+
+def project(folder, **observations):
+    ethogram = {"0": {"code": "Groom", "type": "State event"}, "1": {"code": "Jump", "type": "Point event"}}
+    content = {"behaviors_conf": ethogram, "observations": observations}
+    (folder / "lab.boris").write_text(json.dumps(content), encoding="utf-8")
+    return folder / "lab.boris"
+
+
+def observation(*events, files=("a.mp4",), offset=0, **more):
+    rows = [[time, subject, code, "", "a comment", 7] for time, subject, code in events]
+    return {"type": "MEDIA", "file": {"1": files, "2": []}, "time offset": offset, "events": rows, **more}
+
+
+def test_a_boris_project_gives_states_and_points_on_the_videos_clock(tmp_path):
+    turns = [(11, "a", "Groom"), (12, "b", "Groom"), (13, "a", "Groom"), (15, "b", "Groom"), (14, "", "Jump")]
+    dated = observation(
+        (1_700_000_003.5, "", "Jump"),
+        (1_700_009_065, "", "Jump"),
+        files=["a", "b"],
+        media_creation_date_as_offset=True,
+        media_info={"length": {"a": 60, "b": 60}, "media_creation_time": {"a": 1.7e9, "b": 1.7e9 + 9000}},
+    )
+    path = project(tmp_path, r1=observation(*turns, offset=10), r2=dated, r3=observation())
+    assert {label for _, label in read_labels(path)} == {
+        Label("r1", 1, 3, "groom"),
+        Label("r1", 2, 5, "groom"),
+        Label("r1", 4, 4, "jump"),
+        Label("r2", 3.5, 3.5, "jump"),
+        Label("r2", 65, 65, "jump"),
+    }
+    assert [label for _, label in read_labels(path, "r1", "b")] == [Label("r1", 2, 5, "groom")]
+
+
+def test_faults_in_a_boris_project_are_named(tmp_path):
+    for code, message in ("Groom", "observation r1, event 1: .*never stops"), ("Dig", "not in the ethogram"):
+        with pytest.raises(InputError, match=message):
+            read_labels(project(tmp_path, r1=observation((1, "", code))))
+    with pytest.raises(InputError, match="not a whole BORIS project"):
+        read_labels(saved(tmp_path, '{"observations": {'))
+    with pytest.raises(InputError, match="is a date"):
+        read_labels(saved(tmp_path, TABULAR.replace("5,a,Vomit,,POINT", "1700000000,a,Vomit,,POINT")))
+
+
+def test_init_imports_a_boris_project_but_not_across_gaps(tmp_path):
+    (tmp_path / "r1.csv").write_text("t,x,y\n0,1,1\n1,2,3\n2,5,4\n")
+    path = project(tmp_path, r1=observation((1, "", "Jump"), files=["a", "b"]))
+    assert "Imported 1 label" in ethotrace("init", tmp_path / "s", tmp_path, "--assay", "openfield")
+    (tmp_path / "s/recordings.csv").write_text("recording,file,gaps_s\nr1,a*.mp4,90\n")
+    assert "gaps_s" in ethotrace("labels", "import", tmp_path / "s", path, fails=True)

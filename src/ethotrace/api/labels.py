@@ -23,7 +23,7 @@ def import_labels(
     rename: Mapping[str, str] | None = None,
     replace: bool = False,
 ) -> Outcome:
-    """Add the labels of a plain table, or of an export from BORIS or The Observer XT, to the study.
+    """Add the labels of a plain table, a BORIS project, or an export from BORIS or The Observer XT to the study.
 
     `rename` maps the file's names of behaviours to the study's. With `replace`, the labels supersede those
     of an earlier file of the same name.

@@ -1,13 +1,20 @@
-"""BORIS's exports: tabular events, with a row for each start and stop, and aggregated events."""
+"""BORIS's exports: tabular events, with a row for each start and stop, and aggregated events.
+
+BORIS adds an observation's time offset to each event as it is scored, and exports the sum. The video's own time
+is therefore the exported one less the offset.
+"""
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
+from ethotrace.errors import InputError
 from ethotrace.io.events import Columns, Event, events_in
+from ethotrace.io.numbers import parse_seconds
 from ethotrace.io.sheets import Sheet
-from ethotrace.io.tables import find_tables
-from ethotrace.model import Label
+from ethotrace.io.tables import Table, find_tables
+from ethotrace.model import Array, Label
 from ethotrace.model.names import simplify
 
 
@@ -24,8 +31,20 @@ def find(sheet: Sheet) -> list[Event] | None:
             columns = Columns("time", "behavior", recording=recording, status=status)
         else:
             continue
-        return events_in(table, columns, above.get("observation_id", ""))
+        offset_s = _offset_s(table, above.get("time_offset_s", ""))
+        return events_in(table, columns, above.get("observation_id", ""), offset_s=offset_s)
     return None
+
+
+def _offset_s(table: Table, above: str) -> Array:
+    """Newer exports state the offset in a column, and older ones above the table."""
+    if "time_offset_s" in table:
+        return np.nan_to_num(table.seconds("time_offset_s"))
+    try:
+        # BORIS writes no thousands marks, so a comma is a spreadsheet's decimal one.
+        return np.nan_to_num(np.array(parse_seconds(above, "," if "," in above else ".")))
+    except ValueError as error:
+        raise InputError(f"{table.sheet.source}: the time offset {above!r} {error}.") from None
 
 
 def aggregated_table(labels: Sequence[Label]) -> pd.DataFrame:

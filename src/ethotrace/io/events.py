@@ -7,9 +7,10 @@ import numpy as np
 
 from ethotrace.errors import InputError
 from ethotrace.io.tables import Table
-from ethotrace.model import Label
+from ethotrace.model import Array, Label
 from ethotrace.model.names import simplify
 
+_CALENDAR_S = 1e8  # three years: a later time is a date
 _EDGES = {
     **dict.fromkeys(("start", "state_start", "begin", "onset"), "start"),
     **dict.fromkeys(("stop", "state_stop", "end", "offset"), "stop"),
@@ -37,16 +38,29 @@ class Columns:
     status: str = ""
 
 
-def events_in(table: Table, columns: Columns, observation: str = "") -> list[Event]:
-    """An event for each row. `observation` is the recording of rows that name none."""
-    starts = table.seconds(columns.start)
+def events_in(
+    table: Table,
+    columns: Columns,
+    observation: str = "",
+    *,
+    starts: Array | None = None,
+    offset_s: Array | float = 0,
+) -> list[Event]:
+    """An event for each row.
+
+    `observation` is the recording of rows that name none, `starts` stands in for the column of that name, and
+    `offset_s` is taken off every time.
+    """
+    starts = table.seconds(columns.start) if starts is None else starts
     if columns.end:
         ends = table.seconds(columns.end)
     else:
         ends = (starts + table.seconds(columns.duration)).round(9) if columns.duration else starts
     endless = np.isnan(ends)
     ends = np.where(endless, starts, ends)
-    modifiers = [name for name in table.names if name.startswith("modifier") or name == "event_log"]
+    if np.any(offset_s):
+        starts, ends = (starts - offset_s).round(6), (ends - offset_s).round(6)
+    modifiers = [name for name in table.names if name.startswith(("modifier", "event_log"))]
     names = (columns.recording, columns.label, columns.status, "subject", "rater", "events_s", *modifiers)
     cells = zip(*(table.text(name) if name else [""] * len(starts) for name in names), strict=True)
     events = []
@@ -56,8 +70,7 @@ def events_in(table: Table, columns: Columns, observation: str = "") -> list[Eve
             continue  # a span that was offered for labelling, and left
         if np.isnan(start) or not (label := label_of(text)):
             raise InputError(f"{place}: a label needs a start and a name. Fill them in or remove the row.")
-        if not 0 <= start <= end < np.inf:
-            raise InputError(f"{place}: {start:g} s to {end:g} s is not a span of a recording. Correct it.")
+        require_span(place, start, end)
         if status and simplify(status) not in (*_EDGES, "point", "state", "state_point", "point_event"):
             raise InputError(f"{place}: {status!r} is no kind of event. Write start, stop or point.")
         edge = _EDGES.get(simplify(status), "")
@@ -66,6 +79,16 @@ def events_in(table: Table, columns: Columns, observation: str = "") -> list[Eve
         scored = Label(named or observation, start, end, label, rater, _moments(place, moments))
         events.append(Event(place, scored, edge, subject, tuple(modified)))
     return events
+
+
+def require_span(place: str, start_s: float, end_s: float) -> None:
+    if not 0 <= start_s <= end_s < np.inf:
+        raise InputError(f"{place}: {start_s:g} s to {end_s:g} s is not a span of a recording. Correct it.")
+    if start_s > _CALENDAR_S:
+        raise InputError(
+            f"{place}: {start_s:.0f} s is a date, and not a time in a recording. Count from the recording's "
+            "start or, from BORIS, import the project itself."
+        )
 
 
 def label_of(text: str) -> str:

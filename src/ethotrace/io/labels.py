@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from ethotrace.errors import InputError
-from ethotrace.io import boris, observer
+from ethotrace.io import boris, boris_project, observer
 from ethotrace.io.events import Columns, Event, events_in, label_of, paired
 from ethotrace.io.sheets import Sheet, read_sheets
 from ethotrace.io.tables import one_table
@@ -28,6 +28,7 @@ _SPELLINGS = {
 class Scoring:
     placed: list[tuple[str, Label]]  # each label, with its place in the file
     notes: list[str]
+    joined: set[str]  # the recordings that were scored on several files, played end to end
 
 
 def read_scoring(
@@ -39,13 +40,14 @@ def read_scoring(
     """The labels of a file. An event with no end is a key press.
 
     `recording` is the one that they belong to. It stands in for the name of a file's one observation, but
-    must agree with a plain table's own `recording` column.
+    must agree with a plain table's own `recording` column. In a BORIS project, it chooses the observation of
+    that name.
     """
-    sheets = read_sheets(path)
-    exported = [
-        x for sheet in sheets for reader in (boris, observer) if (x := reader.find(sheet)) is not None
-    ]
-    events = [event for found in exported for event in found] if exported else _plain(path, sheets, recording)
+    if boris_project.is_project(path):
+        project = boris_project.read_project(path, recording)
+        events, joined = project.events, {recording or name for name in project.joined}
+    else:
+        events, joined = _in_tables(path, recording), set()
     subjects = sorted({event.subject for event in events})
     if subject is not None:
         if subject not in subjects:
@@ -67,7 +69,15 @@ def read_scoring(
         placed.append(
             (event.place, replace(event.label, recording=recording or event.label.recording, label=name))
         )
-    return Scoring(placed, _shared(path, events))
+    return Scoring(placed, _shared(path, events), joined)
+
+
+def _in_tables(path: Path, recording: str | None) -> list[Event]:
+    sheets = read_sheets(path)
+    exported = [
+        x for sheet in sheets for reader in (boris, observer) if (x := reader.find(sheet)) is not None
+    ]
+    return [event for found in exported for event in found] if exported else _plain(path, sheets, recording)
 
 
 def _plain(path: Path, sheets: Sequence[Sheet], recording: str | None) -> list[Event]:

@@ -53,6 +53,12 @@ def import_labels(
         + (suggest(name, names) or " Correct the name, or give the right one with --recording.")
         for name, place in list(strangers.items())[::-1][:10]
     ]
+    faults += [
+        f"{path}: BORIS played the files of {r.id} end to end, but its `gaps_s` puts time between them. Export "
+        "the events, add the gaps to their times, and import that table."
+        for r in study.recordings
+        if r.id in scoring.joined and any(r.gaps_s)
+    ]
     for answer, place in unfamiliar.items():
         for meant in difflib.get_close_matches(answer, vocabulary, 1, 0.8):
             if abs(len(meant) - len(answer)) <= 1:
