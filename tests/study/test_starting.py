@@ -12,6 +12,7 @@ from stored import copy_of
 
 from ethotrace.io.tracks import read_track
 from ethotrace.simulate.swim import simulate_swim
+from ethotrace.study.experiment import path_of
 from ethotrace.study.folder import Study
 
 PATTERN = ("--pattern", "{group}_{animal}_d{day}_t{trial}")
@@ -191,6 +192,41 @@ def test_an_rtrack_project_with_a_probe_a_moved_goal_and_milliseconds(exports, t
         == [False, True]
     )
     assert measures["duration_s"][1] == pytest.approx(read(exports / "sham_00_d1_t2.csv")["time"].max())
+
+
+def rtrack_project(folder, keys, track, bounds=",", layout="raw.csv"):
+    (folder / "A.txt").write_text(f"arena.bounds = circle 0 0 95\ngoal = circle 0 80 5\n{keys}")
+    (folder / "swim.csv").write_text(track)
+    (folder / "Experiment.csv").write_text(
+        "_TrackID,_TargetID,_Arena,_TrackFile,_TrackFileFormat,_PathStart,_PathEnd\n"
+        f"T1,7,A.txt,swim.csv,{layout},{bounds}\n"
+    )
+    return "init", folder / "s", folder / "Experiment.csv", "--assay", "watermaze"
+
+
+@pytest.mark.parametrize(
+    ("unit", "ticks", "header"),
+    [
+        ("s", 1, "Time,X,Y\n"),
+        ("25", 25, "Time,X,Y\n"),
+        ("1/60", 1 / 60, "Time,X,Y\n"),
+        ("ms", 1000, "Time (ms),X,Y\n"),
+        ("ms", 1000, ""),
+    ],
+)
+def test_rtracks_bounds_diameter_and_units_apply(tmp_path, unit, ticks, header):
+    track = header + "".join(f"{n / 10 * ticks},{n - 50},0\n" for n in range(100))
+    keys, layout = f"time.units = {unit}\narena.diameter = 120", "raw.csv" if header else "raw.nh.csv"
+    ethotrace(*rtrack_project(tmp_path, keys, track, f"{2 * ticks},{7 * ticks}", layout))
+    study = Study.open(tmp_path / "s")
+    (recording,) = study.recordings
+    assert (recording.start_s, recording.end_s, recording.arena.width_cm) == (2, 7, 120)
+    np.testing.assert_allclose(path_of(study, recording)[0].time_s, np.arange(20, 71) / 10)
+
+
+@pytest.mark.parametrize("keys", ["time.units = 0", "time.units = frames", "arena.diameter = 1.2"])
+def test_an_rtrack_value_that_cannot_be_right_is_named(tmp_path, keys):
+    assert keys.split()[0] in ethotrace(*rtrack_project(tmp_path, keys, "t,x,y\n0,1,1\n"), fails=True)
 
 
 def test_the_real_rtrack_sheet(data, tmp_path):

@@ -1,6 +1,7 @@
 """Making a study, and looking it over."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -8,12 +9,14 @@ from pydantic import ValidationError
 from ethotrace.api.outcome import Outcome, PathLike, plural
 from ethotrace.assays.registry import ASSAYS, assay_named
 from ethotrace.errors import InputError
+from ethotrace.io import boris_project
 from ethotrace.io.atomic import replacing
 from ethotrace.io.tracks import Reading
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Progress, Runner
 from ethotrace.study.experiment import inspect
 from ethotrace.study.folder import Study
+from ethotrace.study.labelling import import_labels
 from ethotrace.study.provenance import outdated
 from ethotrace.study.settings import explain, read_settings
 from ethotrace.study.starting import geometry, roda, rtrack, writing
@@ -76,6 +79,7 @@ def init(
                 ),
                 encoding="utf-8",
             )
+    draft.notes += [_import_project(root, path) for path in draft.scored]
     summary = (
         f"Added {plural(len(added), 'recording')} to {root}. Look over its "
         f"two files, then: ethotrace check {root}"
@@ -91,6 +95,8 @@ def _draft(
     root: Path, named: list[Path], pattern: str | None, reading: Reading, runner: Runner, *, only_videos: bool
 ) -> Draft:
     files, others = gather(named, root)
+    scored = [path for path in (*files, *others) if path.suffix.lower() == boris_project.SUFFIX]
+    files, others = ([path for path in paths if path not in scored] for paths in (files, others))
     if only_videos:
         files, others = [x for x in files if is_video(x)], [*others, *(x for x in files if not is_video(x))]
     projects = [path for path in (*files, *others) if path.name == roda.TRAJECTORIES]
@@ -103,13 +109,22 @@ def _draft(
         home = projects[0].parent
         return roda.from_roda(projects[0], home.parent if home.name == "settings" else home)
     if sheets:
-        return rtrack.from_rtrack(*sheets[0], reading)
+        return replace(rtrack.from_rtrack(*sheets[0], reading), scored=scored)
     draft = from_files(files, compile_pattern(pattern) if pattern else None, reading, runner)
     if others:
         draft.notes.append(
             f"Passed over {plural(len(others), 'file')} of other kinds, such as {others[0].name}."
         )
-    return draft
+    return replace(draft, scored=scored)
+
+
+def _import_project(root: Path, path: Path) -> str:
+    """Import a BORIS project if its observations are named after the recordings, and say what came of it."""
+    try:
+        imported = import_labels(Study.open(root), path, None, replace=False)
+    except InputError as error:
+        return f"{error}\nTo add the labels of {path.name} later: ethotrace labels import {root} {path}"
+    return " ".join([f"Imported {plural(imported.added, 'label')} from {path}.", *imported.notes])
 
 
 def _unknown(draft: Draft, *, pool: bool, arena: bool) -> list[str]:

@@ -18,6 +18,8 @@ class Recording:
     fps: float | None = None  # the true frame rate, where the files state none or a wrong one
     reading: Mapping[str, str | int] = field(default_factory=dict)  # an export's point, individual and trial
     background: Path | None = None  # a picture of the scene without the animal
+    start_s: float | None = None  # the part to analyse, on the recording's own clock; by default all of it
+    end_s: float | None = None
 
     def factor(self, name: str) -> str:
         """A cell of the design, whatever the letter case and punctuation of its header; "" if there is none."""

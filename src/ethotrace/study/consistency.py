@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from ethotrace.io.access import why_unreadable
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Cache
 from ethotrace.model import Label, Recording
@@ -23,7 +24,7 @@ def design_faults(recordings: Sequence[Recording], factors: Iterable[str], cache
                 f"The `{column}` names {' and '.join(map(repr, alike))} differ "
                 "only in case or spaces. Spell them alike."
             )
-    present = [r for r in recordings if all(file.is_file() for file in r.files)]
+    present = [r for r in recordings if not any(map(why_unreadable, r.files))]
     hashes = {file: cache.file_hash(file) for file in {file for r in present for file in r.files}}
     for same in _sharing(present, lambda r: _content(r, hashes)):
         faults.append(
@@ -67,6 +68,7 @@ def _content(recording: Recording, hashes: Mapping[Path, str]) -> Hashable:
         tuple(hashes[file] for file in recording.files),
         recording.arena if is_video(recording.files[0]) else None,
         tuple(sorted(recording.reading.items())),
+        (recording.start_s or 0, recording.end_s),
     )
 
 

@@ -24,6 +24,8 @@ _NOT_FACTORS = (
     "point",
     "individual",
     "file_trial",
+    "start_s",
+    "end_s",
 )
 
 
@@ -46,6 +48,10 @@ def read_design(
         if name in factors
     }
     rates = table.numbers("fps") if "fps" in table else np.full(len(table.rows), np.nan)
+    starts_s, ends_s = (
+        table.seconds(name) if name in table else np.full(len(table.rows), np.nan)
+        for name in ("start_s", "end_s")
+    )
     recordings, found = [], _doubles(table)
     for row, fps in enumerate(rates):
         cells = {name: columns[name][row] for name in _NOT_FACTORS}
@@ -54,6 +60,7 @@ def read_design(
                 raise ValueError("`recording` and `file` must both be filled in.")
             if fps <= 0:
                 raise ValueError("`fps` must be above zero, or empty.")
+            start_s, end_s = _window(starts_s[row], ends_s[row])
             recordings.append(
                 Recording(
                     id=cells["recording"],
@@ -66,6 +73,8 @@ def read_design(
                     background=find_parts(path.parent, cells["background"])[0]
                     if cells["background"]
                     else None,
+                    start_s=start_s,
+                    end_s=end_s,
                 )
             )
         except ValueError as error:
@@ -102,6 +111,12 @@ def _reading(cells: Mapping[str, str]) -> dict[str, str | int]:
         "trial": int(cells["file_trial"] or 0),
     }
     return {key: value for key, value in chosen.items() if value}
+
+
+def _window(start_s: float, end_s: float) -> tuple[float | None, float | None]:
+    if start_s < 0 or end_s <= np.nan_to_num(start_s):
+        raise ValueError("`start_s` must be 0 or more, and `end_s` later. Correct them, or leave them empty.")
+    return None if np.isnan(start_s) else float(start_s), None if np.isnan(end_s) else float(end_s)
 
 
 def _gaps(cell: str) -> tuple[float, ...]:

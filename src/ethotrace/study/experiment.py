@@ -7,12 +7,14 @@ from typing import Any, Literal
 
 from ethotrace.assays.base import Experiment
 from ethotrace.errors import InputError
+from ethotrace.io.access import is_missing, why_unreadable
 from ethotrace.io.tracks import Reading, read_export
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Runner
 from ethotrace.model import Arena, Array, Recording, Track
 from ethotrace.model.names import listed
 from ethotrace.shape.model import ShapeModel
+from ethotrace.study import window
 from ethotrace.study.consistency import design_doubts, design_faults, label_doubts
 from ethotrace.study.folder import Study
 from ethotrace.study.screening import screen
@@ -70,6 +72,11 @@ def inspect(study: Study, runner: Runner, depth: Literal["open", "cached", "trac
                 footage = video.footage if video else footage_of(recording, study.cache)
                 View.of(footage.parts[0].video, recording.arena)
                 ends_s[name] = footage.duration_s
+                if (recording.start_s or 0) >= footage.duration_s:
+                    raise InputError(
+                        f"{recording.files[0]} ends at {footage.duration_s:g} s, before its `start_s`. Correct "
+                        "that in recordings.csv."
+                    )
             if not study.assay.needs_outlines and (video or name not in ends_s):
                 tracks[name], events[name], doubts = _screened(study, recording, video)
                 ends_s[name] = float(tracks[name].time_s[-1])
@@ -159,19 +166,31 @@ def _screened(
 ) -> tuple[Track, Mapping[str, Array], list[str]]:
     export = None if video else read_export(recording.files[0], reading_of(study, recording))
     track = export.track if export else video.track()  # type: ignore[union-attr]
+    track = window.cut(track, recording)
     screened = screen(track, recording.arena, export.unit if export else None, str(recording.files[0]))
     read = (
         [note.removeprefix(f"{recording.files[0]}: ").rstrip(".") for note in export.notes] if export else []
     )
-    return screened.track, export.events if export else {}, [*read, *screened.doubts]
+    events = {
+        kind: time_s[window.inside(time_s, recording.start_s, recording.end_s)]
+        for kind, time_s in (export.events if export else {}).items()
+    }
+    return window.from_start(screened.track, recording.start_s), events, [*read, *screened.doubts]
 
 
 def _unusable(study: Study, recording: Recording) -> str | None:
     first = recording.files[0]
-    if not first.parent.is_dir() and "*" not in str(first.parent):
+    if is_missing(first.parent) and "*" not in str(first.parent):
         return f"The folder {first.parent} does not exist. Move it back, or correct `file` in recordings.csv."
-    if not first.is_file():
+    if is_missing(first):
         return f"{first} does not exist. Correct the `file` column of recordings.csv."
+    if problem := next(filter(None, map(why_unreadable, recording.files)), None):
+        return problem
+    if study.assay.needs_outlines and (recording.start_s or recording.end_s):
+        return (
+            f"The {study.settings.assay} assay analyses whole videos. Empty `start_s` and `end_s` in "
+            "recordings.csv, and trim the video if a part must be left out."
+        )
     if not all(map(is_video, recording.files)):
         if len(recording.files) > 1:
             return f"The pattern of recording {recording.id} matches several files, and not only videos. Narrow it."

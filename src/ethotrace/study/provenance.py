@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from ethotrace.io.access import why_unreadable
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Runner
 from ethotrace.model.names import listed
@@ -52,7 +53,9 @@ def _hashes(study: Study, method: str, kind: Publication, runner: Runner) -> dic
     models = (method, "shape", "motifs") if kind is REPORT else ("shape",)  # validation fits its own
     own = [study.folder / "study.toml", study.folder / "recordings.csv", study.journal.path]
     paths = [
-        path for path in dict.fromkeys([*own, *map(study.model_path, models), *study.files]) if path.is_file()
+        path
+        for path in dict.fromkeys([*own, *map(study.model_path, models), *study.files])
+        if not why_unreadable(path)
     ]
     large = [path for path in paths if is_video(path) and path.stat().st_size > 1e8]
     runner.map("Reading video", study.cache.file_hash, [x for x in large if not study.cache.knows_hash(x)])

@@ -19,6 +19,7 @@ class Entry:
     rewritten: bool = (
         False  # the study gets the track as a plain table, since the source cannot be read as it is
     )
+    window_s: tuple[float | None, float | None] = (None, None)  # the trial's part of the track
 
 
 @dataclass
@@ -30,3 +31,4 @@ class Draft:
     spare_labels: dict[str, list[Label]] = field(default_factory=dict)  # to write out, for the user to import
     notes: list[str] = field(default_factory=list)  # what was proposed, and what could not be known
     problems: list[str] = field(default_factory=list)  # files that could not be read
+    scored: list[Path] = field(default_factory=list)  # scoring programs' projects, to import

@@ -1,10 +1,12 @@
 """A draft from loose videos and exports."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from ethotrace.errors import InputError
+from ethotrace.io.access import is_missing, why_unreadable
 from ethotrace.io.names import natural_order
 from ethotrace.io.tracks import SUFFIXES, Reading, count_trials, read_export
 from ethotrace.io.video import is_video
@@ -20,16 +22,28 @@ def gather(sources: Sequence[Path], study: Path) -> tuple[list[Path], list[Path]
     ours = {study.resolve() / name for name in _OURS}
     wanted, others = list[Path](), list[Path]()
     for source in sources:
-        if not source.exists():
+        if is_missing(source):
             raise InputError(f"{source} does not exist. Check the name and the folder.")
-        wanted += [source] if source.is_file() else []
+        if not _is_open_folder(source):
+            wanted.append(source)
+            continue
         for path in sorted(source.rglob("*"), key=lambda path: natural_order(str(path))):
             hidden = any(part.startswith((".", "~$")) for part in path.relative_to(source).parts)
-            if path.is_file() and not hidden and not ours & {path.resolve(), *path.resolve().parents}:
-                (wanted if is_video(path) or path.suffix.lower() in SUFFIXES else others).append(path)
+            if not (hidden or _is_open_folder(path) or ours & {path.resolve(), *path.resolve().parents}):
+                # A folder that is closed to us may hold recordings, so it is tried and reported.
+                tried = is_video(path) or path.suffix.lower() in SUFFIXES or os.path.isdir(path)  # noqa: PTH112
+                (wanted if tried else others).append(path)
     return list({path.resolve(): path for path in wanted}.values()), [
         x for x in others if x.name != "study.toml"
     ]
+
+
+def _is_open_folder(path: Path) -> bool:
+    try:
+        next(path.iterdir(), None)
+    except OSError:
+        return False
+    return True
 
 
 def from_files(
@@ -38,6 +52,9 @@ def from_files(
     draft, unmatched, by_words = Draft(), [], set[str]()
     videos = set[Path]()
     for path in runner.each("Reading", files):
+        if problem := why_unreadable(path):
+            draft.problems.append(f"Not added: {problem}")
+            continue
         named = read_name(path, pattern)
         unmatched += [] if named else [path.name]
         cells, source = named or ({}, path.absolute())

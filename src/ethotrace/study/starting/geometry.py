@@ -14,6 +14,7 @@ from ethotrace.model import Arena, Array, Circle, Track
 from ethotrace.paths.sites import meeting_place, wall_circle
 from ethotrace.study.screening import CM_PER_UNIT
 from ethotrace.study.starting.draft import Draft, Entry
+from ethotrace.study.window import inside
 from ethotrace.vision.footage import displayed
 
 CLEARANCE = 1.02  # the middle of a swimming body never quite reaches the wall
@@ -23,7 +24,8 @@ LIKELY_POOL_CM, LIKELY_SPEED_CM_S = (80, 220), (10, 45)
 
 def propose(draft: Draft, width_cm: float | None, *, pool: bool) -> None:
     """Fill in what the draft does not know, and say so. Only a `pool` has a goal and a time limit."""
-    tracks = [seen for entry in draft.entries if entry.track and len(seen := entry.track.observed()) > 1]
+    trials = [x.track[inside(x.track.time_s, *x.window_s)] for x in draft.entries if x.track]
+    tracks = [seen for trial in trials if len(seen := trial.observed()) > 1]
     if pool and draft.trial_limit_s is None and tracks:
         draft.trial_limit_s = _time_limit(tracks)
         if draft.trial_limit_s:
@@ -55,6 +57,8 @@ def propose(draft: Draft, width_cm: float | None, *, pool: bool) -> None:
             draft.arenas[name] = arena.model_copy(
                 update={"width_cm": width_cm or _real_width(draft, arena, tracks if pool else [])}
             )
+        elif width_cm and width_cm != arena.width_cm:
+            draft.notes.append(f"--width-cm was not used: the files make {name} {arena.width_cm:g} cm wide.")
 
 
 def _time_limit(tracks: Sequence[Track]) -> float | None:

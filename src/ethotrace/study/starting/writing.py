@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ethotrace.io.access import is_missing
 from ethotrace.io.labels import label_table
 from ethotrace.io.names import file_stems, find_parts
 from ethotrace.io.tables import write_table
@@ -87,7 +88,7 @@ def add_entries(folder: Path, draft: Draft, columns: Iterable[str]) -> list[str]
     for x in own.itertuples():
         parts = find_parts(folder, x.file)
         recording_of |= {(part.resolve(), x.file_trial): x.recording for part in parts}
-        lost |= {} if parts[0].exists() else {parts[0].name: x.recording}
+        lost |= {parts[0].name: x.recording} if is_missing(parts[0]) else {}
     taken, added, moved, known = set(own["recording"]), [], [], {}
     stems = file_stems([entry.name for entry in draft.entries])
     for entry in draft.entries:

@@ -1,0 +1,48 @@
+"""`start_s` and `end_s` in recordings.csv."""
+
+import pytest
+from commands import ethotrace, read
+
+POOL = """assay = "watermaze"
+trial_limit_s = 60
+[arenas.pool]
+shape = "circle"
+centre = [0, 0]
+radius = 100
+width_cm = 200
+goal = { centre = [0, 80], radius = 5 }
+"""
+
+
+def study_of(folder, *windows, settings=POOL, file="a.csv"):
+    """A swim of 10 cm/s for 15 s, which is lost from 8 s to 12 s."""
+    rows = (f"{n / 10},{'' if 80 <= n < 120 else n - 75},0\n" for n in range(151))
+    (folder / file).write_text("t,x,y\n" + "".join(rows))
+    (folder / "study.toml").write_text(settings)
+    design = (f"r{n},{file},{window}\n" for n, window in enumerate(windows))
+    (folder / "recordings.csv").write_text("recording,file,start_s,end_s\n" + "".join(design))
+    return folder
+
+
+def test_measures_count_from_the_start_and_times_stay_on_the_clock(tmp_path):
+    ethotrace("run", study_of(tmp_path, "2,7", ",0:00:04", "8,"), "--workers", 1)
+    measures = read(tmp_path / "results/measures.csv")
+    assert measures["duration_s"].tolist() == measures["latency_s"].tolist() == pytest.approx([5, 4, 7])
+    assert measures["path_length_cm"].tolist() == pytest.approx([50, 40, 30], rel=0.02)
+    assert measures["observed_s"].tolist() == pytest.approx([5, 4, 3])
+    spans = read(tmp_path / "results/strategies.csv").query("recording == 'r0'")
+    assert (spans["start_s"].min(), spans["end_s"].max()) == (2, 7)
+    ethotrace("run", study_of(tmp_path, "3,7"), "--workers", 1)
+    assert read(tmp_path / "results/strategies.csv")["start_s"].min() == 3
+
+
+@pytest.mark.parametrize(
+    ("window", "message"), [("7,2", "line 2: `start_s`"), ("soon,", "line 2: start_s"), ("20,", "0 samples")]
+)
+def test_a_window_that_cannot_be_right_is_named(tmp_path, window, message):
+    assert message in ethotrace("check", study_of(tmp_path, window), fails=True)
+
+
+def test_an_assay_that_cannot_apply_a_window_says_so(tmp_path):
+    study = study_of(tmp_path, "2,7", settings='assay = "emesis"', file="a.mp4")
+    assert "whole videos" in ethotrace("check", study, fails=True)
