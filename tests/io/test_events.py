@@ -184,6 +184,9 @@ def test_faults_in_a_boris_project_are_named(tmp_path):
             read_labels(project(tmp_path, r1=observation((1, "", code))))
     with pytest.raises(InputError, match="not a whole BORIS project"):
         read_labels(saved(tmp_path, '{"observations": {'))
+    odd = project(tmp_path, r1=observation((1, "", "Groom"))).read_text().replace("State event", "Other")
+    with pytest.raises(InputError, match="not a whole BORIS project"):
+        read_labels(saved(tmp_path, odd))
     with pytest.raises(InputError, match="is a date"):
         read_labels(saved(tmp_path, TABULAR.replace("5,a,Vomit,,POINT", "1700000000,a,Vomit,,POINT")))
 

@@ -19,6 +19,10 @@ from ethotrace.io.sheets import read_text
 from ethotrace.model import Label
 
 SUFFIX = ".boris"
+_IS_STATE = {
+    "state": True,
+    "point": False,
+}  # by the first word of a type, such as "State event with coding map"
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,10 @@ def read_project(path: Path, only: str | None = None) -> Project:
     """The events of every observation or, if one is called `only`, of that one."""
     try:
         project = json.loads(read_text(path))
-        is_state = {x["code"]: "state" in x["type"].casefold() for x in project["behaviors_conf"].values()}
+        is_state = {
+            x["code"]: _IS_STATE[x["type"].casefold().partition(" ")[0]]
+            for x in project["behaviors_conf"].values()
+        }
         scored = {name: x for name, x in project["observations"].items() if x["events"]}
         if only in project["observations"]:
             scored = {only: project["observations"][only]}
