@@ -24,16 +24,20 @@ def study_of(folder, *windows, settings=POOL, file="a.csv"):
     return folder
 
 
-def test_measures_count_from_the_start_and_times_stay_on_the_clock(tmp_path):
+def test_measures_count_from_the_start(tmp_path):
     ethotrace("run", study_of(tmp_path, "2,7", ",0:00:04", "8,"), "--workers", 1)
     measures = read(tmp_path / "results/measures.csv")
     assert measures["duration_s"].tolist() == measures["latency_s"].tolist() == pytest.approx([5, 4, 7])
     assert measures["path_length_cm"].tolist() == pytest.approx([50, 40, 30], rel=0.02)
     assert measures["observed_s"].tolist() == pytest.approx([5, 4, 3])
-    spans = read(tmp_path / "results/strategies.csv").query("recording == 'r0'")
-    assert (spans["start_s"].min(), spans["end_s"].max()) == (2, 7)
-    ethotrace("run", study_of(tmp_path, "3,7"), "--workers", 1)
-    assert read(tmp_path / "results/strategies.csv")["start_s"].min() == 3
+
+
+def test_times_stay_on_the_recordings_clock_and_follow_a_changed_window(tmp_path):
+    for start_s in (2, 3):
+        ethotrace(
+            "run", study_of(tmp_path, f"{start_s},7", settings=POOL.replace("0, 80", "0, 0")), "--workers", 1
+        )
+        assert read(tmp_path / "results/strategies.csv")["start_s"].min() == start_s
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ app = typer.Typer(
 labels = typer.Typer(help="Bring labels into a study, or take them out.", no_args_is_help=True)
 app.add_typer(labels, name="labels")
 
+# `readable=False` below leaves a file that cannot be opened to its reader, whose message gives a remedy.
 Study = Annotated[Path, typer.Argument(metavar="STUDY", help="The study folder.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 Method = Annotated[str, typer.Option(help="default, or a published method: roda or huang.")]
@@ -69,7 +70,9 @@ def init(
     study: Study,
     sources: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE_OR_DIR...", help="Videos, exports, or an Rtrack or RODA project."),
+        typer.Argument(
+            metavar="FILE_OR_DIR...", readable=False, help="Videos, exports, or an Rtrack or RODA project."
+        ),
     ],
     assay: Annotated[str, typer.Option(help=f"One of {', '.join(ASSAYS)}.")],
     pattern: Annotated[
@@ -162,7 +165,7 @@ def validate(
 
 @app.command()
 def convert(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Any tracker's export.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", readable=False, help="Any tracker's export.")],
     output: Output,
     fps: Annotated[float | None, typer.Option(help="The frame rate, for a file that counts frames.")] = None,
     point: Annotated[str | None, typer.Option(help="Which body part. By default, the centre.")] = None,
@@ -238,7 +241,10 @@ def emesis(
 @app.command()
 def compare(
     table: Annotated[
-        Path, typer.Argument(metavar="TABLE.csv", help="Measures, with the animal and perhaps day and trial.")
+        Path,
+        typer.Argument(
+            metavar="TABLE.csv", readable=False, help="Measures, with the animal and perhaps day and trial."
+        ),
     ],
     by: Annotated[str, typer.Option(metavar="COLUMN", help="The column that names the groups.")],
     output: Output,
@@ -298,7 +304,11 @@ def import_labels(
     study: Study,
     file: Annotated[
         Path,
-        typer.Argument(metavar="FILE", help="A plain table, or an export from BORIS or The Observer XT."),
+        typer.Argument(
+            metavar="FILE",
+            readable=False,
+            help="A plain table, a BORIS project, or an export from BORIS or The Observer XT.",
+        ),
     ],
     recording: Annotated[
         str | None, typer.Option(help="Whose labels they are, if the file does not say.")
