@@ -3,6 +3,7 @@ import pytest
 from scipy.special import softmax
 from sklearn.ensemble import HistGradientBoostingClassifier
 
+from ethotrace.errors import InputError
 from ethotrace.learn.choosing import most_useful
 from ethotrace.learn.correction import fit_correction
 from ethotrace.learn.forest import Forest, Recipe, fit_forest
@@ -23,6 +24,22 @@ def test_the_stored_forest_answers_as_scikit_learn_does(classes, monkeypatch):
     assert softmax(forest.scores(fresh), axis=1)[:, classes] == pytest.approx(
         boosters[0].predict_proba(fresh), abs=1e-5
     )
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda own: delattr(own, "_predictors"),
+        lambda own: setattr(own, "decision_function", lambda x: x[:, :3]),
+    ],
+)
+def test_trees_that_scikit_learn_keeps_another_way_are_refused(change, monkeypatch):
+    fit = HistGradientBoostingClassifier.fit
+    monkeypatch.setattr(
+        HistGradientBoostingClassifier, "fit", lambda own, *data: change(fit(own, *data)) or own
+    )
+    with pytest.raises(InputError, match="cannot read the trees"):
+        fit_forest(POINTS, np.eye(3, dtype=bool)[POINTS[:, :3].argmax(axis=1)], np.ones(400), 0, Recipe(5, 3))
 
 
 def test_a_mean_of_forests_gives_the_mean_of_their_scores():

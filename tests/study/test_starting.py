@@ -1,7 +1,10 @@
 """`init` and `check`, as a user runs them."""
 
 import shutil
+import subprocess
+import sys
 import tomllib
+from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
@@ -12,6 +15,7 @@ from stored import copy_of
 
 from ethotrace.io.tracks import read_track
 from ethotrace.simulate.swim import simulate_swim
+from ethotrace.study.experiment import path_of
 from ethotrace.study.folder import Study
 
 PATTERN = ("--pattern", "{group}_{animal}_d{day}_t{trial}")
@@ -193,12 +197,49 @@ def test_an_rtrack_project_with_a_probe_a_moved_goal_and_milliseconds(exports, t
     assert measures["duration_s"][1] == pytest.approx(read(exports / "sham_00_d1_t2.csv")["time"].max())
 
 
+def rtrack_project(folder, keys, track, bounds=",", layout="raw.csv"):
+    (folder / "A.txt").write_text(f"arena.bounds = circle 0 0 95\ngoal = circle 0 80 5\n{keys}")
+    (folder / "swim.csv").write_text(track)
+    (folder / "Experiment.csv").write_text(
+        "_TrackID,_TargetID,_Arena,_TrackFile,_TrackFileFormat,_PathStart,_PathEnd\n"
+        f"T1,7,A.txt,swim.csv,{layout},{bounds}\n"
+    )
+    return "init", folder / "s", folder / "Experiment.csv", "--assay", "watermaze"
+
+
+@pytest.mark.parametrize(
+    ("unit", "ticks", "header"),
+    [
+        ("s", 1, "Time,X,Y\n"),
+        ("25", 25, "Time,X,Y\n"),
+        ("1/60", 1 / 60, "Time,X,Y\n"),
+        ("ms", 1000, "Time (ms),X,Y\n"),
+        ("ms", 1000, ""),
+    ],
+)
+def test_rtracks_bounds_diameter_and_units_apply(tmp_path, unit, ticks, header):
+    track = header + "".join(f"{n / 10 * ticks},{n - 50},0\n" for n in range(100))
+    keys, layout = f"time.units = {unit}\narena.diameter = 120", "raw.csv" if header else "raw.nh.csv"
+    ethotrace(*rtrack_project(tmp_path, keys, track, f"{2 * ticks},{7 * ticks}", layout))
+    study = Study.open(tmp_path / "s")
+    (recording,) = study.recordings
+    assert (recording.start_s, recording.end_s, recording.arena.width_cm) == (2, 7, 120)
+    np.testing.assert_allclose(path_of(study, recording)[0].time_s, np.arange(20, 71) / 10)
+
+
+@pytest.mark.parametrize("keys", ["time.units = 0", "time.units = frames", "arena.diameter = 1.2"])
+def test_an_rtrack_value_that_cannot_be_right_is_named(tmp_path, keys):
+    assert keys.split()[0] in ethotrace(*rtrack_project(tmp_path, keys, "t,x,y\n0,1,1\n"), fails=True)
+
+
 def test_the_real_rtrack_sheet(data, tmp_path):
     ethotrace("init", tmp_path / "s", data / "formats/written/rtrack/Experiment.xlsx", "--assay", "watermaze")
     assert "Checked 6 recordings: 0 problems" in ethotrace("check", tmp_path / "s")
 
 
 def test_the_roda_project_gives_the_tracks_and_labels_of_the_study(data, tmp_path):
+    if not find_spec("matio"):
+        pytest.skip("mat-io is not installed")
     ethotrace("init", tmp_path / "s", data / "roda-project", "--assay", "watermaze")
     ours, theirs = Study.open(tmp_path / "s"), Study.open(data / "epfl")
     assert ours.settings.arenas == theirs.settings.arenas
@@ -208,6 +249,22 @@ def test_the_roda_project_gives_the_tracks_and_labels_of_the_study(data, tmp_pat
     scored = pd.concat(map(read, (data / "epfl/scored").iterdir()))
     labels = [(x.recording, round(x.start_s, 3), round(x.end_s, 3), x.label) for x in ours.journal.labels()]
     assert sorted(labels) == sorted(scored.itertuples(index=False, name=None))
+
+
+def test_a_roda_project_without_its_library_says_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matio", None)
+    (tmp_path / "my_trajectories.mat").touch()
+    assert '".[roda]"' in ethotrace("init", tmp_path / "s", tmp_path, "--assay", "watermaze", fails=True)
+
+
+def test_reading_a_roda_project_leaves_the_options_of_pandas_alone(tmp_path):
+    (tmp_path / "my_trajectories.mat").touch()
+    program = """import contextlib, ethotrace, pandas
+pandas.set_option("future.infer_string", False)
+with contextlib.suppress(ethotrace.InputError):
+    ethotrace.init("s", ".", assay="watermaze")
+assert not pandas.get_option("future.infer_string")"""
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
 
 
 def test_a_pattern_given_later_fills_only_the_empty_cells(exports, tmp_path):

@@ -1,5 +1,6 @@
 """What format 1 saved still opens and means the same; what a later format saves is refused."""
 
+import hashlib
 import json
 
 import numpy as np
@@ -9,8 +10,10 @@ from commands import edit, ethotrace, read
 from stored import FORMAT_1, copy_of
 
 from ethotrace.io import bundles
+from ethotrace.io.atomic import sha256_of
 from ethotrace.model import Bundle
 
+LIST_SHA256 = "42b3eb4c3bfdc7a47f6db547dd9a163359043e37d8fdc23de6a8966195d014c5"
 MODELS = [
     ("watermaze", "default"),
     ("watermaze", "roda"),
@@ -19,6 +22,15 @@ MODELS = [
     ("motifs", "default"),
     ("classes", "default"),
 ]
+
+
+def test_the_studies_are_those_that_the_first_release_saved():
+    """If this fails, restore the files. The list of their hashes never changes."""
+    listed = FORMAT_1.with_suffix(".sha256").read_text(encoding="utf-8")
+    assert hashlib.sha256(listed.encode()).hexdigest() == LIST_SHA256
+    pinned = {name: digest for digest, name in (line.split() for line in listed.splitlines())}
+    files = [path for path in FORMAT_1.glob("*/**/*") if path.is_file() and path.parent.name != "expected"]
+    assert {path.relative_to(FORMAT_1).as_posix(): sha256_of(path) for path in files} == pinned
 
 
 @pytest.mark.parametrize("name", ["watermaze", "emesis", "motifs", "classes"])

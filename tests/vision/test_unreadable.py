@@ -37,7 +37,7 @@ def test_a_forbidden_video_costs_only_its_own_recording(tmp_path, monkeypatch, m
             ethotrace("check", study, fails=True),
             ethotrace("run", study, "--workers", 1, fails=True),
         ):
-            assert "a.mp4 cannot be read: Permission denied. Get permission" in said
+            assert "a.mp4 cannot be opened (Permission denied). Get permission" in said
         measures = read(study / "results" / "measures.csv").set_index("recording")
         assert measures["observed_s"].dropna().to_dict() == {"b": 3}
         assert "out of date" not in ethotrace("check", study, fails=True)

@@ -1,12 +1,15 @@
 """Boosted trees, fitted by scikit-learn and kept as plain arrays, which open in any later release."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from importlib.metadata import version
 from typing import NamedTuple
 
 import numpy as np
 
 from ethotrace.compiled import compiled
+from ethotrace.errors import InputError
 from ethotrace.model import Array
 
 
@@ -56,6 +59,7 @@ class Recipe(NamedTuple):
 
 
 NEVER = -30.0  # the score of a class that has no examples
+CHECKED_SAMPLES = 200  # on which a stored forest is compared with the fitted one
 
 
 def fit_forest(features: Array, allowed: Array, weights: Array, seed: int, recipe: Recipe) -> Forest:
@@ -65,23 +69,44 @@ def fit_forest(features: Array, allowed: Array, weights: Array, seed: int, recip
     rows, classes = np.nonzero(allowed)
     present = np.unique(classes)
     prior = np.where(allowed.any(axis=0), 0.0, NEVER)
-    trees, voted = [np.zeros(1, _NODE)], [0]
-    trees[0]["is_leaf"] = 1
-    if len(present) > 1:
-        booster = HistGradientBoostingClassifier(
-            max_iter=recipe.rounds,
-            max_depth=recipe.depth,
-            max_features=recipe.features,
-            max_bins=recipe.bins,
-            min_samples_leaf=int(np.clip(len(rows) // 40, 2, 20)),
-            l2_regularization=1,
-            early_stopping=False,
-            random_state=seed,
-        ).fit(features[rows], classes, (weights / allowed.sum(axis=1))[rows])
-        scored = present[-booster.n_trees_per_iteration_ :]  # of two classes, only the second gets a score
+    if len(present) < 2:
+        leaf = np.zeros(1, _NODE)
+        leaf["is_leaf"] = 1
+        return _forest_of([leaf], [0], prior)
+    booster = HistGradientBoostingClassifier(
+        max_iter=recipe.rounds,
+        max_depth=recipe.depth,
+        max_features=recipe.features,
+        max_bins=recipe.bins,
+        min_samples_leaf=int(np.clip(len(rows) // 40, 2, 20)),
+        l2_regularization=1,
+        early_stopping=False,
+        random_state=seed,
+    ).fit(features[rows], classes, (weights / allowed.sum(axis=1))[rows])
+    scored = present[-booster.n_trees_per_iteration_ :]  # of two classes, only the second gets a score
+    # scikit-learn has no public way to read these trees, so the copy must prove that it answers as they do.
+    sample = features[:: len(features) // CHECKED_SAMPLES + 1]
+    with suppress(AttributeError, KeyError, ValueError, IndexError, TypeError):
         prior[scored] = booster._baseline_prediction[0]
         trees = [tree.nodes for trees in booster._predictors for tree in trees]
-        voted = list(scored) * booster.n_iter_
+        forest = _forest_of(trees, list(scored) * booster.n_iter_, prior)
+        theirs = booster.decision_function(sample).reshape(len(sample), -1)
+        # A threshold is stored in single precision, which can send a rare sample the other way.
+        if np.median(np.abs(forest.scores(sample)[:, scored] - theirs).max(axis=1)) < 1e-3:
+            return forest
+    raise InputError(
+        f"This ethotrace cannot read the trees that scikit-learn {version('scikit-learn')} fits. Upgrade "
+        "ethotrace, or install scikit-learn 1.9."
+    )
+
+
+_NODE = np.dtype(
+    [(name, int) for name in ("is_leaf", "feature_idx", "value", "num_threshold", "left", "right")]
+)
+
+
+def _forest_of(trees: Sequence[Array], voted: Sequence[int], prior: Array) -> Forest:
+    """From scikit-learn's table of nodes for each tree."""
     nodes = np.concatenate(trees)
     leaf = nodes["is_leaf"] > 0
     return Forest(
@@ -92,11 +117,6 @@ def fit_forest(features: Array, allowed: Array, weights: Array, seed: int, recip
         np.array(voted, np.int16),
         prior,
     )
-
-
-_NODE = np.dtype(
-    [(name, int) for name in ("is_leaf", "feature_idx", "value", "num_threshold", "left", "right")]
-)
 
 
 @compiled()

@@ -68,6 +68,7 @@ def _content(recording: Recording, hashes: Mapping[Path, str]) -> Hashable:
         tuple(hashes[file] for file in recording.files),
         recording.arena if is_video(recording.files[0]) else None,
         tuple(sorted(recording.reading.items())),
+        (recording.start_s or 0, recording.end_s),
     )
 
 

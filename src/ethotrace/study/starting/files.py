@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ethotrace.errors import InputError
-from ethotrace.io.access import is_missing
+from ethotrace.io.access import is_missing, why_unreadable
 from ethotrace.io.names import natural_order
 from ethotrace.io.tracks import SUFFIXES, Reading, count_trials, read_export
 from ethotrace.io.video import SUFFIXES as VIDEO_SUFFIXES
@@ -67,6 +67,9 @@ def from_files(
     draft, unmatched, by_words = Draft(), [], set[str]()
     videos = set[Path]()
     for path in runner.each("Reading", files):
+        if problem := why_unreadable(path):
+            draft.problems.append(f"Not added: {problem}")
+            continue
         named = read_name(path, pattern)
         unmatched += [] if named else [path.name]
         cells, source = named or ({}, path.absolute())

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ethotrace.errors import InputError
 from ethotrace.io.tables import read_table
@@ -64,8 +65,16 @@ def from_roda(trajectories: Path, project: Path) -> Draft:
 
 
 def _load(path: Path) -> Any:
-    from matio import load_from_mat
-
+    try:
+        # Importing it changes an option of pandas for the whole program, which this puts back.
+        with pd.option_context("future.infer_string", pd.get_option("future.infer_string")):
+            from matio import load_from_mat
+    except ImportError:
+        raise InputError(
+            f"{path} is a RODA project, and reading one needs the library mat-io. Install it with "
+            '`pip install ".[roda]"` in the folder of ethotrace, which on this computer needs a C compiler; or '
+            "make the study with Python 3.13, after which any Python opens it."
+        ) from None
     try:
         (value,) = load_from_mat(str(path)).values()
     except Exception as error:  # the library raises many kinds
