@@ -13,28 +13,28 @@ from fit_emesis import WARPS, fit, tracked
 from harness import main
 
 from ethotrace.assays.emesis.candidates import find_candidates
+from ethotrace.assays.emesis.classifier import Classifier
 from ethotrace.assays.emesis.detection import detect
 from ethotrace.assays.emesis.episode import Episode
 from ethotrace.assays.emesis.huang import Huang
-from ethotrace.assays.emesis.judge import Judge
 from ethotrace.assays.emesis.matching import match
 from ethotrace.assays.emesis.settings import Detection
 from ethotrace.jobs import Runner
 from ethotrace.vision.footage import Footage
 
-JUDGE = Judge.built_in()
+JUDGE = Classifier.built_in()
 UNSEEN_SEEDS = range(1000, 1024)
 
 
 def unseen(data: Path, work: Path, videos, mice):
-    """Each video's episodes, by a judge that was fitted like the built-in one, but without that mouse."""
+    """Each video's episodes, by a classifier that was fitted like the built-in one, but without that mouse."""
     judges = {mouse: fit(data, work, [x for x in WARPS if x != mouse]) for mouse in set(mice)}
-    return [default([video], judge=judges[mouse])[0] for video, mouse in zip(videos, mice, strict=True)]
+    return [default([video], classifier=judges[mouse])[0] for video, mouse in zip(videos, mice, strict=True)]
 
 
-def default(videos, threshold=0.5, judge=JUDGE):
+def default(videos, threshold=0.5, classifier=JUDGE):
     return [
-        detect(x, judge, Detection(threshold=threshold))[0]
+        detect(x, classifier, Detection(threshold=threshold))[0]
         for x in find_candidates(videos, JUDGE.band, Runner())
     ]
 

@@ -1,4 +1,4 @@
-"""Rebuild the built-in emesis judge from simulated episodes: in simulated cages, and warped into video of mice."""
+"""Rebuild the built-in emesis classifier from simulated episodes: in simulated cages, and warped into video of mice."""
 
 import json
 from collections.abc import Sequence
@@ -13,8 +13,8 @@ from harness import main
 
 from ethotrace.assays import emesis
 from ethotrace.assays.emesis.candidates import Candidates, find_candidates
-from ethotrace.assays.emesis.judge import Judge
-from ethotrace.assays.emesis.traits import TRAITS
+from ethotrace.assays.emesis.classifier import Classifier
+from ethotrace.assays.emesis.features import FEATURES
 from ethotrace.jobs import Cache, Runner
 from ethotrace.model import Recording
 from ethotrace.simulate.shrew import Event
@@ -46,7 +46,7 @@ def _warp(work: Path, source, seed: int) -> tuple[Path, list[Event]]:
     return warping.record_drawn(source, work / f"drawn-{seed}.mp4", seed)
 
 
-def fit(data: Path, work: Path, mice: Sequence[str]) -> Judge:
+def fit(data: Path, work: Path, mice: Sequence[str]) -> Classifier:
     made = cages.record_all(work, CAGES, minutes=3, share=0.2)
     for mouse in mice:
         made += Runner().map(
@@ -56,18 +56,18 @@ def fit(data: Path, work: Path, mice: Sequence[str]) -> Judge:
     retching, weights = np.hstack(
         [verdicts(bouts, made[n][1], warped=n >= len(CAGES)) for n, bouts in enumerate(found)]
     )
-    traits, retching = np.concatenate([bouts.traits for bouts in found])[weights], retching[weights]
-    directed = traits * np.array(list(TRAITS.values()))
+    features, retching = np.concatenate([bouts.features for bouts in found])[weights], retching[weights]
+    directed = features * np.array(list(FEATURES.values()))
     # The knots follow the retching bouts, and reach out to where the others lie.
     knots = np.quantile(directed[retching], [0.01, 0.04, 0.12, 0.3, 0.7], axis=0)
     beyond = knots[0] - np.maximum(directed.std(axis=0), 0.02) * np.array([[2], [0.7]])
-    blank = Judge(BAND, np.vstack([beyond, knots]).T, np.zeros((len(TRAITS), 6)), 0)
-    judge = blank.refit(traits, retching.astype(float), np.ones(len(traits)), freedom=1)
-    return replace(judge, bias=judge.bias - np.log(CAUTION))
+    blank = Classifier(BAND, np.vstack([beyond, knots]).T, np.zeros((len(FEATURES), 6)), 0)
+    classifier = blank.refit(features, retching.astype(float), np.ones(len(features)), prior_sd=1)
+    return replace(classifier, bias=classifier.bias - np.log(CAUTION))
 
 
 def rebuild(data: Path, work: Path) -> None:
-    bundle = fit(data, work, list(WARPS)).bundle()
+    bundle = fit(data, work, list(WARPS)).to_bundle()
     stored = {**bundle.facts, **{name: array.round(4).tolist() for name, array in bundle.arrays.items()}}
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(value)}" for name, value in stored.items())
     Path(emesis.__file__).with_name("built_in.json").write_text(f"{{\n{lines}\n}}\n")

@@ -16,7 +16,7 @@ def rebuild(data: Path, work: Path) -> None:
     experiment = epfl.experiment(epfl.labelled_copy(data, work / "epfl-labelled"))
     model = fit(None, class_names(experiment), 0, examples_of(experiment, swims_of(experiment)))
     target = Path(default.__file__).with_name("built_in.npz")
-    write_bundle(target, replace(model, own_labels=0).bundle())
+    write_bundle(target, replace(model, own_labels=0).to_bundle())
     print(
         f"{model.forest_labels} labels, {len(model.forest.roots)} trees, {target.stat().st_size / 1000:.0f} kB"
     )

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ethotrace.io.labels import read_scoring
-from ethotrace.io.tracks import Reading, read_track
+from ethotrace.io.labels import read_labels
+from ethotrace.io.tracks import ReadOptions, read_track
 
 SAMPLES, EVENTS = 15_000, 1_000  # ten minutes at 25 Hz
 TRACKS = {
@@ -58,5 +58,5 @@ if __name__ == "__main__":
     print("| Format | Usual size (s) | Ten times (s) | Ratio |\n|---|---|---|---|")
     for name in TRACKS:
         texts = (track_text(name, count) for count in (SAMPLES, 10 * SAMPLES))
-        show(name, *(seconds(lambda path: read_track(path, Reading(fps=25)), text) for text in texts))
-    show("BORIS", *(seconds(read_scoring, events_text(count)) for count in (EVENTS, 10 * EVENTS)))
+        show(name, *(seconds(lambda path: read_track(path, ReadOptions(fps=25)), text) for text in texts))
+    show("BORIS", *(seconds(read_labels, events_text(count)) for count in (EVENTS, 10 * EVENTS)))

@@ -5,9 +5,9 @@ import pytest
 from filming import act
 
 from ethotrace.assays.emesis.candidates import Candidates, bouts_in
+from ethotrace.assays.emesis.classifier import Classifier
 from ethotrace.assays.emesis.detection import detect
 from ethotrace.assays.emesis.episode import Episode, amplitude
-from ethotrace.assays.emesis.judge import Judge
 from ethotrace.assays.emesis.matching import match
 from ethotrace.assays.emesis.settings import Detection
 from ethotrace.model import Outlines
@@ -21,7 +21,7 @@ def found(outlines, band=(3.5, 8.0)):
         outlines.time_s, outlines.centre, outlines.points + noise, outlines.shading, outlines.quality
     )
     bouts = Candidates.join([bouts_in(noisy, float(np.median(np.diff(outlines.time_s))), band)])
-    return detect(bouts, Judge.built_in().at(band), Detection())
+    return detect(bouts, Classifier.built_in().at(band), Detection())
 
 
 def pairs(take, detected):

@@ -48,4 +48,6 @@ def test_three_in_a_row_must_lie_within_the_band(model, sizes, retches):
 
 
 def test_a_stored_model_detects_the_same(model):
-    assert Huang.unbundle(model.bundle()).detect(retching([0.08] * 4)) == model.detect(retching([0.08] * 4))
+    assert Huang.from_bundle(model.to_bundle()).detect(retching([0.08] * 4)) == model.detect(
+        retching([0.08] * 4)
+    )

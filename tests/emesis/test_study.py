@@ -11,9 +11,9 @@ from encoding import encode
 from filming import act, follow
 
 from ethotrace.assays.emesis import candidates
-from ethotrace.assays.emesis.judge import Judge
+from ethotrace.assays.emesis.classifier import Classifier
 from ethotrace.jobs import Runner
-from ethotrace.model import Label
+from ethotrace.model import Span
 from ethotrace.shape.anatomy import ANATOMY
 from ethotrace.study.folder import Study
 from ethotrace.vision import pipeline
@@ -160,7 +160,9 @@ def test_validation_never_trains_on_the_animal_that_it_judges(study, truth, monk
 
     seen, adapt = [], training.adapt
     monkeypatch.setattr(
-        training, "adapt", lambda judge, own: seen.append([x.animal for x in own]) or adapt(judge, own)
+        training,
+        "adapt",
+        lambda classifier, own: seen.append([x.animal for x in own]) or adapt(classifier, own),
     )
     label(study, truth)
     ethotrace("validate", study, *ONE)
@@ -175,7 +177,7 @@ def test_an_episode_across_a_chunk_or_a_file_counts_once(takes, tmp_path, monkey
     for chunks in (1, 99):
         monkeypatch.setattr(candidates, "CHUNKS_A_TASK", chunks)
         (bouts,) = candidates.find_candidates([video], (3.5, 8.0), Runner(1))
-        found[chunks] = [x.retches_s for x in Judge.built_in().readings(bouts) if x.confidence > 0.5]
+        found[chunks] = [x.retches_s for x in Classifier.built_in().best_bouts(bouts) if x.confidence > 0.5]
     assert np.concatenate(found[1]) == pytest.approx(np.concatenate(found[99]), abs=1e-3)
     assert found[1][0] == pytest.approx(take.episodes[0].retches_s, abs=0.04)
 
@@ -243,7 +245,7 @@ def test_a_label_after_the_end_is_named_by_check(study):
 
 
 def test_confirmations_in_the_app_neither_make_nor_hide_a_test_of_recall(study, truth):
-    confirmed = [Label(name, start_s + 0.01, end_s, "emesis", "me") for name, start_s, end_s, _ in truth]
+    confirmed = [Span(name, start_s + 0.01, end_s, "emesis", "me") for name, start_s, end_s, _ in truth]
     label(study, [truth[0], ("110", 20.5, 21.5, "emesis")])  # the second is where nothing happens
     Study.open(study).journal.change("from-the-app", confirmed, [])
     assert "found 1 of 2 scored episodes" in ethotrace("validate", study, *ONE)

@@ -16,7 +16,7 @@ def tally(starts_h, observed_h, injection="0", retches=5):
         Episode(h * HOUR, h * HOUR + 1, tuple(h * HOUR + 0.2 * np.arange(retches)), 0.05, 1) for h in starts_h
     ]
     recording = Recording("r", (), {"Injection (s)": injection})
-    return Tally.of(recording, episodes, Intervals.union(HOUR * np.array(observed_h)), acute_s=24 * HOUR)
+    return Tally.of(recording, episodes, Intervals.of(HOUR * np.array(observed_h)), acute_s=24 * HOUR)
 
 
 def test_rates_divide_by_the_time_observed_after_the_injection():

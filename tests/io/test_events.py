@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from ethotrace.errors import InputError
 from ethotrace.io.boris import aggregated_table
-from ethotrace.io.labels import read_scoring
+from ethotrace.io.labels import read_labels
 from ethotrace.io.tables import write_table
-from ethotrace.model import Label
+from ethotrace.model import Span
 from ethotrace.simulate.studies import write_watermaze_study
 
-EXPECTED = [Label("r1", 1.5, 4, "vomit"), Label("r1", 2, 6.25, "groom"), Label("r1", 5, 5, "vomit")]
+EXPECTED = [Span("r1", 1.5, 4, "vomit"), Span("r1", 2, 6.25, "groom"), Span("r1", 5, 5, "vomit")]
 TABULAR = (
     "Observation id,r1\n\nTime offset (s),0\nTime,Subject,Behavior,Modifier 1,Status\n"
     "1.5,a,Vomit,,START\n2,a,Groom,face,START\n4,a,Vomit,,STOP\n5,a,Vomit,,POINT\n6.25,a,Groom,face,STOP\n"
@@ -44,8 +44,8 @@ FILES = {
 }
 
 
-def read_labels(*arguments):
-    return read_scoring(*arguments).placed
+def placed_labels(*arguments):
+    return read_labels(*arguments).placed
 
 
 def saved(folder, text):
@@ -55,7 +55,7 @@ def saved(folder, text):
 
 @pytest.mark.parametrize("name", FILES)
 def test_each_layout_gives_the_same_labels(tmp_path, name):
-    assert [label for _, label in read_labels(saved(tmp_path, FILES[name]))] == EXPECTED
+    assert [label for _, label in placed_labels(saved(tmp_path, FILES[name]))] == EXPECTED
 
 
 @pytest.mark.parametrize(
@@ -70,13 +70,13 @@ def test_each_layout_gives_the_same_labels(tmp_path, name):
 )
 def test_a_doubt_is_put_to_the_user(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
-        read_labels(saved(tmp_path, text), "r1")
+        placed_labels(saved(tmp_path, text), "r1")
 
 
 def test_several_subjects_are_noted_and_one_can_be_chosen(tmp_path):
     path = saved(tmp_path, TABULAR.replace("a,Groom", "b,Groom"))
-    assert "events of a, b" in read_scoring(path).notes[0]
-    chosen = read_scoring(path, subject="b")
+    assert "events of a, b" in read_labels(path).notes[0]
+    chosen = read_labels(path, subject="b")
     assert ([label for _, label in chosen.placed], chosen.notes) == ([EXPECTED[1]], [])
 
 
@@ -99,9 +99,9 @@ def test_labels_go_into_a_study_and_out_for_boris(tmp_path):
 @given(st.lists(st.tuples(st.integers(0, 10**8), st.integers(0, 10**4)), min_size=1, max_size=5))
 def test_the_boris_layout_reads_back(tmp_path_factory, spans):
     path = tmp_path_factory.getbasetemp() / "boris.csv"
-    labels = [Label("026", ms / 1000, (ms + more) / 1000, "a+b", "Zoé", (ms / 1000,)) for ms, more in spans]
+    labels = [Span("026", ms / 1000, (ms + more) / 1000, "a+b", "Zoé", (ms / 1000,)) for ms, more in spans]
     write_table(path, aggregated_table(labels))
-    assert [label for _, label in read_labels(path)] == labels
+    assert [label for _, label in placed_labels(path)] == labels
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -110,7 +110,7 @@ def test_garbled_input_gives_labels_or_our_own_error(tmp_path_factory, name, pla
     text = FILES[name]
     path = saved(tmp_path_factory.getbasetemp(), text[:place] + junk + ("" if cut else text[place:]))
     try:
-        sound = all(0 <= label.start_s <= label.end_s for _, label in read_labels(path))
+        sound = all(0 <= label.start_s <= label.end_s for _, label in placed_labels(path))
     except InputError as error:
         sound = str(path) in str(error)
     assert sound
@@ -118,12 +118,13 @@ def test_garbled_input_gives_labels_or_our_own_error(tmp_path_factory, name, pla
 
 def test_real_exports_read(data):
     text, book = (
-        [x for _, x in read_labels(data / f"formats/boris/events_tabular.{kind}")] for kind in ("csv", "xlsx")
+        [x for _, x in placed_labels(data / f"formats/boris/events_tabular.{kind}")]
+        for kind in ("csv", "xlsx")
     )
     assert text == book
     assert (len(text), text[0].start_s, text[0].end_s) == (4, 3.3, 7.75)
-    assert len(read_labels(data / "formats/boris/aggregated_events.tsv")) == 18
-    assert [x.end_s for _, x in read_labels(data / "formats/written/observer-xt.csv")] == [
+    assert len(placed_labels(data / "formats/boris/aggregated_events.tsv")) == 18
+    assert [x.end_s for _, x in placed_labels(data / "formats/written/observer-xt.csv")] == [
         70.5,
         95.5,
         132.933,
@@ -143,7 +144,7 @@ def test_real_exports_read(data):
 def test_the_finest_of_the_observers_times_is_taken(tmp_path, names, cells, expected):
     header = "".join(f"Time_Relative_{name}," for name in names.split(","))
     path = saved(tmp_path, f"{header}Observation,Behavior,Event_Type\n{cells},r1,Vomit,Point\n")
-    assert read_labels(path)[0][1].start_s == expected
+    assert placed_labels(path)[0][1].start_s == expected
 
 
 def project(folder, **observations):
@@ -168,27 +169,27 @@ def test_a_boris_project_gives_states_and_points_on_the_videos_clock(tmp_path):
         media_info={"length": {"a": 60, "b": 60}, "media_creation_time": {"a": 1.7e9, "b": 1.7e9 + 9000}},
     )
     path = project(tmp_path, r1=observation(*turns, offset=10), r2=dated, r3=observation())
-    assert {label for _, label in read_labels(path)} == {
-        Label("r1", 1, 3, "groom"),
-        Label("r1", 2, 5, "groom"),
-        Label("r1", 4, 4, "jump"),
-        Label("r2", 3.5, 3.5, "jump"),
-        Label("r2", 65, 65, "jump"),
+    assert {label for _, label in placed_labels(path)} == {
+        Span("r1", 1, 3, "groom"),
+        Span("r1", 2, 5, "groom"),
+        Span("r1", 4, 4, "jump"),
+        Span("r2", 3.5, 3.5, "jump"),
+        Span("r2", 65, 65, "jump"),
     }
-    assert [label for _, label in read_labels(path, "r1", "b")] == [Label("r1", 2, 5, "groom")]
+    assert [label for _, label in placed_labels(path, "r1", "b")] == [Span("r1", 2, 5, "groom")]
 
 
 def test_faults_in_a_boris_project_are_named(tmp_path):
     for code, message in ("Groom", "observation r1, event 1: .*never stops"), ("Dig", "not in the ethogram"):
         with pytest.raises(InputError, match=message):
-            read_labels(project(tmp_path, r1=observation((1, "", code))))
+            placed_labels(project(tmp_path, r1=observation((1, "", code))))
     with pytest.raises(InputError, match="not a whole BORIS project"):
-        read_labels(saved(tmp_path, '{"observations": {'))
+        placed_labels(saved(tmp_path, '{"observations": {'))
     odd = project(tmp_path, r1=observation((1, "", "Groom"))).read_text().replace("State event", "Other")
     with pytest.raises(InputError, match="not a whole BORIS project"):
-        read_labels(saved(tmp_path, odd))
+        placed_labels(saved(tmp_path, odd))
     with pytest.raises(InputError, match="is a date"):
-        read_labels(saved(tmp_path, TABULAR.replace("5,a,Vomit,,POINT", "1700000000,a,Vomit,,POINT")))
+        placed_labels(saved(tmp_path, TABULAR.replace("5,a,Vomit,,POINT", "1700000000,a,Vomit,,POINT")))
 
 
 def test_init_imports_a_boris_project_but_not_across_gaps(tmp_path):

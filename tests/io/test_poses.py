@@ -8,9 +8,9 @@ import pytest
 from commands import ethotrace
 
 from ethotrace.errors import InputError
-from ethotrace.io.tracks import Reading, read_track
+from ethotrace.io.tracks import ReadOptions, read_track
 
-AT_5 = Reading(fps=5)
+AT_5 = ReadOptions(fps=5)
 NAN = np.nan
 # frame, track, made by a person, the centre's x
 INSTANCES = [(0, 0, 0, 10), (0, 1, 0, 50), (1, 0, 1, 77), (1, 0, 0, 11), (1, 1, 0, 51), (3, 0, 0, 13)]
@@ -41,7 +41,9 @@ def test_the_centre_is_known_by_its_usual_names(tmp_path, other, centre):
 def test_fillers_are_lost_and_an_animal_of_only_fillers_is_no_animal(tmp_path):
     rows = [f"{cells},-1,-1,-1" for cells in ("5,6,1", "-1,-1,-1", "-1,-1,", "0,0,0", ",,")]
     path = deeplabcut(tmp_path, ["mouse_center"], *rows, animals=("animal0", "animal1"))
-    np.testing.assert_array_equal(read_track(path, Reading(fps=5, likelihood=0)).xy[:, 0], [5, *[NAN] * 4])
+    np.testing.assert_array_equal(
+        read_track(path, ReadOptions(fps=5, likelihood=0)).xy[:, 0], [5, *[NAN] * 4]
+    )
 
 
 def sleap_csv(folder, instances):
@@ -89,11 +91,11 @@ def slp(folder, instances, videos=1):
 
 @pytest.mark.parametrize("write", [sleap_csv, slp])
 def test_a_persons_correction_replaces_the_prediction(tmp_path, write):
-    track = read_track(write(tmp_path, INSTANCES), Reading(fps=5, individual="ann", likelihood=0.5))
+    track = read_track(write(tmp_path, INSTANCES), ReadOptions(fps=5, individual="ann", likelihood=0.5))
     np.testing.assert_array_equal(
         np.c_[track.time_s, track.xy[:, 0]].T, [[0, 0.2, 0.4, 0.6], [10, 77, NAN, 13]]
     )
-    assert read_track(write(tmp_path, INSTANCES), Reading(fps=5, individual="bob")).xy[:, 0].tolist() == [
+    assert read_track(write(tmp_path, INSTANCES), ReadOptions(fps=5, individual="bob")).xy[:, 0].tolist() == [
         50,
         51,
     ]
@@ -106,7 +108,7 @@ def test_a_persons_correction_replaces_the_prediction(tmp_path, write):
 
 def test_a_hidden_point_is_lost_and_init_takes_each_video_of_a_project(tmp_path):
     path = slp(tmp_path, [(frame, 0, 0, frame) for frame in range(6)], videos=2)
-    assert not len(read_track(path, Reading(fps=5, point="nose", trial=1)).observed())
+    assert not len(read_track(path, ReadOptions(fps=5, point="nose", trial=1)).observed())
     with pytest.raises(InputError, match=r"1 \(0.mp4\), 2 \(1.mp4\)"):
         read_track(path, AT_5)
     assert "Added 2 rec" in ethotrace("init", tmp_path / "s", tmp_path, "--assay", "openfield", "--fps", 5)

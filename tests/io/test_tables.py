@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ethotrace.errors import InputError
 from ethotrace.io import sheets
-from ethotrace.io.labels import read_scoring
+from ethotrace.io.labels import read_labels
 from ethotrace.io.tables import read_table, write_table
 from ethotrace.io.tracks import read_track
 
@@ -38,7 +38,7 @@ SAVED = {
 
 def labels_in(tmp_path, content):
     (tmp_path / "scores.csv").write_bytes(content)
-    return [label for _, label in read_scoring(tmp_path / "scores.csv").placed]
+    return [label for _, label in read_labels(tmp_path / "scores.csv").placed]
 
 
 def test_a_clean_file_reads(tmp_path):

@@ -14,12 +14,12 @@ from hypothesis import strategies as st
 
 from ethotrace.errors import InputError
 from ethotrace.io import tracks
-from ethotrace.io.tracks import Reading, count_trials, hdf5, read_export, read_track
+from ethotrace.io.tracks import ReadOptions, count_trials, hdf5, read_export, read_track
 
 TIME_S = np.arange(12) / 5
 XY = np.c_[10.125 + np.arange(12), 300.5 - 2 * np.arange(12)]
 XY[4] = np.nan
-AT_5 = Reading(fps=5)
+AT_5 = ReadOptions(fps=5)
 
 
 def rows(form, lost="", xy=XY):
@@ -87,54 +87,69 @@ TWO_MICE = (
 ) + rows("{n},1,2,1,{x},{y},0.9")
 PLAIN = "time_s,x,y\n" + rows("{t},{x},{y}")
 FILES = {  # the format's name comes first
-    "plain table": (PLAIN, Reading()),
-    "plain table/semicolons": (PLAIN.replace(",", ";").replace(".", ","), Reading()),
-    "plain table/title": ("Rat 7, day 2\n\n" + PLAIN.upper().replace("\n", "\n,,\n"), Reading()),
-    "plain table/xlsx": (workbook(notes="nothing", track=PLAIN), Reading()),
-    "plain table/units in names": ("Time (ms)\tX (cm)\tY (cm)\n" + rows("{ms}\t{x}\t{y}"), Reading()),
-    "plain table/units row": ("t,x,y\nms,cm,cm\n" + rows("{ms},{x},{y}"), Reading()),
+    "plain table": (PLAIN, ReadOptions()),
+    "plain table/semicolons": (PLAIN.replace(",", ";").replace(".", ","), ReadOptions()),
+    "plain table/title": ("Rat 7, day 2\n\n" + PLAIN.upper().replace("\n", "\n,,\n"), ReadOptions()),
+    "plain table/xlsx": (workbook(notes="nothing", track=PLAIN), ReadOptions()),
+    "plain table/units in names": ("Time (ms)\tX (cm)\tY (cm)\n" + rows("{ms}\t{x}\t{y}"), ReadOptions()),
+    "plain table/units row": ("t,x,y\nms,cm,cm\n" + rows("{ms},{x},{y}"), ReadOptions()),
     "plain table/frames": ("frame,pos_x,pos_y\n" + rows("{n},{x},{y}"), AT_5),
-    "plain table/computer clock": ("time_ms,x,y\n" + rows("170000000{ms:04},{x},{y}"), Reading()),
-    "plain table/named": ("v,when,u\n" + rows("{y},{t},{x}"), Reading(columns=("When", "u", "v"))),
-    "plain table/no header": (rows("{y} {t} {x}", "NA"), Reading(columns=("2", "3", "1"))),
-    "plain table/animals": ("animal,t,x,y\n" + rows("a,{t},1,2\nb,{t},{x},{y}"), Reading(individual="b")),
-    "plain table/trials": ("trial,t,x,y\n" + rows("4,{t},1,2") + rows("5,{t},{x},{y}"), Reading(trial=2)),
-    "EthoVision XT": (XT, Reading()),
-    "EthoVision XT/UTF-16": (XT.replace(",", ";").encode("utf-16"), Reading()),
-    "EthoVision XT/German": (GERMAN.encode("cp1252"), Reading()),
-    "EthoVision XT/arenas": (workbook(left=XT.replace("10.1", "9.1"), log="a,b", right=XT), Reading(trial=2)),
-    "EthoVision 3": ("Samples,12\nid,88\nSample no.,Time,X,Y\n" + rows("{n},{t},{x},{y}", "-"), Reading()),
+    "plain table/computer clock": ("time_ms,x,y\n" + rows("170000000{ms:04},{x},{y}"), ReadOptions()),
+    "plain table/named": ("v,when,u\n" + rows("{y},{t},{x}"), ReadOptions(columns=("When", "u", "v"))),
+    "plain table/no header": (rows("{y} {t} {x}", "NA"), ReadOptions(columns=("2", "3", "1"))),
+    "plain table/animals": ("animal,t,x,y\n" + rows("a,{t},1,2\nb,{t},{x},{y}"), ReadOptions(individual="b")),
+    "plain table/trials": ("trial,t,x,y\n" + rows("4,{t},1,2") + rows("5,{t},{x},{y}"), ReadOptions(trial=2)),
+    "EthoVision XT": (XT, ReadOptions()),
+    "EthoVision XT/UTF-16": (XT.replace(",", ";").encode("utf-16"), ReadOptions()),
+    "EthoVision XT/German": (GERMAN.encode("cp1252"), ReadOptions()),
+    "EthoVision XT/arenas": (
+        workbook(left=XT.replace("10.1", "9.1"), log="a,b", right=XT),
+        ReadOptions(trial=2),
+    ),
+    "EthoVision 3": (
+        "Samples,12\nid,88\nSample no.,Time,X,Y\n" + rows("{n},{t},{x},{y}", "-"),
+        ReadOptions(),
+    ),
     "ANY-maze": (
         "Time,Head position X,Head position Y,Centre position X,Centre position Y\n"
         + rows("0:00:{t:06.3f},1,2,{x},{y}"),
-        Reading(),
+        ReadOptions(),
     ),
-    "Actimetrics": ("x,y,t,x,y,t\n" + rows(",,,{x},{y},{t}").replace(",,,", "1,2,0,", 1), Reading(trial=2)),
-    "ezTrack": (",File,FPS,Start_Frame,Frame,X,Y\n" + rows("{n},a.mp4,5,0,{n},{x},{y}"), Reading()),
+    "Actimetrics": (
+        "x,y,t,x,y,t\n" + rows(",,,{x},{y},{t}").replace(",,,", "1,2,0,", 1),
+        ReadOptions(trial=2),
+    ),
+    "ezTrack": (",File,FPS,Start_Frame,Frame,X,Y\n" + rows("{n},a.mp4,5,0,{n},{x},{y}"), ReadOptions()),
     "Bonsai": (
         "Item1.RegionOfInterest.X,Item1.RegionOfInterest.Y,Item2.Centroid.X,Item2.Centroid.Y,Item2.Timestamp\n"
         + rows("0,0,{x},{y},2024-10-07T10:44:{late:010.7f}+01:00", "NaN"),
-        Reading(),
+        ReadOptions(),
     ),
     "Bonsai/no clock": ("Centroid.X Centroid.Y\n" + rows("{x} {y}", "NaN"), AT_5),
     "Bonsai/unnamed stamps": (
         "Item1,Item2.X,Item2.Y\n" + rows("2024-10-07T10:44:{late:010.7f}+01:00,{x},{y}", "NaN"),
-        Reading(fps=99),
+        ReadOptions(fps=99),
     ),
-    "Bonsai/days": ("Item1.X,Item1.Y,Item2\n" + rows("{x},{y},1.00:00:{t:010.7f}", "NaN"), Reading()),
-    "Bonsai/intervals": ("Value.X,Value.Y,Interval\n" + rows("{x},{y},00:00:00.2000000", "NaN"), Reading()),
+    "Bonsai/days": ("Item1.X,Item1.Y,Item2\n" + rows("{x},{y},1.00:00:{t:010.7f}", "NaN"), ReadOptions()),
+    "Bonsai/intervals": (
+        "Value.X,Value.Y,Interval\n" + rows("{x},{y},00:00:00.2000000", "NaN"),
+        ReadOptions(),
+    ),
     "Bonsai/a date beside the time": (
         "Timestamp.Date,Timestamp.TimeOfDay,Value.X,Value.Y\n"
         + rows("2024-10-07T00:00:00,10:00:{t:06.3f},{x},{y}"),
-        Reading(),
+        ReadOptions(),
     ),
     "ANY-maze/time of day": (
         "Time,Centre posn X,Centre posn Y\n" + rows("14:05:{late:06.3f},{x},{y}", "#N/A"),
-        Reading(),
+        ReadOptions(),
     ),
-    "Tracker": (TRACKER, Reading()),
-    "DeepLabCut": (TWO_MICE, Reading(fps=5, individual="bob")),
-    "DeepLabCut/numbered": (TWO_MICE.replace("ann", "2").replace("bob", "1"), Reading(fps=5, individual="1")),
+    "Tracker": (TRACKER, ReadOptions()),
+    "DeepLabCut": (TWO_MICE, ReadOptions(fps=5, individual="bob")),
+    "DeepLabCut/numbered": (
+        TWO_MICE.replace("ann", "2").replace("bob", "1"),
+        ReadOptions(fps=5, individual="1"),
+    ),
     "DeepLabCut/h5": (deeplabcut_h5(), AT_5),
     "DeepLabCut/fixed h5": (deeplabcut_h5(fixed=True), AT_5),
     "SLEAP/h5": (sleap_h5(), AT_5),
@@ -171,9 +186,12 @@ def test_headers_give_facts_units_and_geometry(tmp_path):
 
 
 def test_the_point_and_the_likelihood_can_be_chosen(tmp_path):
-    assert read_track(saved(tmp_path, XT), Reading(point="Nose")).xy[0].tolist() == [1, 2]
-    assert read_track(saved(tmp_path, deeplabcut_h5()), Reading(fps=5, likelihood=0)).xy[4].tolist() == [7, 7]
-    bob = read_track(saved(tmp_path, sleap_h5(2)), Reading(fps=5, individual="bob", point="nose"))
+    assert read_track(saved(tmp_path, XT), ReadOptions(point="Nose")).xy[0].tolist() == [1, 2]
+    assert read_track(saved(tmp_path, deeplabcut_h5()), ReadOptions(fps=5, likelihood=0)).xy[4].tolist() == [
+        7,
+        7,
+    ]
+    bob = read_track(saved(tmp_path, sleap_h5(2)), ReadOptions(fps=5, individual="bob", point="nose"))
     np.testing.assert_array_equal(bob.xy, XY + 105)
 
 
@@ -192,16 +210,16 @@ def test_with_no_centre_the_body_is_averaged_without_its_tail(tmp_path):
     [
         (TWO_MICE, AT_5, "--individual.*ann, bob"),
         (sleap_h5(2), AT_5, "--individual.*ann, bob"),
-        (sleap_h5(), Reading(), "no frame rate.*--fps"),
-        (XT, Reading(point="ear"), "no point 'ear'.*center, nose"),
-        (FILES["EthoVision XT/arenas"][0], Reading(), r"--trial.*1 \(left\), 2 \(right\)"),
-        (FILES["Actimetrics"][0], Reading(trial=3), "holds 2 trials"),
-        (FILES["plain table/animals"][0], Reading(), "--individual.*a, b"),
-        (FILES["plain table/named"][0], Reading(), "v, when, u.*--columns"),
-        ("t,x,y\n" + rows("{t},1,2\n{t},{x},{y}"), Reading(), "line 3: time goes from 0 s to 0 s"),
-        (PLAIN + rows("{t},{x},{y}"), Reading(), "line 14: time goes from 2.2 s to 0 s"),
-        (PLAIN.replace("\n0.0,", "\n,"), Reading(), "line 2: the sample has no time"),
-        (XT.split("9.0,")[0] + "No samples logged for this track!", Reading(), "No samples logged"),
+        (sleap_h5(), ReadOptions(), "no frame rate.*--fps"),
+        (XT, ReadOptions(point="ear"), "no point 'ear'.*center, nose"),
+        (FILES["EthoVision XT/arenas"][0], ReadOptions(), r"--trial.*1 \(left\), 2 \(right\)"),
+        (FILES["Actimetrics"][0], ReadOptions(trial=3), "holds 2 trials"),
+        (FILES["plain table/animals"][0], ReadOptions(), "--individual.*a, b"),
+        (FILES["plain table/named"][0], ReadOptions(), "v, when, u.*--columns"),
+        ("t,x,y\n" + rows("{t},1,2\n{t},{x},{y}"), ReadOptions(), "line 3: time goes from 0 s to 0 s"),
+        (PLAIN + rows("{t},{x},{y}"), ReadOptions(), "line 14: time goes from 2.2 s to 0 s"),
+        (PLAIN.replace("\n0.0,", "\n,"), ReadOptions(), "line 2: the sample has no time"),
+        (XT.split("9.0,")[0] + "No samples logged for this track!", ReadOptions(), "No samples logged"),
     ],
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
 )
@@ -290,7 +308,7 @@ def test_the_imitations_equal_their_source(data):
     folder = data / "formats/written"
     expected = read(folder / "expected.csv").to_numpy()
     for path in [*folder.glob("[ab]*.csv"), *folder.glob("*.txt")]:
-        track = read_track(path, Reading(trial=count_trials(path)))
+        track = read_track(path, ReadOptions(trial=count_trials(path)))
         np.testing.assert_allclose(np.c_[track.time_s, track.xy], expected, atol=1e-6)
 
 
@@ -317,7 +335,7 @@ def test_a_real_trial_is_the_same_as_xlsx_and_csv(data):
 def test_real_exports_read(data, pattern, samples):
     track = read_track(
         next((data / "formats").glob(pattern)),
-        Reading(fps=30, individual="mouse_white_tail" if "two" in pattern else None),
+        ReadOptions(fps=30, individual="mouse_white_tail" if "two" in pattern else None),
     )
     assert len(track) == samples
     assert len(track.observed()) > 0.9 * samples
@@ -344,7 +362,7 @@ def test_a_large_file_of_many_trials_is_parsed_once_until_it_changes(tmp_path, m
         path = saved(
             tmp_path, "trial,t,x,y\n" + "".join(f"{n // 500},{n},{n // 500},{y}\n" for n in range(10_000))
         )
-        assert [read_track(path, Reading(trial=n + 1)).xy[0].tolist() for n in range(20)] == [
+        assert [read_track(path, ReadOptions(trial=n + 1)).xy[0].tolist() for n in range(20)] == [
             [n, y] for n in range(20)
         ]
     assert len(parsed) == 2

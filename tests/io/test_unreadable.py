@@ -10,11 +10,11 @@ import xlsxwriter
 from commands import ethotrace, read
 
 from ethotrace.errors import InputError
-from ethotrace.io.labels import read_scoring
+from ethotrace.io.labels import read_labels
 from ethotrace.io.tables import read_table
 from ethotrace.io.tracks import read_track
 
-READERS = (read_track, read_scoring, lambda path: read_table(path, ("recording", "file")))
+READERS = (read_track, read_labels, lambda path: read_table(path, ("recording", "file")))
 
 
 def deny(monkeypatch, name, method):

@@ -1,3 +1,5 @@
+import operator
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,26 +11,33 @@ spans = st.lists(st.tuples(st.integers(0, 40), st.integers(1, 9)).map(lambda x: 
 
 
 def test_overlapping_and_touching_spans_merge():
-    assert Intervals.union([(5, 6), (0, 2), (1, 3), (3, 4)]).spans() == [(0, 4), (5, 6)]
+    assert Intervals.of([(5, 6), (0, 2), (1, 3), (3, 4)]).pairs() == [(0, 4), (5, 6)]
 
 
 @given(spans, st.integers(0, 50), st.integers(0, 20))
 def test_covered_time_equals_counting_seconds(spans, start, length):
     seconds = {second for first, last in spans for second in range(first, last)}
-    union = Intervals.union(spans)
+    union = Intervals.of(spans)
     assert union.total_s == len(seconds)
     assert union.covered_s(start, start + length) == len(seconds & set(range(start, start + length)))
     assert union.contains(np.array(start + 0.5)) == (start in seconds)
 
 
 @given(spans, spans)
-def test_taking_away_equals_the_difference_of_sets(kept, taken):
-    def seconds(spans):
-        return {second for first, last in spans for second in range(int(first), int(last))}
+def test_the_algebra_equals_that_of_sets(first, second):
+    def seconds(pairs):
+        return {second for start, end in pairs for second in range(int(start), int(end))}
 
-    assert seconds(Intervals.union(kept).without(Intervals.union(taken)).spans()) == seconds(kept) - seconds(
-        taken
-    )
+    a, b = Intervals.of(first), Intervals.of(second)
+    for operation in (operator.sub, operator.and_, operator.or_):
+        assert seconds(operation(a, b).pairs()) == operation(seconds(first), seconds(second))
+
+
+def test_close_intervals_merge_and_short_ones_drop():
+    times = Intervals.of([(0, 1), (1.5, 2), (4, 4.5), (7, 9)])
+    assert times.merge_close(0.5).pairs() == [(0, 2), (4, 4.5), (7, 9)]
+    assert times.drop_short(1).shift(1).pairs() == [(1, 2), (8, 10)]
+    assert Intervals.from_frame(times.to_frame()).pairs() == times.pairs()
 
 
 def test_an_arena_sets_the_origin_and_the_scale():

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from ethotrace.errors import InputError
-from ethotrace.model import Label
+from ethotrace.model import Span
 from ethotrace.study.journal import Journal
 
-A, B, C = (Label("r", start, start + 1, "emesis", events_s=(start + 0.5,)) for start in (1.0, 5.0, 9.0))
+A, B, C = (Span("r", start, start + 1, "emesis", events_s=(start + 0.5,)) for start in (1.0, 5.0, 9.0))
 
 
 @pytest.fixture

@@ -7,16 +7,16 @@ import pytest
 
 from ethotrace.assays.base import Experiment
 from ethotrace.assays.watermaze import ASSAY as WATERMAZE
-from ethotrace.assays.watermaze.roda.method import RODA
-from ethotrace.assays.watermaze.roda.unseen import span_features
+from ethotrace.assays.watermaze.roda.cross_validation import span_features
+from ethotrace.assays.watermaze.roda.detector import RODA
 from ethotrace.assays.watermaze.segments import segments_of
 from ethotrace.assays.watermaze.swims import swim_of, swims_of
 from ethotrace.assays.watermaze.vocabulary import STRATEGIES
 from ethotrace.errors import InputError
 from ethotrace.io.bundles import read_bundle, write_bundle
 from ethotrace.jobs import Cache, Runner
-from ethotrace.model import Arena, Bundle, Circle, Label, Recording, Track
-from ethotrace.plots import style
+from ethotrace.model import Arena, Bundle, Circle, Recording, Span, Track
+from ethotrace.plot.style import style
 from ethotrace.simulate.swim import POOL, simulate_swim
 
 SETTINGS = WATERMAZE.settings(
@@ -180,9 +180,9 @@ def test_a_label_with_a_segments_span_has_its_features(study):
     swims = swims_of(study)
     segments = segments_of(study, swims)
     name, (start_s, end_s) = segments.recording[3], segments.time_s[3]
-    found = span_features(swims[name], Label(name, start_s + 0.004, end_s - 0.004, "scanning"))
+    found = span_features(swims[name], Span(name, start_s + 0.004, end_s - 0.004, "scanning"))
     assert np.array_equal(found, segments.features[3])
-    assert np.isnan(span_features(swims[name], Label(name, start_s, start_s, "scanning"))).all()
+    assert np.isnan(span_features(swims[name], Span(name, start_s, start_s, "scanning"))).all()
 
 
 def test_a_held_out_animals_labels_and_paths_never_touch_the_fit(study):

@@ -10,7 +10,7 @@ from ethotrace.assays.watermaze.matching import match_labels
 from ethotrace.assays.watermaze.segments import segments_of
 from ethotrace.assays.watermaze.swims import swims_of
 from ethotrace.jobs import Cache, Runner
-from ethotrace.model import Label, Recording, Track
+from ethotrace.model import Recording, Span, Track
 from ethotrace.paths.segments import overlapping_segments
 
 
@@ -36,7 +36,7 @@ def test_the_published_numbers_of_segments(epfl, length, overlap, count):
 
 def test_each_published_label_finds_its_own_segment(epfl, data):
     table = pd.read_csv(data / "epfl/scored/segments-250cm-70.csv")
-    labels = sorted(Label(*row) for row in table.itertuples(index=False))
+    labels = sorted(Span(*row) for row in table.itertuples(index=False))
     segments = segments_of(epfl, swims_of(epfl))
     source = match_labels(labels, segments).source
     assert source[source >= 0].size == len(labels) == 1261

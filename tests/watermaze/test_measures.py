@@ -134,7 +134,7 @@ def test_time_bins():
 
 
 def test_probes_against_chance_by_hand():
-    """The mean is 0.4 and its standard error 0.1/√3. With 2 degrees of freedom, p = 1 − t/√(t² + 2)."""
+    """The mean is 0.4 and its standard error 0.1/√3. With 2 degrees of prior_sd, p = 1 − t/√(t² + 2)."""
     probes = pd.DataFrame(
         {"group": list("aaab"), "animal": list("1234"), "goal_quadrant_share": [0.3, 0.4, 0.5, 0.9]}
     )

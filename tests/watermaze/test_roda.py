@@ -21,7 +21,7 @@ from ethotrace.assays.watermaze.settings import RodaSettings
 from ethotrace.assays.watermaze.swims import Swim
 from ethotrace.assays.watermaze.vocabulary import STRATEGIES
 from ethotrace.jobs import Runner
-from ethotrace.model import Label, Recording, Track
+from ethotrace.model import Recording, Span, Track
 
 ONE_OF = np.eye(8, dtype=bool)
 
@@ -30,7 +30,7 @@ def matched(*labels):
     """The answers of segments that last 10 s and start each second."""
     spans = np.c_[np.arange(21.0), np.arange(21.0) + 10]
     segments = Segments(np.full(21, "a"), spans, spans, np.zeros((21, 8)))
-    allowed = match_labels([Label("a", *label) for label in labels], segments).allowed
+    allowed = match_labels([Span("a", *label) for label in labels], segments).allowed
     return {i: "+".join(np.array(STRATEGIES)[row]) for i, row in enumerate(allowed) if row.any()}
 
 
@@ -200,9 +200,9 @@ def test_classifiers_agree_only_if_they_find_the_same_group_highest():
 
 def test_only_a_label_that_spans_a_trial_classes_it():
     labels = [
-        Label("a", 1, 99, "scanning+chaining"),
-        Label("a", 0, 9, "incursion"),
-        Label("b", 0, 35, "scanning"),
+        Span("a", 1, 99, "scanning+chaining"),
+        Span("a", 0, 9, "incursion"),
+        Span("b", 0, 35, "scanning"),
     ]
     timelines = {"a": (None, np.array([1, 0, 1, -1, -1, -1])), "b": (None, np.array([0, 1]))}
     table = trial_table({"a": SWIM, "b": SWIM}, labels, timelines)

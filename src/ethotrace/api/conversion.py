@@ -11,7 +11,7 @@ from ethotrace.api.outcome import Outcome, PathLike, output_path, plural
 from ethotrace.errors import InputError
 from ethotrace.io.deeplabcut_layout import write_poses
 from ethotrace.io.tables import write_table
-from ethotrace.io.tracks import Reading, read_export
+from ethotrace.io.tracks import ReadOptions, read_export
 from ethotrace.model import Track
 from ethotrace.model.names import simplify
 
@@ -33,7 +33,7 @@ def convert(
         raise InputError(f"There is no layout {layout!r} for tracks. Choose plain or deeplabcut.")
     options = {"fps": fps, "point": point, "individual": individual, "trial": trial, "likelihood": likelihood}
     try:
-        reading = Reading.model_validate({**options, "columns": columns})
+        reading = ReadOptions.model_validate({**options, "columns": columns})
     except ValidationError as error:
         raise InputError("\n".join(f"--{x['loc'][0]}: {x['msg']}." for x in error.errors())) from None
     path = output_path(output, ".csv", [Path(file)])

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from ethotrace.api.outcome import Outcome, PathLike, output_path, plural
 from ethotrace.api.sources import Videos, observed, recording_of, scratch, tracked
 from ethotrace.assays.emesis.candidates import find_candidates, frame_rate_fault
-from ethotrace.assays.emesis.detection import detect, judge_for
+from ethotrace.assays.emesis.detection import classifier_for, detect
 from ethotrace.assays.emesis.episode import episode_table
 from ethotrace.assays.emesis.huang import Huang
 from ethotrace.assays.emesis.settings import Detection
@@ -37,15 +37,20 @@ def emesis(
     except ValidationError as error:
         raise InputError(explain(error.errors()[0])) from None
     method, trained = read_model(Path(model), "emesis", ("default", "huang")) if model else ("default", None)
-    judge, runner = judge_for(settings, trained if method == "default" else None), Runner(workers, progress)
+    classifier, runner = (
+        classifier_for(settings, trained if method == "default" else None),
+        Runner(workers, progress),
+    )
     with scratch(path) as cache:
-        if fault := frame_rate_fault(footage_of(recording, cache), judge.band):
+        if fault := frame_rate_fault(footage_of(recording, cache), classifier.band):
             raise InputError(fault)
         video = tracked(track_videos([recording], cache, runner))
         if trained and method == "huang":
-            table = episode_table(Huang.unbundle(trained).detect_in([video], runner)[0])
+            table = episode_table(Huang.from_bundle(trained).detect_in([video], runner)[0])
         else:
-            table = episode_table(detect(find_candidates([video], judge.band, runner)[0], judge, settings)[0])
+            table = episode_table(
+                detect(find_candidates([video], classifier.band, runner)[0], classifier, settings)[0]
+            )
         write_table(path, table)
     summary = f"Found {plural(len(table), 'episode')} in {observed(video)}. The table is {path}"
     return Outcome(summary, [*notes, *video.notes], tables={"episodes": table})

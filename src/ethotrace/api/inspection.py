@@ -10,8 +10,8 @@ import cv2
 from ethotrace.api.outcome import Outcome, PathLike, output_path
 from ethotrace.api.sources import Videos, as_source, recording_of, scratch, tracked
 from ethotrace.assays.emesis.candidates import Candidates, bouts_in, frame_rate_fault
-from ethotrace.assays.emesis.detection import detect, judge_for
-from ethotrace.assays.emesis.judge import Judge
+from ethotrace.assays.emesis.classifier import Classifier
+from ethotrace.assays.emesis.detection import classifier_for, detect
 from ethotrace.assays.emesis.settings import Detection, EmesisSettings
 from ethotrace.assays.emesis.signal import running_signal
 from ethotrace.errors import InputError
@@ -69,12 +69,14 @@ def overlay(
             raise InputError(
                 f"The recording has no frames from {start_s:g} s to {end_s:g} s. Choose another span."
             )
-        settings, judge = _detector(study)
+        settings, classifier = _detector(study)
         bouts = bouts_in(
-            outlines[:0] if frame_rate_fault(video.footage, judge.band) else outlines, frame_s, judge.band
+            outlines[:0] if frame_rate_fault(video.footage, classifier.band) else outlines,
+            frame_s,
+            classifier.band,
         )
-        episodes = detect(Candidates.join([bouts]), judge, settings)[0]
-        signal = running_signal(outlines, frame_s, judge.band, episodes)
+        episodes = detect(Candidates.join([bouts]), classifier, settings)[0]
+        signal = running_signal(outlines, frame_s, classifier.band, episodes)
         pictures = drawing.overlay(
             video, outlines, signal, [time_s for x in episodes for time_s in x.retches_s]
         )
@@ -88,10 +90,10 @@ def _is_study(path: Path) -> bool:
     return path.is_dir() and ((path / "study.toml").exists() or not numbered_images(path))
 
 
-def _detector(study: Study | None) -> tuple[Detection, Judge]:
+def _detector(study: Study | None) -> tuple[Detection, Classifier]:
     if study and isinstance(study.settings, EmesisSettings):
-        return study.settings.emesis, judge_for(study.settings.emesis, study.model("default"))
-    return Detection(), Judge.built_in()
+        return study.settings.emesis, classifier_for(study.settings.emesis, study.model("default"))
+    return Detection(), Classifier.built_in()
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from filelock import FileLock
 from ethotrace.api.outcome import PathLike
 from ethotrace.errors import InputError
 from ethotrace.io.access import require_readable
-from ethotrace.io.names import find_parts, natural_order
+from ethotrace.io.names import file_order, find_parts
 from ethotrace.io.video.images import numbered_images
 from ethotrace.jobs import Cache
 from ethotrace.model import Recording
@@ -55,7 +55,7 @@ def recording_of(videos: Videos) -> tuple[Recording, list[str]]:
     if not all(0 <= gap < 1e9 for gap in source.gaps_s) or not (source.fps is None or 0 < source.fps < 1e6):
         raise InputError("A gap cannot be negative, and the frame rate must be above zero.")
     notes = []
-    natural = sorted(files, key=lambda file: natural_order(str(file)))
+    natural = sorted(files, key=lambda file: file_order(str(file)))
     if files != natural and _as_a_shell_sorts(files):
         files = natural
         notes.append(
@@ -70,7 +70,7 @@ def recording_of(videos: Videos) -> tuple[Recording, list[str]]:
 def _as_a_shell_sorts(files: list[Path]) -> bool:
     """Whether numbered parts are in alphabetical order, with part10 before part2, as `part*` gives them."""
     names = [str(file) for file in files]
-    same_but_for_numbers = len({tuple(natural_order(name)[::2]) for name in names}) == 1
+    same_but_for_numbers = len({tuple(file_order(name)[::2]) for name in names}) == 1
     ignoring_marks = sorted(names, key=lambda name: "".join(filter(str.isalnum, name)))
     return same_but_for_numbers and names in (sorted(names), ignoring_marks)
 

@@ -11,7 +11,7 @@ from ethotrace.assays.registry import ASSAYS, assay_named
 from ethotrace.errors import InputError
 from ethotrace.io import boris_project
 from ethotrace.io.atomic import replacing
-from ethotrace.io.tracks import Reading
+from ethotrace.io.tracks import ReadOptions
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Progress, Runner
 from ethotrace.study.experiment import inspect
@@ -53,7 +53,7 @@ def init(
         key: x for key, x in {"fps": fps, "point": point, "individual": individual}.items() if x is not None
     }
     try:
-        reading = Reading.model_validate((existing.tracks.model_dump() if existing else {}) | given)
+        reading = ReadOptions.model_validate((existing.tracks.model_dump() if existing else {}) | given)
     except ValidationError as error:
         raise InputError(explain(error.errors()[0])) from None
     named = [Path(source) for source in ([sources] if isinstance(sources, PathLike) else sources)]
@@ -92,7 +92,13 @@ def init(
 
 
 def _draft(
-    root: Path, named: list[Path], pattern: str | None, reading: Reading, runner: Runner, *, only_videos: bool
+    root: Path,
+    named: list[Path],
+    pattern: str | None,
+    reading: ReadOptions,
+    runner: Runner,
+    *,
+    only_videos: bool,
 ) -> Draft:
     files, others = gather(named, root)
     scored = [path for path in (*files, *others) if path.suffix.lower() == boris_project.SUFFIX]

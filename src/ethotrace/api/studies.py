@@ -16,8 +16,8 @@ from ethotrace.jobs.cluster import Scheduler, connected
 from ethotrace.paths.catalogue import Feature
 from ethotrace.report.page import write_report
 from ethotrace.report.prism import prism_sheets
+from ethotrace.scoring.agreement import rater_agreement
 from ethotrace.study import labelling
-from ethotrace.study.agreement import rater_agreement
 from ethotrace.study.attachments import contact_sheets, write_attachments
 from ethotrace.study.comparing import with_comparisons
 from ethotrace.study.experiment import Loaded, load

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 import pandas as pd
 from pydantic import NonNegativeInt
 
-from ethotrace.io.tracks import Reading
+from ethotrace.io.tracks import ReadOptions
 from ethotrace.jobs import Cache, Runner
-from ethotrace.model import Arena, Array, Bundle, Label, Recording, Strict, Track
+from ethotrace.model import Arena, Array, Bundle, Recording, Span, Strict, Track
 from ethotrace.paths.catalogue import Feature
-from ethotrace.plots import Plot
+from ethotrace.plot.style import Plot
 from ethotrace.stats.comparison import Measure
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Settings(Strict):
     title: str = ""
     simulated: bool = False  # the report then says that no real animal was recorded
     seed: NonNegativeInt = 0
-    tracks: Reading = Reading()
+    tracks: ReadOptions = ReadOptions()
     compare: Comparing = Comparing()
     arenas: dict[str, Arena] = {}  # noqa: RUF012 - pydantic copies defaults
 
@@ -48,13 +48,13 @@ class Experiment(Generic[S]):
     recordings: Sequence[Recording]
     tracks: Mapping[str, Track]  # in the files' units; empty for an assay that reads outlines
     videos: Mapping[str, "TrackedVideo"]  # for the recordings that are videos
-    labels: Sequence[Label]
+    labels: Sequence[Span]
     cache: Cache
     runner: Runner
     ends_s: Mapping[str, float] = field(default_factory=dict)  # of each recording, on its own clock
     events: Mapping[str, Mapping[str, Array]] = field(default_factory=dict)  # times that each tracker logged
     motifs: Bundle | None = None  # those that the lab has named
-    imported: Set[Label] = frozenset()  # the labels that came from files, and not from the app
+    imported: Set[Span] = frozenset()  # the labels that came from files, and not from the app
     features: Mapping[str, Feature] = field(default_factory=dict)  # the user's own, for motifs
 
 

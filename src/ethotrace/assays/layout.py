@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from ethotrace.model import Array, Recording
-from ethotrace.plots import legend_columns
+from ethotrace.plot.style import legend_columns
 
 # Paul Tol's muted palette, which colour-blind readers can tell apart.
 PALETTE = ("#332288", "#88CCEE", "#44AA99", "#999933", "#DDCC77", "#CC6677", "#AA4499", "#882255", "#117733")

@@ -59,15 +59,15 @@ class Roam(ObservedPath):
         """
         time_s, clear = self.track.time_s, np.flatnonzero(np.abs(beyond_cm) > MARGIN_CM)
         if not len(clear):
-            return Intervals.union([(time_s[0], time_s[-1])] if np.median(beyond_cm) <= 0 else [])
+            return Intervals.of([(time_s[0], time_s[-1])] if np.median(beyond_cm) <= 0 else [])
         inside, crossings = beyond_cm[clear] < 0, np.flatnonzero(np.diff(beyond_cm <= 0))
         last = crossings[np.searchsorted(crossings, clear[1:][np.diff(inside)]) - 1]
         share = np.where(self.in_gap[last], 1, beyond_cm[last] / (beyond_cm[last] - beyond_cm[last + 1]))
         edges_s = time_s[last] + share * np.diff(time_s)[last]
         edges_s = np.r_[time_s[: int(inside[0])], edges_s, time_s[len(time_s) - int(inside[-1]) :]]
-        joined = Intervals.union(edges_s.reshape(-1, 2) + np.array([0, BRIEFEST_S]))
-        return Intervals.union(
-            (start, end - BRIEFEST_S) for start, end in joined.spans() if end - start >= 2 * BRIEFEST_S
+        joined = Intervals.of(edges_s.reshape(-1, 2) + np.array([0, BRIEFEST_S]))
+        return Intervals.of(
+            (start, end - BRIEFEST_S) for start, end in joined.pairs() if end - start >= 2 * BRIEFEST_S
         )
 
     def time_in(self, visits: Intervals, from_s: float = -np.inf, to_s: float = np.inf) -> float:

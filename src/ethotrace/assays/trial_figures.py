@@ -13,7 +13,7 @@ from scipy.ndimage import gaussian_filter
 from ethotrace.assays.layout import legend, name_trials, spread
 from ethotrace.assays.roaming import Roam
 from ethotrace.model import Arena
-from ethotrace.plots import INK, ORIENTATION, Plot, from_above, group_colours, panels, wrapped
+from ethotrace.plot.style import INK, ORIENTATION, Plot, from_above, group_colours, panels, wrapped
 
 CELLS = 50
 

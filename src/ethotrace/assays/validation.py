@@ -12,7 +12,7 @@ from ethotrace.assays.base import Experiment, Findings
 from ethotrace.errors import InputError
 from ethotrace.io.labels import label_table
 from ethotrace.model import Array
-from ethotrace.plots import Plot, panels
+from ethotrace.plot.style import Plot, panels
 
 FOLDS = 10
 NO_ANSWER = "no answer"

@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 
 from ethotrace.errors import InputError
-from ethotrace.io.events import Columns, Event, events_in
+from ethotrace.io.events import Columns, ScoredRow, events_in
 from ethotrace.io.numbers import parse_seconds
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tables import Table, find_tables
-from ethotrace.model import Array, Label
+from ethotrace.model import Array, Span
 from ethotrace.model.names import simplify
 
 
-def find(sheet: Sheet) -> list[Event] | None:
+def find(sheet: Sheet) -> list[ScoredRow] | None:
     for table in find_tables([sheet], ("behavior", "subject"), {}):
         above = {simplify(x[0]): x[1] for x in sheet.rows[: sheet.rows.index(table.header)] if len(x) > 1}
         recording = table.first_of("observation_id")
@@ -47,7 +47,7 @@ def _offset_s(table: Table, above: str) -> Array:
         raise InputError(f"{table.sheet.source}: the time offset {above!r} {error}.") from None
 
 
-def aggregated_table(labels: Sequence[Label]) -> pd.DataFrame:
+def aggregated_table(labels: Sequence[Span]) -> pd.DataFrame:
     """Labels in the layout of aggregated events. Two more columns keep what BORIS has no place for."""
     blank = [""] * len(labels)
     return pd.DataFrame(

@@ -14,9 +14,9 @@ from typing import Any
 
 from ethotrace.errors import InputError
 from ethotrace.io.access import read_bytes
-from ethotrace.io.events import Event, label_of, require_span
+from ethotrace.io.events import ScoredRow, label_of, require_span
 from ethotrace.io.sheets import read_text
-from ethotrace.model import Label
+from ethotrace.model import Span
 
 SUFFIX = ".boris"
 _IS_STATE = {
@@ -27,7 +27,7 @@ _IS_STATE = {
 
 @dataclass(frozen=True)
 class Project:
-    events: list[Event]
+    events: list[ScoredRow]
     joined: set[str]  # the observations that play several media files end to end
 
 
@@ -59,7 +59,7 @@ def read_project(path: Path, only: str | None = None) -> Project:
 
 def _events(
     path: Path, name: str, observation: Mapping[str, Any], is_state: Mapping[str, bool]
-) -> list[Event]:
+) -> list[ScoredRow]:
     source = f"{path}, observation {name}"
     if observation.get("type") == "IMAGES":
         raise InputError(f"{source} is of pictures, and not of a recording. Choose another with --recording.")
@@ -79,8 +79,8 @@ def _events(
             running ^= {(subject, code, modifiers)}
         time_s = round(_media_time(source, observation, float(stamp)), 6)
         require_span(place, time_s, time_s)
-        label = Label(name, time_s, time_s, label_of(code))
-        events.append(Event(place, label, edge, subject or "No focal subject", (modifiers,)))
+        label = Span(name, time_s, time_s, label_of(code))
+        events.append(ScoredRow(place, label, edge, subject or "No focal subject", (modifiers,)))
     return events
 
 

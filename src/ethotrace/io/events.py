@@ -7,7 +7,7 @@ import numpy as np
 
 from ethotrace.errors import InputError
 from ethotrace.io.tables import Table
-from ethotrace.model import Array, Label
+from ethotrace.model import Array, Span
 from ethotrace.model.names import simplify
 
 _CALENDAR_S = 1e8  # three years: a later time is a date
@@ -18,9 +18,9 @@ _EDGES = {
 
 
 @dataclass(frozen=True)
-class Event:
+class ScoredRow:
     place: str
-    label: Label
+    label: Span
     edge: str  # start or stop, if the row is only one end of a state
     subject: str
     modifiers: tuple[str, ...]
@@ -45,7 +45,7 @@ def events_in(
     *,
     starts: Array | None = None,
     offset_s: Array | float = 0,
-) -> list[Event]:
+) -> list[ScoredRow]:
     """An event for each row.
 
     `observation` is the recording of rows that name none, `starts` stands in for the column of that name, and
@@ -76,8 +76,8 @@ def events_in(
         edge = _EDGES.get(simplify(status), "")
         if simplify(status) == "state" and endless[row]:
             edge = "start"
-        scored = Label(named or observation, start, end, label, rater, _moments(place, moments))
-        events.append(Event(place, scored, edge, subject, tuple(modified)))
+        scored = Span(named or observation, start, end, label, rater, _moments(place, moments))
+        events.append(ScoredRow(place, scored, edge, subject, tuple(modified)))
     return events
 
 
@@ -97,9 +97,9 @@ def label_of(text: str) -> str:
     return "+".join(answers) if all(answers) else ""
 
 
-def paired(events: Iterable[Event]) -> list[Event]:
+def paired(events: Iterable[ScoredRow]) -> list[ScoredRow]:
     """Each start joined to its stop. A start that states its own duration needs none."""
-    whole: list[Event] = []
+    whole: list[ScoredRow] = []
     running: dict[tuple[str, ...], dict[tuple[str, ...], int]] = {}
     stopped, faults = set(), []
     for event in _in_order(list(events)):
@@ -127,7 +127,7 @@ def paired(events: Iterable[Event]) -> list[Event]:
     return whole
 
 
-def _in_order(events: list[Event]) -> list[Event]:
+def _in_order(events: list[ScoredRow]) -> list[ScoredRow]:
     """Starts and stops pair up in order of time, however the table was sorted."""
     return sorted(events, key=lambda x: x.label.start_s) if any(x.edge for x in events) else events
 

@@ -9,10 +9,10 @@ import pandas as pd
 
 from ethotrace.errors import InputError
 from ethotrace.io import boris, boris_project, observer
-from ethotrace.io.events import Columns, Event, events_in, label_of, paired
+from ethotrace.io.events import Columns, ScoredRow, events_in, label_of, paired
 from ethotrace.io.sheets import Sheet, read_sheets
 from ethotrace.io.tables import one_table
-from ethotrace.model import Label
+from ethotrace.model import Span
 from ethotrace.model.names import simplify
 
 _SECONDS = ("", "_s", "_sec", "_seconds", "_time", "_time_s")
@@ -25,18 +25,18 @@ _SPELLINGS = {
 
 
 @dataclass(frozen=True)
-class Scoring:
-    placed: list[tuple[str, Label]]  # each label, with its place in the file
+class LabelFile:
+    placed: list[tuple[str, Span]]  # each label, with its place in the file
     notes: list[str]
     joined: set[str]  # the recordings that were scored on several files, played end to end
 
 
-def read_scoring(
+def read_labels(
     path: Path,
     recording: str | None = None,
     subject: str | None = None,
     rename: Mapping[str, str] | None = None,
-) -> Scoring:
+) -> LabelFile:
     """The labels of a file. An event with no end is a key press.
 
     `recording` is the one that they belong to. It stands in for the name of a file's one observation, but
@@ -69,10 +69,10 @@ def read_scoring(
         placed.append(
             (event.place, replace(event.label, recording=recording or event.label.recording, label=name))
         )
-    return Scoring(placed, _shared(path, events), joined)
+    return LabelFile(placed, _shared(path, events), joined)
 
 
-def _in_tables(path: Path, recording: str | None) -> list[Event]:
+def _in_tables(path: Path, recording: str | None) -> list[ScoredRow]:
     sheets = read_sheets(path)
     exported = [
         x for sheet in sheets for reader in (boris, observer) if (x := reader.find(sheet)) is not None
@@ -80,7 +80,7 @@ def _in_tables(path: Path, recording: str | None) -> list[Event]:
     return [event for found in exported for event in found] if exported else _plain(path, sheets, recording)
 
 
-def _plain(path: Path, sheets: Sequence[Sheet], recording: str | None) -> list[Event]:
+def _plain(path: Path, sheets: Sequence[Sheet], recording: str | None) -> list[ScoredRow]:
     table = one_table(path, sheets, ("start_s", "label"), _SPELLINGS)
     if "recording" not in table and recording is None:
         raise InputError(f"{path} has no `recording` column. Add one, or name it with --recording.")
@@ -101,7 +101,7 @@ def _plain(path: Path, sheets: Sequence[Sheet], recording: str | None) -> list[E
     return events_in(table, Columns("start_s", "label", end, duration, table.first_of("recording"), status))
 
 
-def _new_names(path: Path, rename: Mapping[str, str], events: Sequence[Event]) -> dict[str, str]:
+def _new_names(path: Path, rename: Mapping[str, str], events: Sequence[ScoredRow]) -> dict[str, str]:
     scored = {answer for event in events for answer in event.label.answers}
     for old, new in rename.items():
         if label_of(old) not in scored or not label_of(new):
@@ -111,7 +111,7 @@ def _new_names(path: Path, rename: Mapping[str, str], events: Sequence[Event]) -
     return {label_of(old): label_of(new) for old, new in rename.items()}
 
 
-def _shared(path: Path, events: Sequence[Event]) -> list[str]:
+def _shared(path: Path, events: Sequence[ScoredRow]) -> list[str]:
     """A note for each observation that has the events of several animals."""
     subjects: dict[str, set[str]] = {}
     for event in events:
@@ -125,7 +125,7 @@ def _shared(path: Path, events: Sequence[Event]) -> list[str]:
     ]
 
 
-def label_table(labels: Sequence[Label]) -> pd.DataFrame:
+def label_table(labels: Sequence[Span]) -> pd.DataFrame:
     rows = [
         (x.recording, x.start_s, x.end_s, x.label, x.rater, " ".join(map(str, x.events_s))) for x in labels
     ]

@@ -9,6 +9,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from ethotrace.io.access import is_missing
+from ethotrace.model.names import natural_order
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECASE)  # on Windows
 
@@ -35,7 +36,7 @@ def find_parts(folder: Path, written: str) -> tuple[Path, ...]:
         matches = _matching(folder, name.replace("[", "[[]")) or _matching(folder, name)
     except PermissionError as error:
         return (Path(error.filename or folder / name),)  # opening it says why, and costs only this recording
-    return tuple(sorted(matches, key=lambda path: natural_order(str(path)))) or (folder / name,)
+    return tuple(sorted(matches, key=lambda path: file_order(str(path)))) or (folder / name,)
 
 
 def _matching(folder: Path, pattern: str) -> list[Path]:
@@ -58,7 +59,6 @@ def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def natural_order(name: str) -> list[object]:
-    """A key that sorts the digits in a name by their value."""
-    parts = re.split(r"(\d+)", re.sub(r"\.\w+$", "", name).casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+def file_order(name: str) -> list[object]:
+    """The `natural_order` of a file's name, without its ending."""
+    return natural_order(re.sub(r"\.\w+$", "", name))

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ethotrace.errors import InputError
-from ethotrace.io.events import Columns, Event, events_in
+from ethotrace.io.events import Columns, ScoredRow, events_in
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tables import Table, find_tables
 from ethotrace.model import Array
@@ -17,7 +17,7 @@ _CLOCK = "_(hmsf?|h+_m+_s+(_[fd]+)?)"
 _DECIMALS = 3  # The Observer keeps milliseconds
 
 
-def find(sheet: Sheet) -> list[Event] | None:
+def find(sheet: Sheet) -> list[ScoredRow] | None:
     for table in find_tables([sheet], ("behavior", "event_type"), _SPELLINGS):
         if times := _named(table, f"{_TIME}({_SECONDS}|{_CLOCK})"):
             columns = Columns(

@@ -103,7 +103,32 @@ class Sector(Strict):
 
 
 class Arena(Region):
-    """`width_cm`, the arena's real extent along x, sets the scale."""
+    """The floor on which an animal was recorded, in the units of its files: pixels, for video.
+
+    Parameters
+    ----------
+    shape : {"circle", "rectangle", "polygon"}
+    centre, radius
+        Of a circle.
+    corners : sequence of (x, y)
+        Two opposite corners of a rectangle, or every corner of a polygon.
+    width_cm : float
+        The arena's real extent along x. It sets the scale, so an error in it scales every length and speed.
+    goal, old_goal : dict, optional
+        The platform, and where it was before a reversal, each with `centre` and `radius`.
+    sector : dict, optional
+        The wedge that is to be avoided, with `angle_deg` and `width_deg`.
+    zones : sequence of dict, optional
+        Parts of the floor, each with a `name` and a shape like the arena's own.
+    ignore : sequence of dict, optional
+        Places where whatever is found is not the animal.
+
+    Examples
+    --------
+    >>> pool = et.Arena(shape="circle", centre=(320, 240), radius=200, width_cm=150)
+    >>> pool.cm_per_unit
+    0.375
+    """
 
     width_cm: PositiveFloat | None = None
     goal: Circle | None = None
@@ -133,4 +158,9 @@ class Arena(Region):
         return xy_cm / self.cm_per_unit + self.middle
 
     def calibrate(self, track: Track) -> Track:
-        return Track(track.time_s, self.to_cm(track.xy))
+        """A track, with its named points, in centimetres from the middle of the arena."""
+        return track.transformed(self.to_cm, "cm")
+
+    def circle_in_cm(self, circle: Circle) -> Circle:
+        x, y = self.to_cm(np.array(circle.centre))
+        return Circle(centre=(x, y), radius=circle.radius * self.cm_per_unit)

@@ -2,49 +2,122 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from ethotrace.model.track import Array
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-@dataclass(frozen=True, eq=False)
+TOUCHING_S = 1e-9  # times this close differ only by rounding
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Intervals:
-    """Spans of one recording, in order and apart from each other. Build them with `union`."""
+    """A set of time in one recording, as intervals that are in order and apart from each other.
+
+    Build one with `Intervals.of`. `a | b` is the time in either, `a & b` the time in both, and `a - b` the time
+    that is only in the first. An interval holds both of its ends.
+
+    Parameters
+    ----------
+    start_s, end_s : array
+        Seconds on the recording's own clock.
+
+    Examples
+    --------
+    >>> seen = et.Intervals.of([(0, 10), (12, 20)])
+    >>> seen & et.Intervals.of([(8, 15)])
+    Intervals([(8, 10), (12, 15)]; 5 s)
+    >>> seen.merge_close(2).drop_short(15).total_s
+    20.0
+    """
 
     start_s: Array
     end_s: Array
 
     @classmethod
-    def union(cls, spans: Iterable[tuple[float, float]] | Array) -> Self:
-        """The time covered by any of the spans, which may overlap and come in any order."""
-        table = np.array(spans if isinstance(spans, np.ndarray) else list(spans), dtype=float).reshape(-1, 2)
-        if not len(table):
-            return cls(table[:, 0], table[:, 1])
-        start, end = table[np.argsort(table[:, 0])].T
-        reach = np.maximum.accumulate(end)
-        apart = start[1:] > reach[:-1] + 1e-9
-        return cls(start[np.r_[True, apart]], reach[np.r_[apart, True]])
+    def of(cls, pairs: Iterable[tuple[float, float]] | Array = ()) -> Self:
+        """The time covered by any of the (start, end) pairs, which may overlap and come in any order."""
+        table = np.array(pairs if isinstance(pairs, np.ndarray) else list(pairs), dtype=float).reshape(-1, 2)
+        if not np.all(table[:, 0] <= table[:, 1]):
+            raise ValueError("an interval cannot end before it starts")
+        return cls(*table[np.argsort(table[:, 0])].T).merge_close(0)
+
+    @classmethod
+    def from_frame(cls, frame: "pd.DataFrame") -> Self:
+        """From a data frame with the columns `start_s` and `end_s`."""
+        return cls.of(frame[["start_s", "end_s"]].to_numpy(float))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A data frame with the columns `start_s` and `end_s`."""
+        import pandas as pd
+
+        return pd.DataFrame({"start_s": self.start_s, "end_s": self.end_s})
+
+    def pairs(self) -> list[tuple[float, float]]:
+        """The start and the end of each interval."""
+        return list(zip(self.start_s.tolist(), self.end_s.tolist(), strict=True))
+
+    def __len__(self) -> int:
+        return len(self.start_s)
+
+    def __repr__(self) -> str:
+        shown = [f"({start:g}, {end:g})" for start, end in zip(self.start_s[:6], self.end_s, strict=False)]
+        more = [f"and {len(self) - len(shown):,} more"] * (len(self) > len(shown))
+        return f"Intervals([{', '.join(shown + more)}]; {self.total_s:g} s)"
 
     @property
     def total_s(self) -> float:
+        """The seconds in the set."""
         return float(np.sum(self.end_s - self.start_s))
 
-    def spans(self) -> list[tuple[float, float]]:
-        return list(zip(self.start_s.tolist(), self.end_s.tolist(), strict=True))
+    def __or__(self, other: "Intervals") -> Self:
+        return self.of(np.r_[np.c_[self.start_s, self.end_s], np.c_[other.start_s, other.end_s]])
 
-    def without(self, other: "Intervals") -> Self:
+    def __and__(self, other: "Intervals") -> Self:
+        pieces, inside = self._cut_by(other)
+        return self.of(pieces[inside])
+
+    def __sub__(self, other: "Intervals") -> Self:
+        pieces, inside = self._cut_by(other)
+        return self.of(pieces[~inside])
+
+    def _cut_by(self, other: "Intervals") -> tuple[Array, Array]:
+        """This set in pieces (n, 2) that no edge of the other crosses, and which of them lie in the other."""
         edges = np.unique(np.r_[self.start_s, self.end_s, other.start_s, other.end_s])
         middles = (edges[1:] + edges[:-1]) / 2
-        return self.union(np.c_[edges[:-1], edges[1:]][self.contains(middles) & ~other.contains(middles)])
+        own = self.contains(middles)
+        return np.c_[edges[:-1], edges[1:]][own], other.contains(middles[own])
 
-    def contains(self, time_s: Array) -> Array:
-        return np.searchsorted(self.start_s, time_s, "right") > np.searchsorted(self.end_s, time_s, "left")
+    def merge_close(self, gap_s: float) -> Self:
+        """Join the intervals that are no more than `gap_s` apart."""
+        if not len(self):
+            return self
+        reach = np.maximum.accumulate(self.end_s)
+        apart = self.start_s[1:] > reach[:-1] + gap_s + TOUCHING_S
+        return type(self)(self.start_s[np.r_[True, apart]], reach[np.r_[apart, True]])
+
+    def drop_short(self, least_s: float) -> Self:
+        """Keep the intervals that last `least_s` or more."""
+        kept = self.end_s - self.start_s >= least_s - TOUCHING_S
+        return type(self)(self.start_s[kept], self.end_s[kept])
+
+    def shift(self, seconds: float) -> Self:
+        """The same intervals, that much later."""
+        return type(self)(self.start_s + seconds, self.end_s + seconds)
+
+    def contains(self, time_s: Array | float) -> Array:
+        """Whether each time lies in the set."""
+        return np.asarray(
+            np.searchsorted(self.start_s, time_s, "right") > np.searchsorted(self.end_s, time_s, "left")
+        )
 
     def covered_s(self, start_s: Array | float, end_s: Array | float) -> Array:
-        """How much of each span from `start_s` to `end_s` lies in this set."""
-        if not len(self.start_s):
+        """How many seconds between each `start_s` and its `end_s` lie in the set."""
+        if not len(self):
             return np.zeros(np.shape(start_s))
         elapsed = np.cumsum(self.end_s - self.start_s)
         knots = np.c_[self.start_s, self.end_s].ravel()

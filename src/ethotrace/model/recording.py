@@ -16,7 +16,9 @@ class Recording:
     arena: Arena | None = None
     gaps_s: tuple[float, ...] = ()  # unrecorded time after each part but the last
     fps: float | None = None  # the true frame rate, where the files state none or a wrong one
-    reading: Mapping[str, str | int] = field(default_factory=dict)  # an export's point, individual and trial
+    read_options: Mapping[str, str | int] = field(
+        default_factory=dict
+    )  # an export's point, individual and trial
     background: Path | None = None  # a picture of the scene without the animal
     start_s: float | None = None  # the part to analyse, on the recording's own clock; by default all of it
     end_s: float | None = None

@@ -9,7 +9,7 @@ import jinja2
 import pandas as pd
 
 from ethotrace.assays.base import Findings
-from ethotrace.plots import Plot, as_filmed, style
+from ethotrace.plot.style import Plot, as_filmed, style
 from ethotrace.study.experiment import Loaded
 from ethotrace.study.folder import Study
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ethotrace.assays.base import Compared
-from ethotrace.io.names import natural_order
+from ethotrace.model.names import natural_order
 
 
 def prism_sheets(compared: Compared, by: str) -> dict[str, pd.DataFrame]:

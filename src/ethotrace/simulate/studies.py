@@ -11,7 +11,7 @@ from ethotrace.io.encode import write_video
 from ethotrace.io.labels import label_table
 from ethotrace.io.tables import write_table
 from ethotrace.jobs import Runner
-from ethotrace.model import Label
+from ethotrace.model import Span
 from ethotrace.simulate import acts, camera, shrew
 from ethotrace.simulate.swim import simulate_swim
 
@@ -75,17 +75,17 @@ def write_emesis_study(
     _finish(folder, design, [label for labels in truth for label in labels], _EMESIS)
 
 
-def _film(folder: Path, duration_s: float, task: tuple[str, float, list[int]]) -> list[Label]:
+def _film(folder: Path, duration_s: float, task: tuple[str, float, list[int]]) -> list[Span]:
     name, share, seed = task
     rng, stage = np.random.default_rng(seed), camera.Stage()
     script = shrew.everyday(rng, ["typical", *rng.permutation(acts.EPISODES)], share)
     motion, events = shrew.live(script, duration_s, 30, stage.cage, rng)
     write_video(folder / "videos" / f"{name}.mp4", camera.film(motion, stage, rng), 30)
-    episodes = [Label(name, round(x.start_s, 3), round(x.end_s, 3), "emesis") for x in events if x.retches_s]
-    return [Label(name, 0, duration_s, "scored"), *episodes]
+    episodes = [Span(name, round(x.start_s, 3), round(x.end_s, 3), "emesis") for x in events if x.retches_s]
+    return [Span(name, 0, duration_s, "scored"), *episodes]
 
 
-def _finish(folder: Path, design: pd.DataFrame, truth: list[Label], settings: str) -> None:
+def _finish(folder: Path, design: pd.DataFrame, truth: list[Span], settings: str) -> None:
     write_table(folder / "recordings.csv", design)
     write_table(folder / "simulated-truth.csv", label_table(truth).assign(rater="simulator"))
     (folder / "study.toml").write_text(settings, encoding="utf-8")

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.ndimage import gaussian_filter1d
 
-from ethotrace.model import Arena, Array, Circle, Label, Track
+from ethotrace.model import Arena, Array, Circle, Span, Track
 
 POOL = Arena(shape="circle", centre=(0, 0), radius=75, width_cm=150, goal=Circle(centre=(-28, 26), radius=5))
 WALL = 0.94  # the nearest that a body's centre gets to the wall
@@ -107,7 +107,7 @@ def simulate_swim(
     limit_s: float = 60.0,
     speed_cm_s: float = 24.0,
     rate_hz: float = 10.0,
-) -> tuple[Track, list[Label]]:
+) -> tuple[Track, list[Span]]:
     """One trial, in the pool's own units, and the true span of each bout.
 
     With a `skill` of 0 the animal keeps to the wall and seldom finds the platform; with 1 it searches near
@@ -139,7 +139,7 @@ def simulate_swim(
     for first, last, strategy in bouts:
         start_s, end_s = np.interp(along[[first, last]], travelled, time_s).round(2).tolist()
         if end_s > start_s:
-            labels.append(Label(recording, start_s, end_s, strategy))
+            labels.append(Span(recording, start_s, end_s, strategy))
     return Track(time_s, xy), labels
 
 

@@ -12,9 +12,9 @@ from ethotrace.errors import InputError
 from ethotrace.model import Array
 from ethotrace.model.names import listed
 from ethotrace.stats import summaries
-from ethotrace.stats.design import Design, read_design
 from ethotrace.stats.estimate import FEWEST, Estimate, Sample, Untestable, require_overlap
 from ethotrace.stats.procedures import FISHER, LOG_RANK, PAIRED, QUASI_POISSON, WELCH, Procedure
+from ethotrace.stats.units import Design, read_design
 
 COLUMNS = (
     "measure term contrast test effect_type effect ci_low ci_high p p_adjusted animals family note".split()

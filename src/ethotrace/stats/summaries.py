@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from ethotrace.model import Array
-from ethotrace.stats.design import Design
 from ethotrace.stats.estimate import Sample
+from ethotrace.stats.units import Design
 
 
 def without_occasions(design: Design, values: Array) -> Array:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Cache
-from ethotrace.model import Label, Recording
+from ethotrace.model import Recording, Span
 from ethotrace.vision.hashing import readable_hashes
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ def design_doubts(recordings: Sequence[Recording]) -> list[str]:
 
 
 def label_doubts(
-    labels: Sequence[Label], recordings: Sequence[Recording], ends_s: Mapping[str, float]
+    labels: Sequence[Span], recordings: Sequence[Recording], ends_s: Mapping[str, float]
 ) -> list[str]:
     doubts = []
     if strays := sorted({label.recording for label in labels} - {r.id for r in recordings}):
@@ -67,7 +67,7 @@ def _content(recording: Recording, hashes: Mapping[Path, str]) -> Hashable:
     return (
         tuple(hashes[file] for file in recording.files),
         recording.arena if is_video(recording.files[0]) else None,
-        tuple(sorted(recording.reading.items())),
+        tuple(sorted(recording.read_options.items())),
         (recording.start_s or 0, recording.end_s),
     )
 

@@ -8,16 +8,16 @@ from typing import Any, Literal
 from ethotrace.assays.base import Experiment
 from ethotrace.errors import InputError
 from ethotrace.io.access import is_missing, why_unreadable
-from ethotrace.io.tracks import Reading, read_export
+from ethotrace.io.tracks import ReadOptions, read_export
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Runner
 from ethotrace.model import Arena, Array, Recording, Track
 from ethotrace.model.names import listed
+from ethotrace.paths.quality_checks import screen
 from ethotrace.shape.model import ShapeModel
 from ethotrace.study import window
 from ethotrace.study.consistency import design_doubts, design_faults, label_doubts
 from ethotrace.study.folder import Study
-from ethotrace.study.screening import screen
 from ethotrace.vision.pipeline import footage_of, track_videos
 from ethotrace.vision.tracked import TrackedVideo
 from ethotrace.vision.view import View
@@ -127,10 +127,10 @@ def trained_shape(study: Study) -> ShapeModel | None:
     return ShapeModel(**stored.arrays) if stored else None
 
 
-def reading_of(study: Study, recording: Recording) -> Reading:
+def read_options_of(study: Study, recording: Recording) -> ReadOptions:
     """The study's way of reading exports, with what the recording's own row says."""
-    own = {"fps": recording.fps, **recording.reading} if recording.fps else recording.reading
-    return Reading.model_validate(study.settings.tracks.model_dump() | dict(own))
+    own = {"fps": recording.fps, **recording.read_options} if recording.fps else recording.read_options
+    return ReadOptions.model_validate(study.settings.tracks.model_dump() | dict(own))
 
 
 def _stated_arena(study: Study, recording: Recording) -> Arena | None:
@@ -139,7 +139,7 @@ def _stated_arena(study: Study, recording: Recording) -> Arena | None:
         return (
             None
             if is_video(recording.files[0])
-            else read_export(recording.files[0], reading_of(study, recording)).arena
+            else read_export(recording.files[0], read_options_of(study, recording)).arena
         )
     except (InputError, OSError):
         return None
@@ -164,7 +164,7 @@ def _track(
 def _screened(
     study: Study, recording: Recording, video: TrackedVideo | None
 ) -> tuple[Track, Mapping[str, Array], list[str]]:
-    export = None if video else read_export(recording.files[0], reading_of(study, recording))
+    export = None if video else read_export(recording.files[0], read_options_of(study, recording))
     track = export.track if export else video.track()  # type: ignore[union-attr]
     track = window.cut(track, recording)
     screened = screen(track, recording.arena, export.unit if export else None, str(recording.files[0]))

@@ -14,9 +14,9 @@ from ethotrace.errors import InputError
 from ethotrace.io.atomic import remove_drafts
 from ethotrace.jobs import Cache
 from ethotrace.model import Bundle, Recording
-from ethotrace.study.design import read_design
 from ethotrace.study.journal import Journal
 from ethotrace.study.models import read_model, write_model
+from ethotrace.study.recordings import read_design
 from ethotrace.study.settings import read_settings, report
 
 

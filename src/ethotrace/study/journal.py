@@ -8,7 +8,7 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from typing import Any
 from filelock import FileLock
 
 from ethotrace.errors import InputError
-from ethotrace.model import Label
+from ethotrace.model import Span
 
 FORMAT = 1
 
@@ -25,9 +25,9 @@ FORMAT = 1
 class Journal:
     path: Path
 
-    def entries(self) -> list[tuple[str, Label]]:
+    def entries(self) -> list[tuple[str, Span]]:
         """The labels that stand, each with the name of the file that it came from, in the order given."""
-        standing: list[tuple[str, Label]] = []
+        standing: list[tuple[str, Span]] = []
         for number, line in enumerate(self._whole_lines().splitlines(), 1):
             try:
                 change = json.loads(line)
@@ -47,12 +47,12 @@ class Journal:
                 ) from None
         return standing
 
-    def labels(self) -> list[Label]:
+    def labels(self) -> list[Span]:
         return [label for _, label in self.entries()]
 
     def add_file(
-        self, name: str, labels: Sequence[Label], *, replace: bool = False
-    ) -> tuple[list[Label], list[Label]]:
+        self, name: str, labels: Sequence[Span], *, replace: bool = False
+    ) -> tuple[list[Span], list[Span]]:
         """Add the labels of a file, and return those that were new and those that were withdrawn.
 
         A file that was imported before, even if it has since grown or been renamed, adds only its new rows.
@@ -61,12 +61,12 @@ class Journal:
         since each recording may have its own `scores.csv`.
         """
         with self._locked():
-            offered, sources = set(labels), dict[str, set[Label]]()
+            offered, sources = set(labels), dict[str, set[Span]]()
             for source, label in self.entries():
                 sources.setdefault(source, set()).add(label)
-            known = set[Label]().union(*sources.values())
+            known = set[Span]().union(*sources.values())
             if not offered <= known:
-                known = set[Label]().union(
+                known = set[Span]().union(
                     *(old for key, old in sources.items() if key == name or old <= offered)
                 )
             new = [label for label in dict.fromkeys(labels) if label not in known]
@@ -76,7 +76,7 @@ class Journal:
             self._append(name, new, gone)
             return new, gone
 
-    def change(self, name: str, add: Sequence[Label], withdraw: Sequence[Label]) -> None:
+    def change(self, name: str, add: Sequence[Span], withdraw: Sequence[Span]) -> None:
         """Withdraw and add labels in one step. A change that has been made under this `name` is not made again."""
         with self._locked():
             if json.dumps({"id": name})[1:-1].encode() not in self._whole_lines():
@@ -98,7 +98,7 @@ class Journal:
             return content[: content.rfind(b"\n") + 1]
         return content
 
-    def _append(self, source: str, add: Sequence[Label], withdraw: Sequence[Label], name: str = "") -> None:
+    def _append(self, source: str, add: Sequence[Span], withdraw: Sequence[Span], name: str = "") -> None:
         if not add and not withdraw:
             return
         change = {
@@ -106,8 +106,8 @@ class Journal:
             "at": datetime.now(UTC).isoformat(timespec="seconds"),
             "id": name,
             "source": source,
-            "withdraw": [asdict(label) for label in withdraw],
-            "add": [asdict(label) for label in add],
+            "withdraw": [_fields(label) for label in withdraw],
+            "add": [_fields(label) for label in add],
         }
         whole = self._whole_lines()
         with self.path.open("ab") as file:
@@ -117,5 +117,12 @@ class Journal:
             os.fsync(file.fileno())
 
 
-def _label(fields: dict[str, Any]) -> Label:
-    return Label(**{**fields, "events_s": tuple(fields["events_s"])})
+def _fields(label: Span) -> dict[str, Any]:
+    """Only what a person can say: a prediction is never stored as a label."""
+    return {
+        name: getattr(label, name) for name in ("recording", "start_s", "end_s", "label", "rater", "events_s")
+    }
+
+
+def _label(fields: dict[str, Any]) -> Span:
+    return Span(**{**fields, "events_s": tuple(fields["events_s"])})

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ethotrace.errors import InputError
-from ethotrace.io.labels import read_scoring
+from ethotrace.io.labels import read_labels
 from ethotrace.io.outlines import read_outlines
 from ethotrace.model import Bundle
 from ethotrace.shape.anatomy import ANATOMY, from_anatomy
@@ -39,7 +39,7 @@ def import_labels(
     rename: Mapping[str, str] | None = None,
 ) -> Imported:
     """Add all of a file's labels or, if any row is at fault, none."""
-    scoring = read_scoring(path, recording, subject, rename)
+    scoring = read_labels(path, recording, subject, rename)
     placed = scoring.placed
     if not placed:
         raise InputError(f"{path} has a header but no labels. Export it again.")

@@ -31,9 +31,7 @@ def join(footage: Footage, cache: Cache, chunks: Sequence[Chunk], shape: ShapeMo
         )
 
     stored = cache.get(_key(cache, chunks), make).arrays
-    recorded, damage, observed = (
-        Intervals.union(stored[name]) for name in ("recorded", "damage", "observed")
-    )
+    recorded, damage, observed = (Intervals.of(stored[name]) for name in ("recorded", "damage", "observed"))
     settled = tuple(
         replace(chunk, said_before=float(before), said_after=float(after))
         for chunk, before, after in zip(chunks, stored["before"], stored["after"], strict=True)
@@ -58,11 +56,11 @@ def _stock(cache: Cache, chunks: Sequence[Chunk]) -> dict[str, Array]:
         until = np.append(time_s[1:], chunk.end_s + step)[: len(time_s)]
         until = np.where(until - time_s > max(LONGEST_STEP_S, 2.5 * step), time_s + step, until)
         spans = np.minimum(np.c_[time_s, until], chunk.part.end_s)
-        stock["recorded"] += Intervals.union(spans).spans()
-        stock["observed"] += Intervals.union(spans[np.isfinite(stored["centre"][:, 0])]).spans()
-        stock["damage"] += Intervals.union(
+        stock["recorded"] += Intervals.of(spans).pairs()
+        stock["observed"] += Intervals.of(spans[np.isfinite(stored["centre"][:, 0])]).pairs()
+        stock["damage"] += Intervals.of(
             (t, t + 1.5 * step) for t in chunk.on_clock(stored["damage_s"])
-        ).spans()
+        ).pairs()
     return {name: np.array(spans) for name, spans in stock.items()}
 
 
@@ -86,7 +84,7 @@ def _notes(footage: Footage, recorded: Intervals, damage: Intervals, observed: I
     notes = []
     for part in footage.parts:
         name, end_s = part.video.path.name, part.clock(part.video.promised_s)
-        edges = np.clip([part.offset_s, *np.ravel(recorded.spans()), end_s], part.offset_s, end_s)
+        edges = np.clip([part.offset_s, *np.ravel(recorded.pairs()), end_s], part.offset_s, end_s)
         lost = [(a, b) for a, b in edges.reshape(-1, 2) if b - a > max(LONGEST_STEP_S, 3 * footage.frame_s)]
         notes += [f"{name}: {note}" for note in part.video.notes]
         if part.video.jumps_s:
@@ -95,7 +93,7 @@ def _notes(footage: Footage, recorded: Intervals, damage: Intervals, observed: I
             notes.append(
                 f"{name}: frames are missing or unreadable, so these spans were lost: {_list(lost)}."
             )
-        if hurt := [(a, b) for a, b in damage.spans() if part.offset_s <= a < part.end_s]:
+        if hurt := [(a, b) for a, b in damage.pairs() if part.offset_s <= a < part.end_s]:
             notes.append(
                 f"{name} is damaged, so the frames of these spans count as not observed: {_list(hurt)}."
             )

@@ -140,7 +140,7 @@ def preview(recording: Recording, cache: Cache, shares: Array) -> list[tuple[Arr
             outlines = unobserved(np.array([part.clock(frame.time_s)]))[0]
             if stored.arrays:
                 scene, shown = (
-                    Scene.unbundle(stored),
+                    Scene.from_bundle(stored),
                     [(part.clock(frame.time_s), part.video.luma(frame.picture))],
                 )
                 outlines = follow(shown, scene.segmenter(plan.view, part.video.black, share), scene.shape)[0]
@@ -161,7 +161,7 @@ def _plan(
         scene = survey(footage, view, supplied)
         for part in footage.parts:
             part.video.require_unchanged()
-        return scene.bundle() if scene else Bundle()
+        return scene.to_bundle() if scene else Bundle()
 
     clock = [(part.sha256, part.offset_s, part.stretch, part.video.facts()) for part in footage.parts]
     scene_key = cache.key("scenes", VERSION, clock, view, supplied)
@@ -174,7 +174,7 @@ def _plan(
             key = cache.key("outlines", scene_key, shape, index, first_s, last_s)
             chunks.append(Chunk(key, part, first_s, last_s))
     chunks = [x for x in chunks if x.start_s < span_s[1] and span_s[0] < x.end_s] or chunks[:1]
-    shape = shape or (Scene.unbundle(stored).shape if stored.arrays else None)
+    shape = shape or (Scene.from_bundle(stored).shape if stored.arrays else None)
     return _Plan(footage, view, scene_key, chunks, missing(cache, chunks), shape)
 
 
@@ -212,7 +212,7 @@ def _track_chunk(
                 yield time_s, video.luma(picture) if sound else None
 
     if stored.arrays:
-        scene = Scene.unbundle(stored)
+        scene = Scene.from_bundle(stored)
         segmenter = scene.segmenter(job.view, video.black, (chunk.start_s + chunk.end_s) / 2 / job.duration_s)
         outlines, looks = follow(pictures(), segmenter, shape or scene.shape)
     else:

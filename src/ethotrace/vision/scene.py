@@ -39,12 +39,12 @@ class Scene:
     furniture: Array  # (n, 4), the boxes of things that were moved and could pass for the animal
     shape: ShapeModel
 
-    def bundle(self) -> Bundle:
+    def to_bundle(self) -> Bundle:
         facts = {"reduction": self.reduction, "look": asdict(self.look)}
         return Bundle({name: getattr(self, name) for name in _PICTURES} | self.shape.arrays(), facts)
 
     @classmethod
-    def unbundle(cls, bundle: Bundle) -> "Scene":
+    def from_bundle(cls, bundle: Bundle) -> "Scene":
         arrays = dict(bundle.arrays)
         plates, restless, furniture = map(arrays.pop, _PICTURES)
         look = Appearance(**bundle.facts["look"])

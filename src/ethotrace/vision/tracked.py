@@ -80,15 +80,17 @@ class TrackedVideo:
     def around(self, start_s: float, end_s: float) -> "TrackedVideo":
         """Just enough of the video to read a span, and so quick to send to a worker."""
         near = tuple(chunk for chunk in self.chunks if chunk.start_s <= end_s and start_s <= chunk.end_s)
-        return replace(self, chunks=near or self.chunks[:1], observed=Intervals.union([]))
+        return replace(self, chunks=near or self.chunks[:1], observed=Intervals.of([]))
 
-    def pieces(self, chunks: int, margin_s: float) -> list["Piece"]:
+    def excerpts(self, chunks: int, margin_s: float) -> list["Excerpt"]:
         """The recording in spans of some chunks, each light enough to be sent to a worker."""
         pieces = []
         for first in range(0, len(self.chunks), chunks):
             start_s, end_s = self.chunks[first].start_s, self.chunks[first : first + chunks][-1].end_s
             light = self.around(start_s - margin_s, end_s + margin_s)
-            pieces.append(Piece(f"{self.key}-{start_s}-{end_s}-{margin_s}", light, start_s, end_s, margin_s))
+            pieces.append(
+                Excerpt(f"{self.key}-{start_s}-{end_s}-{margin_s}", light, start_s, end_s, margin_s)
+            )
         return pieces
 
     def read(self, chunk: Chunk) -> Outlines:
@@ -138,7 +140,7 @@ class TrackedVideo:
 
 
 @dataclass(frozen=True)
-class Piece:
+class Excerpt:
     key: str
     video: TrackedVideo
     start_s: float

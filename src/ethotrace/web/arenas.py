@@ -15,7 +15,7 @@ from ethotrace.model import Arena, Strict
 from ethotrace.model.arena import Point
 from ethotrace.shape.anatomy import ANATOMY
 from ethotrace.study.editing import edit_table, read_cells, set_arena
-from ethotrace.study.experiment import reading_of
+from ethotrace.study.experiment import read_options_of
 from ethotrace.study.labelling import LEAST_OUTLINES, outlines_path
 from ethotrace.vision.pipeline import footage_of, preview
 from ethotrace.web.pictures import as_address, as_list
@@ -49,7 +49,7 @@ def backdrop(session: Current, key: str) -> dict[str, Any]:
     paths = []
     for other in alike[:: len(alike) // MOST_PATHS + 1]:
         with suppress(InputError):
-            xy = read_track(other.files[0], reading_of(study, other)).observed().xy
+            xy = read_track(other.files[0], read_options_of(study, other)).observed().xy
             paths += (
                 [as_list(xy[np.linspace(0, len(xy) - 1, min(len(xy), 500)).astype(int)], 4)]
                 if len(xy)

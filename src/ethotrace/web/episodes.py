@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 from fastapi import APIRouter, Query
 
-from ethotrace.assays.emesis.detection import Subject, counts, detect, judge_for, subjects_of
+from ethotrace.assays.emesis.classifier import Classifier
+from ethotrace.assays.emesis.detection import Subject, classifier_for, counts, detect, subjects_of
 from ethotrace.assays.emesis.episode import Episode
-from ethotrace.assays.emesis.judge import Judge
-from ethotrace.assays.emesis.scoring import Scoring
 from ethotrace.assays.emesis.settings import Detection, EmesisSettings
 from ethotrace.assays.emesis.signal import retch_signal
+from ethotrace.assays.emesis.verdicts import Verdicts
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
 from ethotrace.study.experiment import inspect
@@ -24,23 +24,23 @@ SIDE = 400
 MOST_FRAMES = 1200
 
 
-def _review(session: Session) -> tuple[Detection, Judge, dict[str, tuple[Subject, list[Episode]]]]:
+def _review(session: Session) -> tuple[Detection, Classifier, dict[str, tuple[Subject, list[Episode]]]]:
     """Each recording with its episodes and near misses, from the cache of the last run."""
 
-    def read() -> tuple[Detection, Judge, dict[str, tuple[Subject, list[Episode]]]]:
+    def read() -> tuple[Detection, Classifier, dict[str, tuple[Subject, list[Episode]]]]:
         study = session.study
         if not isinstance(study.settings, EmesisSettings):
             raise InputError("This is not a study of emesis.")
         settings = study.settings.emesis
-        judge = judge_for(settings, study.model("default"))
-        subjects = subjects_of(inspect(study, Runner(1), "cached").experiment, judge)
+        classifier = classifier_for(settings, study.model("default"))
+        subjects = subjects_of(inspect(study, Runner(1), "cached").experiment, classifier)
         return (
             settings,
-            judge,
+            classifier,
             {
                 key_of(s.recording.id): (
                     s,
-                    [x for some in detect(s.candidates, judge, settings) for x in some],
+                    [x for some in detect(s.candidates, classifier, settings) for x in some],
                 )
                 for s in subjects
             },
@@ -54,11 +54,11 @@ def candidates(session: Current, rater: str, blind: bool = True) -> dict[str, An
     """What this rater has not judged, the most doubtful first; and what there is in each recording."""
     if session.result("episodes") is None:
         return {"recordings": [], "queue": []}
-    settings, judge, review = _review(session)
+    settings, classifier, review = _review(session)
     recordings, queue = [], []
     for key, (subject, readings) in review.items():
         own = [x for x in session.labels if x.recording == subject.recording.id and x.rater == rater]
-        scoring = Scoring.of(own, subject.candidates, judge)
+        scoring = Verdicts.of(own, subject.candidates, classifier)
         waiting = [x for x in readings if not scoring.rules_out(x)]
         queue += [{"key": key, "counted": counts(x, settings), **_span(x)} for x in waiting]
         recordings.append(
@@ -67,10 +67,10 @@ def candidates(session: Current, rater: str, blind: bool = True) -> dict[str, An
                 "duration_s": subject.video.footage.duration_s,
                 "observed": [
                     x
-                    for x in subject.video.observed.spans()
+                    for x in subject.video.observed.pairs()
                     if x[1] - x[0] > subject.video.footage.duration_s / 1e4
                 ],
-                "scored": scoring.watched.spans(),
+                "scored": scoring.watched.pairs(),
                 "confirmed": [_span(x.episode) for x in scoring.episodes],
             }
         )
@@ -95,10 +95,10 @@ def clip(
     retch: Annotated[list[float] | None, Query()] = None,
 ) -> dict[str, Any]:
     """The frames of a span with a margin, close up, with their outlines and the retch signal."""
-    _, judge, review = _review(session)
+    _, classifier, review = _review(session)
     if key not in review:
         raise InputError("That recording was not analysed. The Study screen says why.")
-    video, margin_s = review[key][0].video, 2.5 / judge.band[0]
+    video, margin_s = review[key][0].video, 2.5 / classifier.band[0]
     last_s = min(end_s + margin_s, start_s + MOST_FRAMES * video.footage.frame_s)
     outlines = video.outlines(start_s - margin_s, last_s)
     if not len(outlines):
@@ -112,5 +112,5 @@ def clip(
         "times_s": outlines.time_s.tolist(),
         "pictures": pictures,
         "outlines": as_list(outlines.points @ np.asarray(matrix)[:, :2].T + np.asarray(matrix)[:, 2], 1),
-        "signal": as_list(retch_signal(outlines, video.footage.frame_s, judge.band, episode), 5),
+        "signal": as_list(retch_signal(outlines, video.footage.frame_s, classifier.band, episode), 5),
     }

@@ -15,9 +15,9 @@ from ethotrace.assays.registry import ASSAYS
 from ethotrace.errors import InputError
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Runner
-from ethotrace.model import Label, Strict
+from ethotrace.model import Span, Strict
 from ethotrace.model.names import simplify
-from ethotrace.study.agreement import rater_agreement
+from ethotrace.scoring.agreement import rater_agreement
 from ethotrace.study.editing import edit_table, read_cells
 from ethotrace.study.folder import Study
 from ethotrace.study.provenance import outdated
@@ -153,9 +153,9 @@ def change_labels(session: Current, change: Change) -> None:
     if change.study != key_of(str(session.folder)):
         raise HTTPException(409, "Another study is open at this address. Open this one again to save.")
 
-    def label(given: Given) -> Label:
+    def label(given: Given) -> Span:
         name = "+".join(map(simplify, given.label.split("+")))
-        return Label(
+        return Span(
             session.recording(given.recording).id,
             given.start_s,
             given.end_s,

@@ -12,7 +12,7 @@ from fastapi import Depends, Request
 
 from ethotrace.errors import InputError
 from ethotrace.io.atomic import edition_of
-from ethotrace.model import Label, Recording
+from ethotrace.model import Recording, Span
 from ethotrace.study.editing import read_cells
 from ethotrace.study.folder import Study
 from ethotrace.web.job import Job
@@ -38,8 +38,11 @@ def shown_as(recording: Recording, *, blind: bool) -> dict[str, str]:
     }
 
 
-def label_json(label: Label) -> dict[str, Any]:
-    return {**vars(label), "recording": key_of(label.recording)}
+def label_json(label: Span) -> dict[str, Any]:
+    return {
+        **{x: getattr(label, x) for x in ("start_s", "end_s", "label", "rater", "events_s")},
+        "recording": key_of(label.recording),
+    }
 
 
 @dataclass
@@ -68,7 +71,7 @@ class Session:
         return self.remember("study", (), lambda: Study.open(self.folder, faults=[]))
 
     @property
-    def labels(self) -> list[Label]:
+    def labels(self) -> list[Span]:
         return self.remember("labels", ["labels/journal.jsonl"], self.study.journal.labels)
 
     def recording(self, key: str) -> Recording:

@@ -73,7 +73,7 @@ def measure(walk: Walk, sector: Sector, events: Mapping[str, Array]) -> dict[str
     scale = room.arena.cm_per_unit
     visits = room.visits(sector.beyond(room.track.xy / scale) * scale)
     entrances_s = events.get("entrances", visits.start_s)
-    away = Intervals.union([(first_s, last_s)]).without(visits).spans()
+    away = (Intervals.of([(first_s, last_s)]) - visits).pairs()
     stretches = np.unique(np.r_[np.ravel(away), entrances_s])
     avoided_s = np.diff(stretches)[~visits.contains((stretches[1:] + stretches[:-1]) / 2)]
     row = {

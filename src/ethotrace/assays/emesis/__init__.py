@@ -2,10 +2,10 @@
 
 from ethotrace.assays.base import Assay
 from ethotrace.assays.emesis.analysis import analyse, check, late_injections
-from ethotrace.assays.emesis.scoring import VOCABULARY
 from ethotrace.assays.emesis.settings import EmesisSettings
 from ethotrace.assays.emesis.training import train
 from ethotrace.assays.emesis.validation import validate
+from ethotrace.assays.emesis.verdicts import VOCABULARY
 
 ASSAY = Assay(
     settings=EmesisSettings,

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ethotrace.assays.base import Compared, Experiment, Findings
-from ethotrace.assays.emesis import figures, wording
+from ethotrace.assays.emesis import figures, report_text
 from ethotrace.assays.emesis.clips import clips
-from ethotrace.assays.emesis.detection import Subject, detect, judge_for, subjects_of
+from ethotrace.assays.emesis.detection import Subject, classifier_for, detect, subjects_of
 from ethotrace.assays.emesis.episode import Episode, episode_table
 from ethotrace.assays.emesis.huang import Huang
 from ethotrace.assays.emesis.settings import EmesisSettings
@@ -40,14 +40,14 @@ def late_injections(experiment: Experiment[EmesisSettings]) -> dict[str, str]:
 
 def analyse(experiment: Experiment[EmesisSettings], method: str, trained: Bundle | None) -> Findings:
     settings = experiment.settings.emesis
-    judge = judge_for(settings, trained if method == "default" else None)
-    subjects = subjects_of(experiment, judge)
+    classifier = classifier_for(settings, trained if method == "default" else None)
+    subjects = subjects_of(experiment, classifier)
     detected, doubtful = map(
-        list, zip(*(detect(s.candidates, judge, settings) for s in subjects), strict=True)
+        list, zip(*(detect(s.candidates, classifier, settings) for s in subjects), strict=True)
     )
     huang = None
     if method == "huang":
-        huang = Huang.unbundle(trained or train(experiment, method))
+        huang = Huang.from_bundle(trained or train(experiment, method))
         detected, doubtful = (
             huang.detect_in([s.video for s in subjects], experiment.runner),
             [[] for _ in subjects],
@@ -67,7 +67,7 @@ def analyse(experiment: Experiment[EmesisSettings], method: str, trained: Bundle
         for source, own in sources.items()
         for subject, tally in zip(subjects, own, strict=True)
     )
-    films = clips(subjects, counted, judge.band)
+    films = clips(subjects, counted, classifier.band)
     tables = {
         "measures": pd.DataFrame(
             {"recording": s.recording.id, **tally.measures(acute_s)}
@@ -84,11 +84,11 @@ def analyse(experiment: Experiment[EmesisSettings], method: str, trained: Bundle
         ).reset_index(["animal", "group"]),
         "microstructure": microstructure(every),
     }
-    plots = figures.all_figures(subjects, counted, animals, every, acute_s, judge.band, huang)
-    notes = wording.notes(
+    plots = figures.all_figures(subjects, counted, animals, every, acute_s, classifier.band, huang)
+    notes = report_text.notes(
         tables["episodes"], tables["candidates"], adapted=trained is not None or huang is not None
     )
-    methods = wording.methods(settings, judge.band, method, trained=trained is not None)
+    methods = report_text.methods(settings, classifier.band, method, trained=trained is not None)
     tables["episode_summary"] = episode_summary(tables["microstructure"])
     shown = (
         {"episode_summary": "Episodes, as the mean of animals' means ± SEM"}
@@ -120,7 +120,7 @@ def _tallies(
     subjects: Sequence[Subject], episodes: Sequence[Sequence[Episode]], acute_s: float
 ) -> list[Tally]:
     return [
-        Tally.of(s.recording, own, Intervals.union([*s.video.observed.spans(), *s.watched.spans()]), acute_s)
+        Tally.of(s.recording, own, Intervals.of([*s.video.observed.pairs(), *s.watched.pairs()]), acute_s)
         for s, own in zip(subjects, episodes, strict=True)
     ]
 

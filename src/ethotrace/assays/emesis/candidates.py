@@ -1,4 +1,4 @@
-"""All the bouts of a recording, with their traits. They are cached, so a new threshold or model is quick."""
+"""All the bouts of a recording, with their features. They are cached, so a new threshold or model is quick."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ import numpy as np
 
 from ethotrace.assays.emesis.bouts import REACH, Band, Filtered, find_bouts
 from ethotrace.assays.emesis.episode import Episode, amplitude
+from ethotrace.assays.emesis.features import FEATURES, describe
 from ethotrace.assays.emesis.movement import movements
-from ethotrace.assays.emesis.traits import TRAITS, describe
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
 from ethotrace.model import Array, Bundle, Outlines
 from ethotrace.vision.footage import Footage
-from ethotrace.vision.tracked import Piece, TrackedVideo
+from ethotrace.vision.tracked import Excerpt, TrackedVideo
 
 VERSION = 1
 FRAMES_A_RETCH = 2.45  # the fewest with which retches can be counted
@@ -28,7 +28,7 @@ class Candidates:
     count: Array
     amplitude: Array
     merit: Array
-    traits: Array  # (n, traits)
+    features: Array  # (n, features)
     retches_s: Array  # of all the bouts, one after another
 
     def __len__(self) -> int:
@@ -66,18 +66,18 @@ def find_candidates(videos: Sequence[TrackedVideo], band: Band, runner: Runner) 
     for video in videos:
         if fault := frame_rate_fault(video.footage, band):
             raise InputError(fault)
-        tasks.append([(piece, band) for piece in video.pieces(CHUNKS_A_TASK, (REACH + 8) / band[0])])
+        tasks.append([(piece, band) for piece in video.excerpts(CHUNKS_A_TASK, (REACH + 8) / band[0])])
     missing = [task for own in tasks for task in own if task[0].video.cache.load(_key(task), ()) is None]
     runner.map("Finding retches", _find_in_piece, missing)
     return [Candidates.join([_find_in_piece(task).arrays for task in own]) for own in tasks]
 
 
-def _key(task: tuple[Piece, Band]) -> str:
+def _key(task: tuple[Excerpt, Band]) -> str:
     piece, band = task
     return piece.video.cache.key("bouts", VERSION, piece.key, band)
 
 
-def _find_in_piece(task: tuple[Piece, Band]) -> Bundle:
+def _find_in_piece(task: tuple[Excerpt, Band]) -> Bundle:
     piece, band = task
 
     def find() -> Bundle:
@@ -92,7 +92,7 @@ def bouts_in(
     outlines: Outlines, frame_s: float, band: Band, within_s: tuple[float, float] = (-np.inf, np.inf)
 ) -> dict[str, Array]:
     """The fields of `Candidates` for the bouts at a rate in the band whose middle is `within_s`."""
-    rows, traits, retches = [], [], [np.empty(0)]
+    rows, features, retches = [], [], [np.empty(0)]
     for movement in movements(outlines, frame_s):
         signals = Filtered.of(movement, band)
         for bout in find_bouts(signals):
@@ -101,8 +101,8 @@ def bouts_in(
                 size = amplitude(movement.time_s, movement.extents, times_s, period_s)
                 span = max(0, times_s[0] - period_s / 2), times_s[-1] + period_s / 2
                 rows.append((*span, len(times_s), size, bout.merit))
-                traits.append(describe(signals, bout))
+                features.append(describe(signals, bout))
                 retches.append(times_s)
     start_s, end_s, count, size, merit = np.reshape(rows, (-1, 5)).T
-    table = np.reshape(traits, (-1, len(TRAITS))).astype(np.float32)
+    table = np.reshape(features, (-1, len(FEATURES))).astype(np.float32)
     return vars(Candidates(start_s, end_s, count.astype(int), size, merit, table, np.concatenate(retches)))

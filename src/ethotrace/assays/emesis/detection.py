@@ -6,10 +6,10 @@ from functools import cached_property
 
 from ethotrace.assays.base import Experiment
 from ethotrace.assays.emesis.candidates import Candidates, find_candidates
+from ethotrace.assays.emesis.classifier import Classifier
 from ethotrace.assays.emesis.episode import Episode
-from ethotrace.assays.emesis.judge import Judge
-from ethotrace.assays.emesis.scoring import LATEST_S, Scoring
 from ethotrace.assays.emesis.settings import Detection, EmesisSettings
+from ethotrace.assays.emesis.verdicts import LATEST_S, Verdicts
 from ethotrace.model import Bundle, Intervals, Recording
 from ethotrace.vision.tracked import TrackedVideo
 
@@ -23,7 +23,7 @@ class Subject:
     recording: Recording
     video: TrackedVideo
     candidates: Candidates
-    scoring: Scoring
+    scoring: Verdicts
 
     @property
     def animal(self) -> str:
@@ -32,28 +32,28 @@ class Subject:
     @cached_property
     def watched(self) -> Intervals:
         """The spans that a person scored throughout, as far as there is video of them."""
-        return Intervals.union(
+        return Intervals.of(
             (max(start, part.offset_s), min(end, part.end_s))
-            for start, end in self.scoring.watched.spans()
+            for start, end in self.scoring.watched.pairs()
             for part in self.video.footage.parts
             if start < part.end_s and part.offset_s < end
         )
 
 
-def judge_for(settings: Detection, trained: Bundle | None = None) -> Judge:
-    """The trained judge or else the built-in one, with any range of rates that the settings state."""
-    judge = Judge.unbundle(trained) if trained else Judge.built_in()
-    return judge.at(settings.rate_hz or judge.band)
+def classifier_for(settings: Detection, trained: Bundle | None = None) -> Classifier:
+    """The trained classifier or else the built-in one, with any range of rates that the settings state."""
+    classifier = Classifier.from_bundle(trained) if trained else Classifier.built_in()
+    return classifier.at(settings.rate_hz or classifier.band)
 
 
-def subjects_of(experiment: Experiment[EmesisSettings], judge: Judge) -> list[Subject]:
+def subjects_of(experiment: Experiment[EmesisSettings], classifier: Classifier) -> list[Subject]:
     videos = [experiment.videos[recording.id] for recording in experiment.recordings]
-    found = find_candidates(videos, judge.band, experiment.runner)
+    found = find_candidates(videos, classifier.band, experiment.runner)
     subjects = []
     for recording, video, bouts in zip(experiment.recordings, videos, found, strict=True):
         own = [label for label in experiment.labels if label.recording == recording.id]
         usable = [label for label in own if label.start_s <= video.footage.duration_s + LATEST_S]
-        subjects.append(Subject(recording, video, bouts, Scoring.of(usable, bouts, judge)))
+        subjects.append(Subject(recording, video, bouts, Verdicts.of(usable, bouts, classifier)))
     return subjects
 
 
@@ -67,10 +67,10 @@ def counts(reading: Episode, settings: Detection) -> bool:
 
 
 def detect(
-    candidates: Candidates, judge: Judge, settings: Detection
+    candidates: Candidates, classifier: Classifier, settings: Detection
 ) -> tuple[Sequence[Episode], Sequence[Episode]]:
     """The episodes, and the near misses and isolated retches that are worth a person's look."""
-    readings = judge.readings(candidates)
+    readings = classifier.best_bouts(candidates)
     doubtful = [
         x
         for x in readings

@@ -17,7 +17,7 @@ from ethotrace.assays.emesis.huang import Huang
 from ethotrace.assays.emesis.signal import retch_signal
 from ethotrace.assays.emesis.tally import Tally
 from ethotrace.model import Array
-from ethotrace.plots import FAINT, GROUP_COLOURS, INK, Plot, group_colours, legend_columns, panels
+from ethotrace.plot.style import FAINT, GROUP_COLOURS, INK, Plot, group_colours, legend_columns, panels
 from ethotrace.shape.landmarks import NOSE, TAIL, as_complex
 from ethotrace.shape.model import ShapeModel
 

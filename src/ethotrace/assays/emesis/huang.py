@@ -14,7 +14,7 @@ from ethotrace.jobs import Runner
 from ethotrace.model import Array, Bundle, Outlines
 from ethotrace.shape.landmarks import NOSE, TAIL, as_complex
 from ethotrace.shape.model import align, principal_modes, procrustes_mean
-from ethotrace.vision.tracked import Piece, TrackedVideo
+from ethotrace.vision.tracked import Excerpt, TrackedVideo
 
 BAND = 0.7  # standard deviations
 IN_A_ROW = 3
@@ -46,10 +46,10 @@ class Huang:
         return cls(mean, component, float(swings.mean()), float(swings.std()))
 
     @classmethod
-    def unbundle(cls, bundle: Bundle) -> "Huang":
+    def from_bundle(cls, bundle: Bundle) -> "Huang":
         return cls(bundle.arrays["mean"], bundle.arrays["component"], **bundle.facts)
 
-    def bundle(self) -> Bundle:
+    def to_bundle(self) -> Bundle:
         facts = {"usual_swing": self.usual_swing, "spread": self.spread}
         return Bundle({"mean": self.mean, "component": self.component}, facts)
 
@@ -81,14 +81,14 @@ class Huang:
         return episodes
 
     def detect_in(self, videos: Sequence[TrackedVideo], runner: Runner) -> list[list[Episode]]:
-        pieces = [video.pieces(5, 30) for video in videos]
+        pieces = [video.excerpts(5, 30) for video in videos]
         found = iter(
             runner.map("Finding retches", partial(_in_piece, self), [x for own in pieces for x in own])
         )
         return [[episode for _ in own for episode in next(found)] for own in pieces]
 
 
-def _in_piece(model: Huang, piece: Piece) -> list[Episode]:
+def _in_piece(model: Huang, piece: Excerpt) -> list[Episode]:
     return [x for x in model.detect(piece.outlines()) if piece.start_s <= x.retches_s[0] < piece.end_s]
 
 

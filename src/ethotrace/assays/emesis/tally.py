@@ -47,7 +47,7 @@ class Tally:
 
     @classmethod
     def join(cls, tallies: Sequence["Tally"]) -> "Tally":
-        observed = Intervals.union(span for tally in tallies for span in tally.observed.spans())
+        observed = Intervals.of(span for tally in tallies for span in tally.observed.pairs())
         return cls(tallies[0].recording, pd.concat([tally.episodes for tally in tallies]), observed)
 
     def between(self, edges_s: Array) -> pd.DataFrame:

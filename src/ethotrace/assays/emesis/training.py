@@ -8,34 +8,34 @@ from scipy.special import expit
 
 from ethotrace.assays.base import Experiment
 from ethotrace.assays.emesis.bouts import Band
-from ethotrace.assays.emesis.detection import Subject, judge_for, subjects_of
+from ethotrace.assays.emesis.classifier import Classifier
+from ethotrace.assays.emesis.detection import Subject, classifier_for, subjects_of
 from ethotrace.assays.emesis.huang import Huang
-from ethotrace.assays.emesis.judge import Judge
 from ethotrace.assays.emesis.rates import learn_band
-from ethotrace.assays.emesis.scoring import EMESIS
 from ethotrace.assays.emesis.settings import EmesisSettings
+from ethotrace.assays.emesis.verdicts import EMESIS
 from ethotrace.errors import InputError
 from ethotrace.model import Array, Bundle, Intervals
 
 LABEL_WEIGHT = 4.0
 UNSCORED_WEIGHT = 0.1
-FREEDOM = 0.5
+PRIOR_SD = 0.5
 
 
 def train(experiment: Experiment[EmesisSettings], method: str) -> Bundle:
     trainer, everyone = Trainer(experiment), {recording.id for recording in experiment.recordings}
-    return (trainer.huang(everyone) if method == "huang" else trainer.default(everyone)).bundle()
+    return (trainer.huang(everyone) if method == "huang" else trainer.default(everyone)).to_bundle()
 
 
 class Trainer:
-    """Fits either method to the labels of some of a study's recordings, always starting from the built-in judge."""
+    """Fits either method to the labels of some of a study's recordings, always starting from the built-in classifier."""
 
     def __init__(self, experiment: Experiment[EmesisSettings]) -> None:
-        self.experiment, self.start = experiment, judge_for(experiment.settings.emesis)
+        self.experiment, self.start = experiment, classifier_for(experiment.settings.emesis)
         self.subjects = cache(lambda band: subjects_of(experiment, self.start.at(band)))
         self._band = cache(self._learn_band)
 
-    def default(self, recordings: Set[str]) -> Judge:
+    def default(self, recordings: Set[str]) -> Classifier:
         band = self._band(frozenset(recordings))
         return adapt(self.start.at(band), [x for x in self.subjects(band) if x.recording.id in recordings])
 
@@ -65,34 +65,34 @@ class Trainer:
         )
 
 
-def adapt(judge: Judge, subjects: Sequence[Subject]) -> Judge:
-    """Move the judge towards the lab's verdicts.
+def adapt(classifier: Classifier, subjects: Sequence[Subject]) -> Classifier:
+    """Move the classifier towards the lab's verdicts.
 
     A bout that nobody looked at is not a negative. It lightly holds on to the confidence that it had, so that
     a few confirmed episodes do not simply make everything an episode.
     """
-    traits, targets, weights = (
-        np.concatenate(part) for part in zip(*(_examples(judge, s) for s in subjects), strict=True)
+    features, targets, weights = (
+        np.concatenate(part) for part in zip(*(_examples(classifier, s) for s in subjects), strict=True)
     )
     if not (weights > UNSCORED_WEIGHT).any():
         raise InputError(
             f"No label of this study could be tied to a movement of the animal. Import episodes labelled `{EMESIS}` "
             "with `ethotrace labels import`, and check that their times are seconds on the video's clock."
         )
-    return judge.refit(traits, targets, weights, FREEDOM)
+    return classifier.refit(features, targets, weights, PRIOR_SD)
 
 
-def _examples(judge: Judge, subject: Subject) -> tuple[Array, Array, Array]:
+def _examples(classifier: Classifier, subject: Subject) -> tuple[Array, Array, Array]:
     bouts, scoring = subject.candidates, subject.scoring
-    targets, weights = expit(judge.log_odds(bouts.traits)), np.full(len(bouts), UNSCORED_WEIGHT)
+    targets, weights = expit(classifier.log_odds(bouts.features)), np.full(len(bouts), UNSCORED_WEIGHT)
     middle_s = (bouts.start_s + bouts.end_s) / 2
     watched = scoring.watched.contains(middle_s) & (bouts.count > 2)  # people do not score isolated retches
     targets[watched], weights[watched] = 0, 1
     rejected = scoring.rejected.covered_s(bouts.start_s, bouts.end_s) > 0.3 * (bouts.end_s - bouts.start_s)
     targets[rejected], weights[rejected] = 0, LABEL_WEIGHT
-    episodes = Intervals.union((x.episode.start_s, x.episode.end_s) for x in scoring.episodes)
+    episodes = Intervals.of((x.episode.start_s, x.episode.end_s) for x in scoring.episodes)
     weights[episodes.covered_s(bouts.start_s, bouts.end_s) > 0] = 0  # other readings of a true episode
     meant = [x.bout for x in scoring.episodes if x.bout is not None]
     targets[meant], weights[meant] = 1, LABEL_WEIGHT
-    useful = (weights > 0) & (judge.log_odds(bouts.traits) > -12) | (targets == 1)
-    return bouts.traits[useful], targets[useful], weights[useful]
+    useful = (weights > 0) & (classifier.log_odds(bouts.features) > -12) | (targets == 1)
+    return bouts.features[useful], targets[useful], weights[useful]

@@ -13,13 +13,13 @@ from ethotrace.assays.base import Experiment, Findings
 from ethotrace.assays.emesis.detection import Subject, counts
 from ethotrace.assays.emesis.episode import Episode
 from ethotrace.assays.emesis.matching import LEAST_OVERLAP, match
-from ethotrace.assays.emesis.scoring import EMESIS, LATEST_S, NOT_EMESIS, SCORED
 from ethotrace.assays.emesis.settings import EmesisSettings
 from ethotrace.assays.emesis.tally import injection_s
 from ethotrace.assays.emesis.training import Trainer
+from ethotrace.assays.emesis.verdicts import EMESIS, LATEST_S, NOT_EMESIS, SCORED
 from ethotrace.errors import InputError
-from ethotrace.model import Array, Intervals, Label
-from ethotrace.plots import GROUP_COLOURS, Plot, panels
+from ethotrace.model import Array, Intervals, Span
+from ethotrace.plot.style import GROUP_COLOURS, Plot, panels
 
 THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
@@ -31,7 +31,7 @@ class _Trial:
     method: str
     fold: int
     subject: Subject
-    imported: Sequence[Label]  # its episodes that came from files
+    imported: Sequence[Span]  # its episodes that came from files
     readings: Sequence[Episode]
 
     def at(self, threshold: float) -> tuple[list[Episode | None], list[Episode]]:
@@ -54,7 +54,7 @@ class _Trial:
             for x in self.imported
             if not (np.maximum(abs(bouts.start_s - x.start_s), abs(bouts.end_s - x.end_s)) < 1e-3).any()
         ]
-        spans = Intervals.union((x.start_s - LATEST_S, x.end_s + 1e-3) for x in independent)
+        spans = Intervals.of((x.start_s - LATEST_S, x.end_s + 1e-3) for x in independent)
         return [
             x.label in independent or x.episode.within(self.subject.watched) or x.episode.within(spans)
             for x in self.subject.scoring.episodes
@@ -159,10 +159,10 @@ def _trials(experiment: Experiment[EmesisSettings]) -> Iterator[_Trial]:
     animals = sorted({r.animal for r in experiment.recordings if r.id in labelled})
     for fold, animal in enumerate(experiment.runner.each("Validating", animals), 1):
         others = {r.id for r in experiment.recordings if r.animal != animal}
-        judge, huang = trainer.default(others), trainer.huang(others)
-        for subject in trainer.subjects(judge.band):
+        classifier, huang = trainer.default(others), trainer.huang(others)
+        for subject in trainer.subjects(classifier.band):
             if subject.recording.animal == animal and subject.recording.id in labelled:
-                readings = [x for x in judge.readings(subject.candidates) if counts(x, lenient)]
+                readings = [x for x in classifier.best_bouts(subject.candidates) if counts(x, lenient)]
                 own = [
                     x for x in experiment.imported if (x.recording, x.label) == (subject.recording.id, EMESIS)
                 ]
@@ -179,7 +179,7 @@ def _labels(trial: _Trial, threshold: float) -> list[tuple[object, ...]]:
         (x.label.start_s, x.label.end_s, EMESIS, EMESIS if found else None)
         for x, found in zip(scoring.episodes, trial.at(threshold)[0], strict=True)
     ]
-    for span in scoring.rejected.spans():
+    for span in scoring.rejected.pairs():
         rows.append(
             (*span, NOT_EMESIS, EMESIS if any(x.overlap_s(*span) > 0 for x in detected) else NOT_EMESIS)
         )

@@ -34,7 +34,7 @@ _CLUSTERINGS = {
 
 def train(experiment: Experiment, walks: Walks, settings: Motifs) -> Bundle:
     segments = describe(experiment, walks, settings, _feature_names(experiment, settings))
-    return Classes.fit(segments, experiment.labels, experiment.settings.seed).bundle()
+    return Classes.fit(segments, experiment.labels, experiment.settings.seed).to_bundle()
 
 
 def validate(experiment: Experiment, walks: Walks, settings: Motifs) -> Findings:
@@ -71,7 +71,9 @@ def with_motifs(
     `prefix` goes before the tables `segments` and `strategies`, for an assay that has its own.
     """
     stored = (
-        Classes.unbundle(trained) if trained else experiment.motifs and Clusters.unbundle(experiment.motifs)
+        Classes.from_bundle(trained)
+        if trained
+        else experiment.motifs and Clusters.from_bundle(experiment.motifs)
     )
     segments = describe(
         experiment, walks, settings, stored.features if stored else _feature_names(experiment, settings)
@@ -120,7 +122,7 @@ def with_motifs(
         methods=f"{findings.methods} {_methods(settings, segments.names, len(model.names), trained=bool(trained))}",
         compared=compared,
         shown={**findings.shown, "motifs": "The median of each feature, in centimetres and seconds"},
-        models={} if trained else {"motifs": model.bundle()},
+        models={} if trained else {"motifs": model.to_bundle()},
     )
 
 

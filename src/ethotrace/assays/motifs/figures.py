@@ -11,7 +11,7 @@ from ethotrace.assays.layout import colours_of
 from ethotrace.assays.motifs.segments import Described, Walk
 from ethotrace.assays.trial_figures import by_group, draw_arena
 from ethotrace.model import Array
-from ethotrace.plots import FAINT, INK, Plot, panels
+from ethotrace.plot.style import FAINT, INK, Plot, panels
 
 EXAMPLES = 12
 

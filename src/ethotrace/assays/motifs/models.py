@@ -12,7 +12,7 @@ from ethotrace.assays.motifs.settings import Motifs
 from ethotrace.cluster.grouping import group
 from ethotrace.errors import InputError
 from ethotrace.learn.forest import Forest, Recipe, fit_forest
-from ethotrace.model import Array, Bundle, Label
+from ethotrace.model import Array, Bundle, Span
 
 FARTHEST = 3.0  # standard deviations: a freak segment must not get a motif of its own
 LEAST_OVERLAP = 0.5  # of a segment, for a label to speak for it
@@ -44,12 +44,12 @@ class Clusters:
         nearest, second = np.sort(np.c_[distances, np.full(len(features), np.inf)], axis=1)[:, :2].T
         return distances.argmin(axis=1), 1 - nearest / (second + 1e-12)
 
-    def bundle(self) -> Bundle:
+    def to_bundle(self) -> Bundle:
         arrays = {name: getattr(self, name) for name in ("mean", "spread", "centres", "weights")}
         return Bundle(arrays, {"names": self.names, "features": self.features})
 
     @classmethod
-    def unbundle(cls, bundle: Bundle) -> "Clusters":
+    def from_bundle(cls, bundle: Bundle) -> "Clusters":
         return cls(tuple(bundle.facts["names"]), tuple(bundle.facts["features"]), **bundle.arrays)
 
 
@@ -64,7 +64,7 @@ class Classes:
     forest: Forest
 
     @classmethod
-    def fit(cls, segments: Described, labels: Sequence[Label], seed: int) -> "Classes":
+    def fit(cls, segments: Described, labels: Sequence[Span], seed: int) -> "Classes":
         pairs = [(row, label) for label in labels for row in covered(segments, label)]
         names = tuple(sorted({answer for _, label in pairs for answer in label.answers}))
         if len(names) < 2:
@@ -83,16 +83,16 @@ class Classes:
         probabilities = softmax(self.forest.scores(features), axis=1)
         return probabilities.argmax(axis=1), probabilities.max(axis=1)
 
-    def bundle(self) -> Bundle:
+    def to_bundle(self) -> Bundle:
         return Bundle(vars(self.forest), {"names": self.names, "features": self.features})
 
     @classmethod
-    def unbundle(cls, bundle: Bundle) -> "Classes":
+    def from_bundle(cls, bundle: Bundle) -> "Classes":
         forest = Forest(*(bundle.arrays[field.name] for field in fields(Forest)))
         return cls(tuple(bundle.facts["names"]), tuple(bundle.facts["features"]), forest)
 
 
-def covered(segments: Described, label: Label) -> Array:
+def covered(segments: Described, label: Span) -> Array:
     """The segments that lie mostly in a label's span or, if none does, the one that holds most of it."""
     rows = np.flatnonzero(segments.recording == label.recording)
     start_s, end_s = segments.time_s[rows].T

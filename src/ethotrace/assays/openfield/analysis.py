@@ -14,7 +14,7 @@ from ethotrace.assays.motifs.settings import RoamingSettings
 from ethotrace.assays.roaming import IMMOBILE_CM_S, IMMOBILE_S, MARGIN_CM, SMOOTHING_S, Roam
 from ethotrace.model import Bundle, Intervals
 from ethotrace.model.names import simplify
-from ethotrace.plots import Plot
+from ethotrace.plot.style import Plot
 from ethotrace.stats.comparison import Measure
 
 _AXES = {

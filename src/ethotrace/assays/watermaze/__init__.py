@@ -3,7 +3,7 @@
 from ethotrace.assays.base import Assay
 from ethotrace.assays.watermaze.analysis import analyse
 from ethotrace.assays.watermaze.methods import METHODS, train, validate
-from ethotrace.assays.watermaze.screening import misplaced_goals
+from ethotrace.assays.watermaze.quality_checks import misplaced_goals
 from ethotrace.assays.watermaze.settings import WatermazeSettings, check
 from ethotrace.assays.watermaze.vocabulary import LABELS
 

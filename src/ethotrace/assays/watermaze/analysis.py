@@ -10,7 +10,7 @@ from ethotrace.assays.layout import colours_of, design_table
 from ethotrace.assays.motifs.analysis import with_motifs
 from ethotrace.assays.motifs.segments import Walk
 from ethotrace.assays.roaming import Roam
-from ethotrace.assays.watermaze import wording
+from ethotrace.assays.watermaze import report_text
 from ethotrace.assays.watermaze.classification import Classification, Maze, Swims
 from ethotrace.assays.watermaze.compared import compared
 from ethotrace.assays.watermaze.figures import curves, pools, strategies
@@ -24,7 +24,7 @@ from ethotrace.assays.watermaze.timeline import bouts
 from ethotrace.assays.watermaze.vocabulary import column_stem
 from ethotrace.model import Bundle
 from ethotrace.paths.transitions import transition_counts
-from ethotrace.plots import Plot
+from ethotrace.plot.style import Plot
 
 
 def analyse(experiment: Maze, method: str, trained: Bundle | None) -> Findings:
@@ -56,13 +56,13 @@ def analyse(experiment: Maze, method: str, trained: Bundle | None) -> Findings:
     }
     shown, notes = (
         dict(found.findings.shown),
-        [*wording.swim_notes(swims, settings, experiment.ends_s), *found.findings.notes],
+        [*report_text.swim_notes(swims, settings, experiment.ends_s), *found.findings.notes],
     )
     if trials["probe"].any() and "goal_quadrant_share" in trials:
         tables["probes"] = against_chance(trials[trials["probe"]])
         shown = {"probes": "Time in the goal's quadrant against chance", **shown}
     plots = [*_plots(trials, swims, tables, found.names), *found.findings.plots]
-    methods = f"{wording.measuring(settings)} {found.findings.methods}"
+    methods = f"{report_text.measuring(settings)} {found.findings.methods}"
     findings = Findings(tables, plots, notes, methods, shown=shown, compared=compared(trials, found.names))
     if settings.motifs is None:
         return findings

@@ -7,7 +7,7 @@ import numpy as np
 
 from ethotrace.assays.watermaze.segments import Segments
 from ethotrace.assays.watermaze.vocabulary import STRATEGIES
-from ethotrace.model import Array, Label
+from ethotrace.model import Array, Span
 
 SAME_S = 0.011  # times that differ by no more than rounding
 INSIDE = 0.8  # of a segment's duration
@@ -24,7 +24,7 @@ class Matches:
         return len(np.unique(self.source[self.source >= 0]))
 
 
-def match_labels(labels: Sequence[Label], segments: Segments) -> Matches:
+def match_labels(labels: Sequence[Span], segments: Segments) -> Matches:
     """Give each segment the answers of the label that fits it best, or of all that fit it equally well.
 
     A label with a segment's own span labels only that segment. Any other labels the segments that lie
@@ -48,7 +48,7 @@ def match_labels(labels: Sequence[Label], segments: Segments) -> Matches:
     return Matches(allowed, source)
 
 
-def _fits(label: Label, spans: Array) -> Array:
+def _fits(label: Span, spans: Array) -> Array:
     """For each span that the label speaks for, time shared over time covered; 0 for the others."""
     start, end = spans.T
     shared = (np.minimum(end, label.end_s) - np.maximum(start, label.start_s)).clip(min=0)

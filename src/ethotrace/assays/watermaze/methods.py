@@ -3,8 +3,8 @@
 from ethotrace.assays.base import Findings
 from ethotrace.assays.validation import animal_folds, assess
 from ethotrace.assays.watermaze.classification import Maze
-from ethotrace.assays.watermaze.default.method import DEFAULT
-from ethotrace.assays.watermaze.roda.method import RODA
+from ethotrace.assays.watermaze.default.detector import DEFAULT
+from ethotrace.assays.watermaze.roda.detector import RODA
 from ethotrace.assays.watermaze.swims import swims_of
 from ethotrace.assays.watermaze.vocabulary import LABELS
 from ethotrace.model import Bundle

@@ -15,7 +15,7 @@ Bout = tuple[float, float, str]
 def bouts(swim: Swim, edges_s: Array, strategies: Array, names: Sequence[str]) -> list[Bout]:
     """Join neighbouring intervals of one strategy, and leave out long gaps and floating."""
     changes = np.flatnonzero(np.diff(np.r_[-2, strategies, -2]))
-    swimming = swim.seen.without(swim.floating).spans()
+    swimming = (swim.seen - swim.floating).pairs()
     return [
         (max(float(edges_s[first]), start), min(float(edges_s[after]), end), names[strategies[first]])
         for first, after in pairwise(changes)

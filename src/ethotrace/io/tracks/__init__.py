@@ -21,10 +21,10 @@ from ethotrace.io.tracks import (
     sleap,
     tracker,
 )
-from ethotrace.io.tracks.export import Export, Reading, Trial, read_chosen
+from ethotrace.io.tracks.export import Export, ReadOptions, Trial, read_chosen
 from ethotrace.model import Track
 
-__all__ = ["SUFFIXES", "Export", "Reading", "count_trials", "read_export", "read_track"]
+__all__ = ["SUFFIXES", "Export", "ReadOptions", "count_trials", "read_export", "read_track"]
 
 # Of the files in a folder, `init` tries only these.
 SUFFIXES = frozenset(
@@ -43,21 +43,21 @@ _TABLES = (
     anymaze,
     plain,
 )
-_USUAL = Reading()
+_USUAL = ReadOptions()
 
 
-def read_export(path: Path, reading: Reading = _USUAL) -> Export:
+def read_export(path: Path, options: ReadOptions = _USUAL) -> Export:
     """One track of a file, in the file's own units, with what the file says about it."""
     if hdf5.is_hdf5(path):
         from ethotrace.io.tracks import hdf5_exports  # h5py is slow to import
 
-        return hdf5.guarded(hdf5_exports.read, path, reading)
-    return read_chosen(str(path), _trials(path, reading), reading)
+        return hdf5.guarded(hdf5_exports.read, path, options)
+    return read_chosen(str(path), _trials(path, options), options)
 
 
-def read_track(path: Path, reading: Reading = _USUAL) -> Track:
+def read_track(path: Path, options: ReadOptions = _USUAL) -> Track:
     """A track in the file's own units. A sample with no position is kept, as lost."""
-    return read_export(path, reading).track
+    return read_export(path, options).track
 
 
 def count_trials(path: Path) -> int:
@@ -68,12 +68,12 @@ def count_trials(path: Path) -> int:
     return len(_trials(path, _USUAL))
 
 
-def _trials(path: Path, reading: Reading) -> list[Trial]:
+def _trials(path: Path, options: ReadOptions) -> list[Trial]:
     large = path.stat().st_size > 100_000
     return (
-        _remembered(path, path.resolve(), edition_of(path), reading.columns)
+        _remembered(path, path.resolve(), edition_of(path), options.columns)
         if large
-        else _in_tables(path, reading.columns)
+        else _in_tables(path, options.columns)
     )
 
 

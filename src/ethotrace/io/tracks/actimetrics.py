@@ -5,7 +5,7 @@ from functools import partial
 
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tracks.columns import Samples, pairs
-from ethotrace.io.tracks.export import Export, Reading, Trial
+from ethotrace.io.tracks.export import Export, ReadOptions, Trial
 from ethotrace.io.tracks.plain import time_among
 
 
@@ -22,10 +22,10 @@ def find(sheet: Sheet) -> list[Trial]:
     return []
 
 
-def _read(sheet: Sheet, row: int, column: int, reading: Reading) -> Export:
+def _read(sheet: Sheet, row: int, column: int, options: ReadOptions) -> Export:
     own = Sheet(sheet.source, [cells[column : column + 3] for cells in sheet.rows], sheet.delimiter)
     samples = Samples.below(own, row)
     (pair,) = pairs(samples.table.names).values()
     time = next(name for name in samples.table.names if name not in pair)
-    export = samples.export("Actimetrics", samples.seconds(time, reading), pair)
+    export = samples.export("Actimetrics", samples.seconds(time, options), pair)
     return replace(export, bare_time=samples.has_no_unit(time))

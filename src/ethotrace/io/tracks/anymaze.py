@@ -7,7 +7,7 @@ from functools import partial
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tracks import plain
 from ethotrace.io.tracks.columns import Samples, pairs
-from ethotrace.io.tracks.export import Export, Reading, Trial
+from ethotrace.io.tracks.export import Export, ReadOptions, Trial
 from ethotrace.model import Track
 
 _LATEST_START_S = 3600  # a report that starts later shows the time of day, and not the test's own clock
@@ -25,8 +25,8 @@ def find(sheet: Sheet) -> list[Trial]:
     return []
 
 
-def _from_test_start(source: str, trial: Trial, reading: Reading) -> Export:
-    export = trial.read(reading)
+def _from_test_start(source: str, trial: Trial, options: ReadOptions) -> Export:
+    export = trial.read(options)
     time_s = export.track.time_s
     if time_s[0] < _LATEST_START_S:
         return export

@@ -12,7 +12,7 @@ from ethotrace.errors import InputError
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tracks.clock import from_frames, past_midnight
 from ethotrace.io.tracks.columns import Samples, pairs, pick_pair
-from ethotrace.io.tracks.export import Export, Reading, Trial
+from ethotrace.io.tracks.export import Export, ReadOptions, Trial
 from ethotrace.model import Array
 
 _PATH = re.compile(r"(Item\d|Value|Centroid)\.(.*\.)?X|Item\d\.Timestamp|Timestamp\.\w+(\.\w+)*", re.I)
@@ -41,12 +41,12 @@ def _points(names: list[str]) -> dict[str, tuple[str, str]]:
     return {point: pair for point, pair in pairs(names).items() if "regionofinterest" not in point}
 
 
-def _read(sheet: Sheet, row: int, reading: Reading) -> Export:
+def _read(sheet: Sheet, row: int, options: ReadOptions) -> Export:
     samples = Samples.below(sheet, row)
     table, points = samples.table, _points(samples.table.names)
     centroids = [point for point in points if point.endswith("centroid")]
-    pair = pick_pair(sheet.source, points, reading.point or (centroids[0] if len(centroids) == 1 else None))
-    clocks = {name: x for name in table.names if name and (x := _clock(samples, name, reading)) is not None}
+    pair = pick_pair(sheet.source, points, options.point or (centroids[0] if len(centroids) == 1 else None))
+    clocks = {name: x for name in table.names if name and (x := _clock(samples, name, options)) is not None}
     advances = {name: np.sum(np.diff(x[np.isfinite(x)]) > 0) for name, x in clocks.items()}
     if any(advances.values()) or (clocks and len(table.rows) == 1):
         # The one that advances most often is the finest. Of equals, take the one in the position's own item.
@@ -56,20 +56,20 @@ def _read(sheet: Sheet, row: int, reading: Reading) -> Export:
         return samples.export("Bonsai", time_s, pair)
     # A bare number may count frames or a camera's ticks, in any unit.
     bare = [name for name in table.names if re.search(r"(timestamp|time|timeofday|^item\d)$", name)]
-    if bare and reading.fps is None:
+    if bare and options.fps is None:
         raise InputError(
             f"{sheet.source}: `{bare[0]}` has no unit. Give the frame rate with `fps` (--fps) or, if "
             "it is time in seconds, name time, x and y with `columns` (--columns)."
         )
-    return samples.export("Bonsai", from_frames(sheet.source, np.arange(len(table.rows)), reading.fps), pair)
+    return samples.export("Bonsai", from_frames(sheet.source, np.arange(len(table.rows)), options.fps), pair)
 
 
-def _clock(samples: Samples, name: str, reading: Reading) -> Array | None:
+def _clock(samples: Samples, name: str, options: ReadOptions) -> Array | None:
     """The column in seconds, if it holds dates, times of day or numbers with a unit of time."""
     table = samples.table
     first = next((row[table.names.index(name)] for row in table.rows if row[table.names.index(name)]), "")
     if re.fullmatch(r"([\d/.-]+[T ]|\d+\.)?\d+:\d\d.*", first):
-        time_s = samples.seconds(name, reading)
+        time_s = samples.seconds(name, options)
     elif unit_s := next((x for ending, x in _UNITS_S.items() if name.endswith(ending)), None):
         time_s = past_midnight(table.numbers(name) * unit_s)
     else:

@@ -12,7 +12,7 @@ from ethotrace.io.numbers import MISSING
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tables import Table
 from ethotrace.io.tracks.clock import from_frames, past_midnight, timed
-from ethotrace.io.tracks.export import Export, Reading, choose
+from ethotrace.io.tracks.export import Export, ReadOptions, choose
 from ethotrace.model import Array
 from ethotrace.model.names import simplify
 
@@ -72,12 +72,12 @@ class Samples:
             rows[cell].append(row)
         return {value: replace(self, table=self.table.taking(own)) for value, own in rows.items()}
 
-    def seconds(self, column: str, reading: Reading) -> Array:
+    def seconds(self, column: str, options: ReadOptions) -> Array:
         """A column of time in any unit, of frame numbers, or of dates, which count from the first."""
         words = [*column.split("_"), self.units.get(column, "")]
         scale = next((SECONDS[word] for word in reversed(words) if word in SECONDS), None)
         if scale is None and _FRAMES.intersection(words) and not {"time", "timestamp"} & {*words[1:]}:
-            return from_frames(self.source, self.table.numbers(column), reading.fps)
+            return from_frames(self.source, self.table.numbers(column), options.fps)
         first = next(filter(None, self.table.text(column)), "")
         if re.match(r"\d{4}-\d\d-\d\d[T ]\d", first):
             return self.table.elapsed(column)

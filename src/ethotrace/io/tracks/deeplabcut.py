@@ -12,7 +12,7 @@ from ethotrace.errors import InputError
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tables import Table
 from ethotrace.io.tracks import hdf5
-from ethotrace.io.tracks.export import Export, Reading, Trial, choose
+from ethotrace.io.tracks.export import Export, ReadOptions, Trial, choose
 from ethotrace.io.tracks.poses import has_position, pose_export
 from ethotrace.model import Array
 
@@ -32,16 +32,16 @@ def find_in_hdf5(file: Any, source: str) -> list[Trial]:
     return [Trial(partial(_read_hdf5, file[key], source), key) for key in keys]
 
 
-def _read_table(sheet: Sheet, rows: dict[str, int], reading: Reading) -> Export:
+def _read_table(sheet: Sheet, rows: dict[str, int], options: ReadOptions) -> Export:
     levels = [sheet.rows[rows[name]][1:] for name in ("individuals", "bodyparts", "coords") if name in rows]
     columns = [("", *names) for names in takewhile(any, zip(*levels, strict=False))]
     header = ["frame", *(f"column {number + 2}" for number in range(len(columns)))]
     table = Table.below(sheet, rows["coords"], {}, header)
     frames = table.numbers("frame")
-    return _export(sheet.source, frames, columns, lambda n: table.numbers(table.names[n + 1]), reading)
+    return _export(sheet.source, frames, columns, lambda n: table.numbers(table.names[n + 1]), options)
 
 
-def _read_hdf5(group: Any, source: str, reading: Reading) -> Export:
+def _read_hdf5(group: Any, source: str, options: ReadOptions) -> Export:
     if "table" in group:
         table = hdf5.whole(group["table"], source)
         blocks = [name for name in table.dtype.names or () if name.startswith("values_block")]
@@ -56,7 +56,7 @@ def _read_hdf5(group: Any, source: str, reading: Reading) -> Export:
         ]
         columns = list(zip(*levels, strict=True))
         frames, values = (hdf5.whole(group[name], source) for name in ("axis1", "block0_values"))
-    return _export(source, frames.astype(float), columns, lambda n: values[:, n], reading)
+    return _export(source, frames.astype(float), columns, lambda n: values[:, n], options)
 
 
 def _export(
@@ -64,7 +64,7 @@ def _export(
     frames: Array,
     columns: Sequence[Sequence[str]],
     column: Callable[[int], Array],
-    reading: Reading,
+    options: ReadOptions,
 ) -> Export:
     """`columns` has the scorer, perhaps the individual, the body part and the coordinate of each."""
     where = {(x[1] if len(x) > 3 else "", x[-2], x[-1].casefold()): n for n, x in enumerate(columns)}
@@ -80,11 +80,11 @@ def _export(
     def appears(who: str) -> bool:
         return any(has_position(part(who, point)).any() for owner, point in placed if owner == who)
 
-    if reading.individual is None and len(animals) > 1:
+    if options.individual is None and len(animals) > 1:
         animals = [who for who in animals if who != _SCENERY]
         # SuperAnimal models write columns for as many animals as they were allowed to find.
         animals = list(filter(appears, animals)) or animals
-    who = choose(source, "individual", reading.individual, animals) if any(animals) else ""
+    who = choose(source, "individual", options.individual, animals) if any(animals) else ""
     points = [point for owner, point in placed if owner == who]
-    export = pose_export(source, "DeepLabCut", frames, points, partial(part, who), reading, PCUTOFF)
+    export = pose_export(source, "DeepLabCut", frames, points, partial(part, who), options, PCUTOFF)
     return replace(export, unit=None) if any(axis == "z" for _, _, axis in where) else export

@@ -5,7 +5,7 @@ from functools import partial
 
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tracks.columns import Samples, pairs, pick_pair
-from ethotrace.io.tracks.export import Export, Reading, Trial
+from ethotrace.io.tracks.export import Export, ReadOptions, Trial
 from ethotrace.io.tracks.facts import facts_of
 from ethotrace.io.tracks.plain import time_among
 from ethotrace.model.names import simplify
@@ -20,10 +20,10 @@ def find(sheet: Sheet) -> list[Trial]:
     return []
 
 
-def _read(sheet: Sheet, row: int, time: str, reading: Reading) -> Export:
+def _read(sheet: Sheet, row: int, time: str, options: ReadOptions) -> Export:
     samples = Samples.below(sheet, row)
-    pair = pick_pair(sheet.source, pairs(samples.table.names), reading.point)
-    export = samples.export("EthoVision 3", samples.seconds(time, reading), pair)
+    pair = pick_pair(sheet.source, pairs(samples.table.names), options.point)
+    export = samples.export("EthoVision 3", samples.seconds(time, options), pair)
     variables = [(cells[0], cells[1]) for cells in sheet.rows[:row] if len(cells) > 1]
     notes = list(export.notes)
     for name, value in variables:

@@ -9,7 +9,7 @@ from functools import partial
 from ethotrace.errors import InputError
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tracks.columns import LENGTHS, SECONDS, Samples, pairs, pick_pair
-from ethotrace.io.tracks.export import Export, Reading, Trial
+from ethotrace.io.tracks.export import Export, ReadOptions, Trial
 from ethotrace.io.tracks.facts import facts_of
 from ethotrace.model.names import simplify
 
@@ -36,15 +36,17 @@ def _counts_header(sheet: Sheet) -> bool:
     return any(len(names) > 1 and names[1].isdecimal() for _, names in sheet.headings[:3])
 
 
-def _read(sheet: Sheet, row: int, time: str, points: dict[str, tuple[str, str]], reading: Reading) -> Export:
+def _read(
+    sheet: Sheet, row: int, time: str, points: dict[str, tuple[str, str]], options: ReadOptions
+) -> Export:
     samples = Samples.below(sheet, row)
     if len(samples.table.rows) == 1 and not any(samples.table.rows[0][1:]):
         raise InputError(
             f"{samples.table.place(0)} says {samples.table.rows[0][0]!r} and has no samples. "
             "Acquire the trial again, or leave it out."
         )
-    pair = pick_pair(sheet.source, points, reading.point)
-    export = samples.export("EthoVision XT", samples.seconds(time, reading), pair)
+    pair = pick_pair(sheet.source, points, options.point)
+    export = samples.export("EthoVision XT", samples.seconds(time, options), pair)
     return replace(export, facts=_facts(sheet.rows[:row]))
 
 

@@ -12,7 +12,7 @@ from ethotrace.model.arena import Arena, Strict
 from ethotrace.model.names import simplify
 
 
-class Reading(Strict):
+class ReadOptions(Strict):
     """What only the user can know about a file."""
 
     fps: Annotated[float, Field(ge=1e-3, le=1e6)] | None = None  # for a file that counts frames
@@ -43,17 +43,17 @@ class Export:
 class Trial:
     """A trial that was recognised, and has not been read yet."""
 
-    read: Callable[[Reading], Export]
+    read: Callable[[ReadOptions], Export]
     name: str = ""
 
 
-def read_chosen(source: str, trials: Sequence[Trial], reading: Reading) -> Export:
+def read_chosen(source: str, trials: Sequence[Trial], options: ReadOptions) -> Export:
     """The trial that was asked for, or the only one."""
-    if (reading.trial or 1) > len(trials) or (reading.trial is None and len(trials) > 1):
+    if (options.trial or 1) > len(trials) or (options.trial is None and len(trials) > 1):
         choices = listed(f"{n} ({x.name})" if x.name else str(n) for n, x in enumerate(trials, 1))
         held = "1 trial" if len(trials) == 1 else f"{len(trials)} trials or arenas"
         raise InputError(f"{source} holds {held}. Choose with `trial` (--trial) from: {choices}.")
-    return trials[(reading.trial or 1) - 1].read(reading).among(len(trials))
+    return trials[(options.trial or 1) - 1].read(options).among(len(trials))
 
 
 def listed(choices: Iterable[str]) -> str:

@@ -8,14 +8,14 @@ import h5py
 
 from ethotrace.errors import InputError
 from ethotrace.io.tracks import deeplabcut, sleap, slp
-from ethotrace.io.tracks.export import Export, Reading, Trial, read_chosen
+from ethotrace.io.tracks.export import Export, ReadOptions, Trial, read_chosen
 
 _READERS = (deeplabcut, slp, sleap)
 
 
-def read(path: Path, source: str, reading: Reading) -> Export:
+def read(path: Path, source: str, options: ReadOptions) -> Export:
     with _trials(path, source) as trials:
-        return read_chosen(source, trials, reading)
+        return read_chosen(source, trials, options)
 
 
 def count(path: Path, source: str) -> int:

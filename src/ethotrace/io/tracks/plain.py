@@ -9,7 +9,7 @@ from pathlib import Path
 from ethotrace.errors import InputError
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tracks.columns import LENGTHS, SECONDS, Samples, pairs, pick_pair
-from ethotrace.io.tracks.export import Export, Reading, Trial, choose
+from ethotrace.io.tracks.export import Export, ReadOptions, Trial, choose
 from ethotrace.io.tracks.facts import facts_of
 from ethotrace.model.names import simplify
 
@@ -71,12 +71,12 @@ def trials_of(samples: Samples, format: str, time: str, pair: Sequence[str] = ()
     return [Trial(partial(read, own), f"trial {name}") for name, own in _split(samples, "trial").items()]
 
 
-def _read(format: str, time: str, pair: Sequence[str], samples: Samples, reading: Reading) -> Export:
+def _read(format: str, time: str, pair: Sequence[str], samples: Samples, options: ReadOptions) -> Export:
     for column in _INDIVIDUALS:
         if len(names := _values(samples, column)) > 1:
-            samples = _split(samples, column)[choose(samples.source, "individual", reading.individual, names)]
-    pair = pair or pick_pair(samples.source, pairs(samples.table.names), reading.point)
-    export = samples.export(format, samples.seconds(time, reading), pair)
+            samples = _split(samples, column)[choose(samples.source, "individual", options.individual, names)]
+    pair = pair or pick_pair(samples.source, pairs(samples.table.names), options.point)
+    export = samples.export(format, samples.seconds(time, options), pair)
     stated = {name: _values(samples, name) for name in ("animal", "animal_id", "group", "day", "trial")}
     facts = facts_of((name, x[0]) for name, x in stated.items() if len(x) == 1)
     return replace(export, facts=facts, bare_time=samples.has_no_unit(time))

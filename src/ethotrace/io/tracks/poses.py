@@ -8,7 +8,7 @@ import numpy as np
 from ethotrace.errors import InputError
 from ethotrace.io.tracks.clock import from_frames, timed
 from ethotrace.io.tracks.columns import centre_among
-from ethotrace.io.tracks.export import Export, Reading, choose
+from ethotrace.io.tracks.export import Export, ReadOptions, choose
 from ethotrace.model import Array
 
 Part = Callable[[str], Array]
@@ -23,15 +23,21 @@ def has_position(parts: Array) -> Array:
 
 
 def pose_export(
-    source: str, format: str, frames: Array, points: Sequence[str], part: Part, reading: Reading, usual: float
+    source: str,
+    format: str,
+    frames: Array,
+    points: Sequence[str],
+    part: Part,
+    options: ReadOptions,
+    usual: float,
 ) -> Export:
     """The point that was asked for, or the centre. `usual` is the tracker's own least likelihood."""
-    time_s = from_frames(source, frames, reading.fps)
-    least = usual if reading.likelihood is None else reading.likelihood
+    time_s = from_frames(source, frames, options.fps)
+    least = usual if options.likelihood is None else options.likelihood
     if not points:
         raise InputError(f"{source} has no body part with x and y. Export it again.")
     notes = []
-    if (asked := reading.point or centre_among(points)) or len(points) == 1:
+    if (asked := options.point or centre_among(points)) or len(points) == 1:
         used = [choose(source, "point", asked, points)]
     else:
         used = [x for x in points if not re.search(r"tail(?!.?(base|start|root))", x, re.I)] or list(points)

@@ -12,7 +12,7 @@ from ethotrace.io.sheets import Sheet
 from ethotrace.io.tracks import hdf5
 from ethotrace.io.tracks.clock import limit_samples
 from ethotrace.io.tracks.columns import Samples
-from ethotrace.io.tracks.export import Export, Reading, Trial, choose
+from ethotrace.io.tracks.export import Export, ReadOptions, Trial, choose
 from ethotrace.io.tracks.poses import Part, pose_export
 from ethotrace.model import Array
 from ethotrace.model.names import simplify
@@ -48,7 +48,7 @@ def instances_of(
     return np.flatnonzero(own)
 
 
-def by_frame(source: str, frames: Array, points: Sequence[str], part: Part, reading: Reading) -> Export:
+def by_frame(source: str, frames: Array, points: Sequence[str], part: Part, options: ReadOptions) -> Export:
     """A track from the instances of these frames. The frames that have none are lost."""
     limit_samples(source, count := int(frames.max()) + 1 if len(frames) else 0)
 
@@ -57,16 +57,16 @@ def by_frame(source: str, frames: Array, points: Sequence[str], part: Part, read
         values[frames.astype(int)] = part(point)
         return values
 
-    return pose_export(source, "SLEAP", np.arange(count), points, in_every_frame, reading, 0)
+    return pose_export(source, "SLEAP", np.arange(count), points, in_every_frame, options, 0)
 
 
-def _read_table(sheet: Sheet, row: int, reading: Reading) -> Export:
+def _read_table(sheet: Sheet, row: int, options: ReadOptions) -> Export:
     table = Samples.below(sheet, row).table
     frames = table.numbers("frame_idx")
     for wrong in np.flatnonzero(~(frames >= 0) | (frames != frames.round()))[:1]:
         raise InputError(f"{table.place(wrong)}: frame_idx is not a frame's number. Export the file again.")
     by_hand = np.isnan(table.numbers("instance_score"))  # only a prediction has a score
-    kept = instances_of(sheet.source, table.text("track"), frames, by_hand, reading.individual)
+    kept = instances_of(sheet.source, table.text("track"), frames, by_hand, options.individual)
     table = table.taking(kept.tolist())
 
     def part(point: str) -> Array:
@@ -76,17 +76,17 @@ def _read_table(sheet: Sheet, row: int, reading: Reading) -> Export:
         )
 
     points = [name[:-2] for name in table.header if name.casefold().endswith(".x")]
-    return by_frame(sheet.source, frames[kept], points, part, reading)
+    return by_frame(sheet.source, frames[kept], points, part, options)
 
 
-def _read_hdf5(file: Any, source: str, reading: Reading) -> Export:
+def _read_hdf5(file: Any, source: str, options: ReadOptions) -> Export:
     tracks, points = _ordered(file["tracks"], source, _AXES), hdf5.texts(file["node_names"], source)
     if tracks.shape[1:3] != (2, len(points)):
         raise InputError(f"{source}: `tracks` is not ordered as {', '.join(_AXES)}. Export it from SLEAP.")
     limit_samples(source, tracks.shape[3])
     names = hdf5.texts(file["track_names"], source) if "track_names" in file else []
     names = names or [f"track_{number}" for number in range(len(tracks))]
-    who = names.index(choose(source, "individual", reading.individual, names))
+    who = names.index(choose(source, "individual", options.individual, names))
     scores = np.full(tracks.shape[2:], np.nan)
     if "point_scores" in file:
         scores = _ordered(file["point_scores"], source, ["track", "node", "frame"])[who]
@@ -94,7 +94,7 @@ def _read_hdf5(file: Any, source: str, reading: Reading) -> Export:
     def part(point: str) -> Array:
         return np.c_[tracks[who, :, points.index(point)].T, scores[points.index(point)]]
 
-    return pose_export(source, "SLEAP", np.arange(tracks.shape[3]), points, part, reading, 0)
+    return pose_export(source, "SLEAP", np.arange(tracks.shape[3]), points, part, options, 0)
 
 
 def _ordered(dataset: Any, source: str, axes: list[str]) -> Array:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ethotrace.errors import InputError
 from ethotrace.io.tracks import hdf5
-from ethotrace.io.tracks.export import Export, Reading, Trial
+from ethotrace.io.tracks.export import Export, ReadOptions, Trial
 from ethotrace.io.tracks.sleap import by_frame, instances_of
 from ethotrace.model import Array
 
@@ -38,7 +38,7 @@ def find_in_hdf5(file: Any, source: str) -> list[Trial]:
     return trials
 
 
-def _read(file: Any, source: str, frames: Array, fps: float | None, reading: Reading) -> Export:
+def _read(file: Any, source: str, frames: Array, fps: float | None, options: ReadOptions) -> Export:
     everything = hdf5.whole(file["instances"], source)
     ranges = frames[["instance_id_start", "instance_id_end"]].tolist()
     rows = [range(len(everything))[first:after] for first, after in ranges]
@@ -50,7 +50,7 @@ def _read(file: Any, source: str, frames: Array, fps: float | None, reading: Rea
     instances["track"][inherits] = everything["track"][instances["from_predicted"][inherits]]
     names = [str(json.loads(text)[1]) for text in hdf5.texts(file["tracks_json"], source)]
     tracks = [names[number] if number >= 0 else "" for number in instances["track"]]
-    kept = instances_of(source, tracks, frame, by_hand, reading.individual)
+    kept = instances_of(source, tracks, frame, by_hand, options.individual)
     instances, by_hand = instances[kept], by_hand[kept]
     points = _point_names(file, source, instances["skeleton"])
     shift = 0.5 * (file["metadata"].attrs["format_id"] < _CENTRED_PIXELS)
@@ -68,9 +68,9 @@ def _read(file: Any, source: str, frames: Array, fps: float | None, reading: Rea
             values[own, 2] = found["score"] if "score" in (found.dtype.names or ()) else np.nan
         return values
 
-    if reading.fps is None and fps and fps > 0:
-        reading = reading.model_copy(update={"fps": fps})
-    return by_frame(source, frame[kept], points, part, reading)
+    if options.fps is None and fps and fps > 0:
+        options = options.model_copy(update={"fps": fps})
+    return by_frame(source, frame[kept], points, part, options)
 
 
 def _point_names(file: Any, source: str, skeletons: Array) -> list[str]:

@@ -10,7 +10,7 @@ from ethotrace.errors import InputError
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tables import Table
 from ethotrace.io.tracks.clock import timed
-from ethotrace.io.tracks.export import Export, Reading, Trial
+from ethotrace.io.tracks.export import Export, ReadOptions, Trial
 from ethotrace.model import Array
 from ethotrace.model.arena import Arena, Sector
 
@@ -22,7 +22,7 @@ def find(sheet: Sheet) -> list[Trial]:
     return [Trial(partial(_read, sheet))] if starts else []
 
 
-def _read(sheet: Sheet, reading: Reading) -> Export:
+def _read(sheet: Sheet, options: ReadOptions) -> Export:
     end = next((row for row, cells in enumerate(sheet.rows) if "%%END_HEADER" in cells), None)
     if end is None:
         raise InputError(f"{sheet.source} has no %%END_HEADER, so it was cut short. Copy it again.")

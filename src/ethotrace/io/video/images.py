@@ -12,7 +12,7 @@ from av.video.frame import VideoFrame
 
 from ethotrace.errors import InputError
 from ethotrace.io.access import unreadable
-from ethotrace.io.names import natural_order
+from ethotrace.io.names import file_order
 from ethotrace.model import Array
 from ethotrace.model.names import listed
 
@@ -34,7 +34,7 @@ class Series:
 def numbered_images(folder: Path) -> list[str]:
     """The names of a folder's images that have a number, in natural order."""
     names = [name for name in _visible(folder) if Path(name).suffix.lower() in SUFFIXES]
-    return sorted((name for name in names if len(natural_order(name)) > 1), key=natural_order)
+    return sorted((name for name in names if len(file_order(name)) > 1), key=file_order)
 
 
 def looks_like_recording(folder: Path) -> bool:
@@ -54,7 +54,7 @@ def series_in(folder: Path) -> Series:
     """The frames of a folder: the largest set of images whose names differ only in their numbers."""
     alike = defaultdict(list)
     for name in numbered_images(folder):
-        alike[(*natural_order(name)[::2], Path(name).suffix.lower())].append(name)
+        alike[(*file_order(name)[::2], Path(name).suffix.lower())].append(name)
     names, *others = sorted(alike.values(), key=len, reverse=True) or [[]]
     if len(names) < 2:
         raise InputError(
@@ -91,7 +91,7 @@ def require_single(path: Path) -> None:
 
 def _places(folder: Path, names: list[str]) -> tuple[Array, list[str]]:
     """Where each image comes among the frames, by the number in its name that counts them; and any notes."""
-    fields = np.array([natural_order(name)[1::2] for name in names], dtype=object).T
+    fields = np.array([file_order(name)[1::2] for name in names], dtype=object).T
     rising = [field for field in fields if (np.diff(field) > 0).all()]
     if not rising:
         restart = int(np.argmin(np.diff(fields[-1]) > 0))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ethotrace.model import Arena, Label, Track
+from ethotrace.model import Arena, Span, Track
 
 
 @dataclass
@@ -27,8 +27,8 @@ class Draft:
     entries: list[Entry] = field(default_factory=list)
     arenas: dict[str, Arena] = field(default_factory=dict)
     trial_limit_s: float | None = None
-    labels: dict[str, list[Label]] = field(default_factory=dict)  # to import, by the name of their file
-    spare_labels: dict[str, list[Label]] = field(default_factory=dict)  # to write out, for the user to import
+    labels: dict[str, list[Span]] = field(default_factory=dict)  # to import, by the name of their file
+    spare_labels: dict[str, list[Span]] = field(default_factory=dict)  # to write out, for the user to import
     notes: list[str] = field(default_factory=list)  # what was proposed, and what could not be known
     problems: list[str] = field(default_factory=list)  # files that could not be read
     scored: list[Path] = field(default_factory=list)  # scoring programs' projects, to import

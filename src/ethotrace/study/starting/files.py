@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ethotrace.errors import InputError
 from ethotrace.io.access import is_missing, why_unreadable
-from ethotrace.io.names import natural_order
-from ethotrace.io.tracks import SUFFIXES, Reading, count_trials, read_export
+from ethotrace.io.names import file_order
+from ethotrace.io.tracks import SUFFIXES, ReadOptions, count_trials, read_export
 from ethotrace.io.video import SUFFIXES as VIDEO_SUFFIXES
 from ethotrace.io.video import has_timestamps, is_video
 from ethotrace.io.video.images import looks_like_recording
@@ -49,7 +49,7 @@ def _inputs(folder: Path, ours: set[Path]) -> list[Path]:
             paths = [path for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]
         found += [path for path in paths if _is_input(path, ours)]
     found += [Path(error.filename) for error in failures]
-    return sorted(found, key=lambda path: natural_order(str(path)))
+    return sorted(found, key=lambda path: file_order(str(path)))
 
 
 def _is_folder(path: Path) -> bool:
@@ -62,7 +62,7 @@ def _is_input(path: Path, ours: set[Path]) -> bool:
 
 
 def from_files(
-    files: Sequence[Path], pattern: re.Pattern[str] | None, reading: Reading, runner: Runner
+    files: Sequence[Path], pattern: re.Pattern[str] | None, reading: ReadOptions, runner: Runner
 ) -> Draft:
     draft, unmatched, by_words = Draft(), [], set[str]()
     videos = set[Path]()
@@ -115,7 +115,7 @@ def _add_video(draft: Draft, path: Path, source: Path, cells: dict[str, str], fp
     draft.entries.append(Entry(re.sub(r"(?i)[ _-]*(part)?[ _-]*\*", "", name) or "video", source, cells))
 
 
-def _exports(path: Path, cells: dict[str, str], reading: Reading, *, named_first: bool) -> list[Entry]:
+def _exports(path: Path, cells: dict[str, str], reading: ReadOptions, *, named_first: bool) -> list[Entry]:
     """An entry for each trial that the file holds."""
     entries, count = [], count_trials(path)
     for trial in range(1, count + 1):

@@ -11,8 +11,8 @@ from ethotrace.errors import InputError
 from ethotrace.io.names import find_parts
 from ethotrace.io.video import has_timestamps, is_video, sample_frames, scan
 from ethotrace.model import Arena, Array, Circle, Track
+from ethotrace.paths.quality_checks import CM_PER_UNIT
 from ethotrace.paths.sites import meeting_place, wall_circle
-from ethotrace.study.screening import CM_PER_UNIT
 from ethotrace.study.starting.draft import Draft, Entry
 from ethotrace.study.window import inside
 from ethotrace.vision.footage import displayed

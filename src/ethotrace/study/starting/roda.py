@@ -9,7 +9,7 @@ import pandas as pd
 
 from ethotrace.errors import InputError
 from ethotrace.io.tables import read_table
-from ethotrace.model import Arena, Circle, Label, Track
+from ethotrace.model import Arena, Circle, Span, Track
 from ethotrace.model.names import simplify
 from ethotrace.paths.segments import distance_along, overlapping_segments
 from ethotrace.study.starting.draft import Draft, Entry
@@ -112,7 +112,7 @@ def _tags(path: Path) -> dict[str, str]:
 
 def _labels(
     path: Path, entries: list[Entry], length_cm: float, overlap: float, tags: dict[str, str]
-) -> list[Label]:
+) -> list[Span]:
     """Segments are numbered through all trajectories in order. A length of zero means whole trajectories."""
     spans = [
         (entry.name, float(entry.track.time_s[ends[0]]), float(entry.track.time_s[ends[1]]))
@@ -135,5 +135,5 @@ def _labels(
             )
         if answers := [tags.get(tag, simplify(tag)) for tag in given if tag and tag != "UD"]:
             name, start_s, end_s = spans[int(number) - 1]
-            labels.append(Label(name, start_s, end_s, "+".join(answers)))
+            labels.append(Span(name, start_s, end_s, "+".join(answers)))
     return labels

@@ -8,9 +8,9 @@ from ethotrace.errors import InputError
 from ethotrace.io.access import read_bytes
 from ethotrace.io.sheets import read_sheets, read_text
 from ethotrace.io.tables import Table, find_tables
-from ethotrace.io.tracks import Reading, read_export
+from ethotrace.io.tracks import ReadOptions, read_export
 from ethotrace.model import Arena, Circle, Track
-from ethotrace.study.screening import CM_PER_UNIT
+from ethotrace.paths.quality_checks import CM_PER_UNIT
 from ethotrace.study.starting.draft import Draft, Entry
 
 _REQUIRED = ("trackid", "targetid", "arena", "trackfile")
@@ -42,7 +42,7 @@ def experiment_sheet(path: Path) -> Table | None:
         return None  # reading it as a track says why
 
 
-def from_rtrack(path: Path, table: Table, reading: Reading) -> Draft:
+def from_rtrack(path: Path, table: Table, reading: ReadOptions) -> Draft:
     draft, files = Draft(), sorted(path.parent.rglob("*"), key=lambda file: len(file.parts))
     factors = {
         header: name

@@ -12,12 +12,12 @@ from ethotrace.io.access import is_missing
 from ethotrace.io.labels import label_table
 from ethotrace.io.names import file_stems, find_parts
 from ethotrace.io.tables import write_table
-from ethotrace.io.tracks import Reading
+from ethotrace.io.tracks import ReadOptions
 from ethotrace.model import Arena, Circle
 from ethotrace.model.names import listed, simplify
-from ethotrace.study.design import STANDARD_FACTORS
 from ethotrace.study.editing import edit_table, read_cells
 from ethotrace.study.journal import Journal
+from ethotrace.study.recordings import STANDARD_FACTORS
 from ethotrace.study.settings import FORMAT
 from ethotrace.study.starting.draft import Draft, Entry
 
@@ -40,7 +40,7 @@ _COMPARE = """
 
 
 def settings_text(
-    draft: Draft, assay: str, hints: str, reading: Reading, *, pool: bool, needs_arena: bool
+    draft: Draft, assay: str, hints: str, reading: ReadOptions, *, pool: bool, needs_arena: bool
 ) -> str:
     """A commented study.toml. What is not known is there as a comment, to be filled in."""
     text = f'# Lines that start with # are ignored.\nformat = {FORMAT}\nassay = "{assay}"\n# title = "My study"\n'

@@ -17,7 +17,7 @@ _SOURCE_POOL_CM, _SOURCE_GOAL_CM = 100.0, 6.0  # RODA's features are measured as
 
 
 @dataclass(frozen=True, eq=False)
-class Pieces:
+class Windows:
     """Spans of path as complex places. Each row is one span."""
 
     by_distance: Array  # (n, POINTS)
@@ -27,7 +27,7 @@ class Pieces:
     goal: Array  # (n, 1)
 
     @classmethod
-    def of(cls, course: Course, goal: complex, spans: Array) -> "Pieces":
+    def of(cls, course: Course, goal: complex, spans: Array) -> "Windows":
         """`spans` (n, 2) are distances along the course."""
         start_s, end_s = course.time_at(spans).T
         times_s = np.linspace(start_s, end_s, POINTS, axis=1)
@@ -40,10 +40,10 @@ class Pieces:
         )
 
     @classmethod
-    def join(cls, parts: Sequence["Pieces"]) -> "Pieces":
+    def join(cls, parts: Sequence["Windows"]) -> "Windows":
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
-    def varied(self, rng: np.random.Generator) -> "Pieces":
+    def varied(self, rng: np.random.Generator) -> "Windows":
         """The same strategies in other pools: half are swum backwards, and the goal is nearer or farther out."""
         power, scale = np.exp(rng.normal(0, 0.08, self.goal.shape)), rng.normal(1, 0.01, self.goal.shape)
         by_distance, by_time, before, after, goal = (
@@ -52,7 +52,7 @@ class Pieces:
         back = rng.random(self.goal.shape) < 0.5
         pairs = (by_distance, by_distance), (by_time, by_time), (before, after), (after, before)
         by_distance, by_time, before, after = (np.where(back, other[:, ::-1], own) for own, other in pairs)
-        return Pieces(by_distance, by_time, before, after, goal)
+        return Windows(by_distance, by_time, before, after, goal)
 
     def features(self) -> Array:
         timed, goals = (

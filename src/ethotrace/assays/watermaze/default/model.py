@@ -61,7 +61,7 @@ class StrategyModel:
     @classmethod
     def built_in(cls) -> "StrategyModel":
         with as_file(files(__package__) / "built_in.npz") as path:
-            return cls.unbundle(read_bundle(path))
+            return cls.from_bundle(read_bundle(path))
 
     @classmethod
     def fit(cls, examples: Examples, names: Sequence[str], seed: int, bags: int) -> "StrategyModel":
@@ -79,11 +79,11 @@ class StrategyModel:
     def adapted(self, examples: Examples, names: Sequence[str]) -> "StrategyModel":
         """This model corrected towards the examples. `names` start with its own, and may add more."""
         model, features = replace(self, names=tuple(names), correction=None), examples.views[0]
-        freedom = np.full((features.shape[1] + 1, len(names)), 0.05)
-        freedom[:, len(self.names) :] = 0.25  # the forest knows nothing of these
-        freedom[-1] = 0.7
+        prior_sd = np.full((features.shape[1] + 1, len(names)), 0.05)
+        prior_sd[:, len(self.names) :] = 0.25  # the forest knows nothing of these
+        prior_sd[-1] = 0.7
         correction = fit_correction(
-            model._scores(features), model._inputs(features), examples.allowed, freedom
+            model._scores(features), model._inputs(features), examples.allowed, prior_sd
         )
         return replace(model, correction=correction, own_labels=examples.labels)
 
@@ -106,14 +106,14 @@ class StrategyModel:
         )
         return scores if self.correction is None else scores + self._inputs(features) @ self.correction
 
-    def bundle(self) -> Bundle:
+    def to_bundle(self) -> Bundle:
         arrays = {**vars(self.forest), "centre": self.centre, "spread": self.spread}
         facts = {name: getattr(self, name) for name in ("names", "unusual", "forest_labels", "own_labels")}
         corrected = {} if self.correction is None else {"correction": self.correction}
         return Bundle(arrays | corrected, facts | {"features": VERSION})
 
     @classmethod
-    def unbundle(cls, bundle: Bundle) -> "StrategyModel":
+    def from_bundle(cls, bundle: Bundle) -> "StrategyModel":
         arrays, facts = bundle.arrays, bundle.facts
         if facts["features"] != VERSION:
             raise InputError(

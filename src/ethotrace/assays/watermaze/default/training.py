@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ethotrace.assays.watermaze.classification import Maze, Swims
-from ethotrace.assays.watermaze.default.features import SHORTEST, Pieces, course_of
+from ethotrace.assays.watermaze.default.features import SHORTEST, Windows, course_of
 from ethotrace.assays.watermaze.default.model import RECIPES, Examples, StrategyModel
 from ethotrace.assays.watermaze.vocabulary import LABELS, STRATEGIES
 from ethotrace.errors import InputError
@@ -39,18 +39,18 @@ def examples_of(experiment: Maze, swims: Swims) -> Examples:
                     found[0].distance_at(np.array([label.start_s, label.end_s])), length, found[0].length
                 )
                 if set(label.answers) & set(names) and len(spans):
-                    parts.append(Pieces.of(*found, spans))
+                    parts.append(Windows.of(*found, spans))
                     numbers += [number] * len(spans)
     if not parts:
         raise InputError(
             "No label of this study names a strategy for a stretch of swimming. Add some with `ethotrace labels "
             "import`, check that their times are seconds on the track's clock, and that the arena has a goal."
         )
-    pieces, rng = Pieces.join(parts), np.random.default_rng(experiment.settings.seed)
+    pieces, rng = Windows.join(parts), np.random.default_rng(experiment.settings.seed)
     views = [pieces, *(pieces.varied(rng) for _ in range(BAGS))]
     allowed = np.array([[name in experiment.labels[number].answers for name in names] for number in numbers])
     return Examples(
-        np.stack(experiment.runner.map("Describing labels", Pieces.features, views)),
+        np.stack(experiment.runner.map("Describing labels", Windows.features, views)),
         allowed,
         np.array(numbers),
     )
@@ -79,4 +79,4 @@ def fit(
 def train(experiment: Maze, swims: Swims) -> Bundle:
     examples = examples_of(experiment, swims)
     work = partial(fit, StrategyModel.built_in(), class_names(experiment), experiment.settings.seed)
-    return experiment.runner.map("Fitting", work, [examples])[0].bundle()
+    return experiment.runner.map("Fitting", work, [examples])[0].to_bundle()

@@ -12,7 +12,7 @@ from matplotlib.ticker import PercentFormatter
 
 from ethotrace.assays.layout import legend, name_trials
 from ethotrace.assays.watermaze.measures import QUADRANTS
-from ethotrace.plots import INK, Plot, group_colours, panels
+from ethotrace.plot.style import INK, Plot, group_colours, panels
 
 CURVES = {"latency_s": "Latency (s)", "path_length_cm": "Path length (cm)", "speed_cm_s": "Speed (cm/s)"}
 

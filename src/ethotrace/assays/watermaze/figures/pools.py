@@ -13,7 +13,7 @@ from scipy.ndimage import gaussian_filter
 from ethotrace.assays.layout import legend, spaced, spread
 from ethotrace.assays.watermaze.swims import Swim
 from ethotrace.model import Array
-from ethotrace.plots import FAINT, INK, ORIENTATION, Plot, from_above, panels, wrapped
+from ethotrace.plot.style import FAINT, INK, ORIENTATION, Plot, from_above, panels, wrapped
 
 POOLS_IN_ROW = 6
 MOST_ROWS = 8
@@ -83,7 +83,7 @@ def _draw_pool(axes: Axes, swim: Swim, bouts: pd.DataFrame, colours: Mapping[str
         axes.add_patch(Circle(swim.goal.centre, swim.goal.radius, fill=False, color=INK, zorder=3))
     for gap in np.flatnonzero(swim.in_gap):
         axes.plot(*xy[gap : gap + 2].T, ":", color=FAINT, linewidth=1)
-    for start_s, end_s in swim.seen.spans():
+    for start_s, end_s in swim.seen.pairs():
         stretch(start_s, end_s, FAINT)
     for bout in bouts.itertuples():
         stretch(bout.start_s, bout.end_s, colours[bout.label])

@@ -11,7 +11,7 @@ from matplotlib.ticker import PercentFormatter
 
 from ethotrace.assays.layout import legend, name_trials, spaced
 from ethotrace.assays.watermaze.vocabulary import column_stem
-from ethotrace.plots import FAINT, INK, Plot, panels, wrapped
+from ethotrace.plot.style import FAINT, INK, Plot, panels, wrapped
 
 MOST_NAMED = 70  # animals
 

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ethotrace.plots import INK, Plot, panels
+from ethotrace.plot.style import INK, Plot, panels
 
 
 def classifier_errors(errors: pd.DataFrame, max_error: float) -> Plot:

@@ -14,7 +14,7 @@ from ethotrace.assays.watermaze.segments import Segments, segments_of
 from ethotrace.assays.watermaze.settings import RodaSettings
 from ethotrace.assays.watermaze.vocabulary import STRATEGIES
 from ethotrace.errors import InputError
-from ethotrace.model import Array, Bundle, Label
+from ethotrace.model import Array, Bundle, Span
 from ethotrace.paths.features import FEATURES
 from ethotrace.paths.smoothing import class_weights, run_length_weights
 
@@ -37,7 +37,7 @@ class RodaModel:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class FittedCandidates:
     candidates: Ensemble  # a classifier for each number of clusters
     kept: Array  # (candidates,), which of them vote
     answers: Array  # (candidates, labelled segments), each given with its own fold's labels withheld
@@ -100,7 +100,7 @@ def train(experiment: Maze, swims: Swims) -> Bundle:
     return Bundle(fit.voters.to_arrays() | weights, KIND | facts)
 
 
-def fit_ensemble(experiment: Maze, segments: Segments, labels: Sequence[Label]) -> Fit:
+def fit_ensemble(experiment: Maze, segments: Segments, labels: Sequence[Span]) -> FittedCandidates:
     """Fit and choose classifiers from these segments and labels alone, or take them from the cache."""
     settings, seed = experiment.settings.roda, experiment.settings.seed
     every = match_labels(labels, segments)
@@ -118,7 +118,7 @@ def fit_ensemble(experiment: Maze, segments: Segments, labels: Sequence[Label]) 
     stored = dict(experiment.cache.get(key, make).arrays)
     answers, allowed = stored["answers"], matches.allowed[matches.source >= 0]
     kept = good_enough(answers, allowed, settings.max_error)
-    return Fit(Ensemble.from_arrays(stored), kept, answers, allowed, matches.labels_used)
+    return FittedCandidates(Ensemble.from_arrays(stored), kept, answers, allowed, matches.labels_used)
 
 
 def smoothing_weights(form: str, classes: Array, segments: Segments) -> Array:

@@ -10,13 +10,13 @@ from ethotrace.assays.watermaze.classification import Swims
 from ethotrace.assays.watermaze.roda.comparison import Layout
 from ethotrace.assays.watermaze.roda.intervals import Timelines
 from ethotrace.assays.watermaze.vocabulary import LABELS
-from ethotrace.model import Label
+from ethotrace.model import Span
 from ethotrace.paths.smoothing import winners
 
 WHOLE = 0.9  # of a trial's duration, for a label to be about the whole trial
 
 
-def trial_table(swims: Swims, labels: Sequence[Label], timelines: Timelines) -> pd.DataFrame:
+def trial_table(swims: Swims, labels: Sequence[Span], timelines: Timelines) -> pd.DataFrame:
     """Each trial's classes from the labels that span it, and the strategy of most of its intervals."""
     given: dict[str, set[str]] = defaultdict(set)
     for label in labels:

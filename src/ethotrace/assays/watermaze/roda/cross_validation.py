@@ -9,14 +9,14 @@ import pandas as pd
 from ethotrace.assays.base import Findings
 from ethotrace.assays.watermaze.classification import Maze, Swims
 from ethotrace.assays.watermaze.matching import SAME_S
-from ethotrace.assays.watermaze.roda import wording
+from ethotrace.assays.watermaze.roda import report_text
 from ethotrace.assays.watermaze.roda.ensemble import majority_vote
 from ethotrace.assays.watermaze.roda.training import fit_ensemble
 from ethotrace.assays.watermaze.segments import LEAST_SEEN, Segments, segments_of
 from ethotrace.assays.watermaze.swims import Swim
 from ethotrace.assays.watermaze.vocabulary import DIRECT_FINDING, STRATEGIES
 from ethotrace.errors import InputError
-from ethotrace.model import Array, Label
+from ethotrace.model import Array, Span
 from ethotrace.paths.features import FEATURES, segment_features
 
 
@@ -58,13 +58,13 @@ def held_out(experiment: Maze, swims: Swims, folds: Array) -> tuple[Sequence[str
     )
     return predicted, Findings(
         {"validation_ensembles": table},
-        notes=wording.fold_notes(table["classifiers_kept"].to_numpy()),
-        methods=wording.held_out(experiment.settings.roda),
+        notes=report_text.fold_notes(table["classifiers_kept"].to_numpy()),
+        methods=report_text.held_out(experiment.settings.roda),
         shown={"validation_ensembles": "The ensemble of each fold"},
     )
 
 
-def span_features(swim: Swim, label: Label) -> Array:
+def span_features(swim: Swim, label: Span) -> Array:
     """The features of the path in a label's span; NaN without a goal, or if too little of it was seen."""
     first, after = np.searchsorted(swim.track.time_s, [label.start_s - SAME_S, label.end_s + SAME_S])
     if swim.goal and after - first > 2:

@@ -1,4 +1,4 @@
-"""The traits of a bout that tell retching from grooming, sniffing, scratching, shaking, gait and breathing."""
+"""The features of a bout that tell retching from grooming, sniffing, scratching, shaking, gait and breathing."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from ethotrace.assays.emesis.bouts import Bout, Filtered
 from ethotrace.assays.emesis.movement import PLACES
 from ethotrace.model import Array
 
-TRAITS = {
+FEATURES = {
     "count": +1,  # retches, on a log scale, from three up
     "clarity": +1,  # how clearly each retch stands out as one
     "endless": -1,  # retches well beyond the 12 that the paper saw at most
@@ -36,7 +36,7 @@ TRAITS = {
     "inside": +1,  # how closely the trunk's shading follows the retches
     "misfit": -1,  # of the outline
 }
-"""Each trait, and whether more of it can only speak for retching (+1) or only against (−1)."""
+"""Each feature, and whether more of it can only speak for retching (+1) or only against (−1)."""
 
 _TRUNK = np.arange(5, PLACES - 4)
 _RIGHT = np.arange(2, PLACES // 2 - 1)
@@ -45,7 +45,7 @@ _OTHER_SIDE = -np.arange(PLACES)
 
 
 def describe(signals: Filtered, bout: Bout) -> Array:
-    """The value of each of `TRAITS`. None depends on the frame rate, the picture's scale or the retch rate."""
+    """The value of each of `FEATURES`. None depends on the frame rate, the picture's scale or the retch rate."""
     movement, count = signals.movement, len(bout.peaks)
     intervals, period = np.diff(bout.peaks), bout.period
     peaks = bout.peaks.round().astype(int)
@@ -66,7 +66,7 @@ def describe(signals: Filtered, bout: Bout) -> Array:
     sides = [_rms(moved[flank]) + 1e-9 for flank in (_RIGHT, -_RIGHT)]
     speeds = np.linalg.norm(np.diff(movement.outward[span], axis=0), axis=1)
     shading = brisk[:, _TRUNK_ZONES]
-    traits = {
+    features = {
         "count": np.log(np.clip(count, 3, 10)),
         "clarity": bout.merit / count,
         "endless": max(0, count - 14),
@@ -100,11 +100,11 @@ def describe(signals: Filtered, bout: Bout) -> Array:
         "inside": _share(signal @ shading / np.linalg.norm(signal), shading),
         "misfit": 1 - movement.quality[span].mean(),
     }
-    return np.array([traits[name] for name in TRAITS], np.float32)
+    return np.array([features[name] for name in FEATURES], np.float32)
 
 
 def _against_surroundings(signals: Filtered, bout: Bout, height: float) -> dict[str, float]:
-    """The traits that set a period at each end of the bout against the period beyond it."""
+    """The features that set a period at each end of the bout against the period beyond it."""
     outward = np.arange(round(bout.period) + 1) * np.array([[-1], [1]])
     ends = bout.troughs[[0, -1], [0, 1]][:, None]
     beyond, within = (

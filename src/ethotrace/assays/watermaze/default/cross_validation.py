@@ -15,7 +15,7 @@ from ethotrace.assays.watermaze.default.training import BAGS, class_names, examp
 from ethotrace.assays.watermaze.vocabulary import DIRECT_FINDING
 from ethotrace.errors import InputError
 from ethotrace.model import Array
-from ethotrace.plots import INK, Plot, panels
+from ethotrace.plot.style import INK, Plot, panels
 
 SIZES = (10, 30, 100, 300, 1000)  # of the learning curve, in labels
 

@@ -9,11 +9,11 @@ import pandas as pd
 
 from ethotrace.assays.base import Findings
 from ethotrace.assays.watermaze.classification import Classification, Maze, Method, Swims
-from ethotrace.assays.watermaze.default import wording
-from ethotrace.assays.watermaze.default.features import SHORTEST, Pieces, course_of
+from ethotrace.assays.watermaze.default import report_text
+from ethotrace.assays.watermaze.default.cross_validation import held_out
+from ethotrace.assays.watermaze.default.features import SHORTEST, Windows, course_of
 from ethotrace.assays.watermaze.default.model import StrategyModel
 from ethotrace.assays.watermaze.default.training import train
-from ethotrace.assays.watermaze.default.unseen import held_out
 from ethotrace.assays.watermaze.segments import Segments
 from ethotrace.assays.watermaze.swims import Swim
 from ethotrace.assays.watermaze.vocabulary import DIRECT_FINDING, LABELS
@@ -38,7 +38,7 @@ class _Reading(NamedTuple):
 
 
 def classify(experiment: Maze, swims: Swims, segments: Segments, trained: Bundle | None) -> Classification:
-    model = StrategyModel.unbundle(trained) if trained else StrategyModel.built_in()
+    model = StrategyModel.from_bundle(trained) if trained else StrategyModel.built_in()
     names = (*LABELS, *(name for name in model.names if name not in LABELS))
     places = np.array([*map(names.index, model.names), -1])
     length_in = experiment.settings.segments.length_in
@@ -63,8 +63,8 @@ def classify(experiment: Maze, swims: Swims, segments: Segments, trained: Bundle
     strange = model.strangeness(features[answered]) > model.unusual
     findings = Findings(
         {"to_label": _to_label(experiment, segments, model, features, probabilities)},
-        notes=wording.notes(experiment, swims, strange, trained=trained is not None),
-        methods=wording.methods(model, experiment.settings),
+        notes=report_text.notes(experiment, swims, strange, trained=trained is not None),
+        methods=report_text.methods(model, experiment.settings),
     )
     answers = places[np.where(answered, probabilities.argmax(axis=1), -1)]
     confidence = np.where(answered, probabilities.max(axis=1).round(3), np.nan)
@@ -83,10 +83,10 @@ def _read(model: StrategyModel, task: tuple[Swim, Array, float]) -> _Reading:
         return _Reading(*blank, np.zeros(1), np.empty(0, int))
     course, spans = found[0], found[0].distance_at(spans_s)
     seen = _seen(swim, course)
-    windows = np.concatenate([np.empty((0, 2)), *(_windows(*stretch, length) for stretch in seen.spans())])
+    windows = np.concatenate([np.empty((0, 2)), *(_windows(*stretch, length) for stretch in seen.pairs())])
     if not len(windows):
         return _Reading(*blank, np.zeros(1), np.empty(0, int))
-    features = Pieces.of(*found, np.concatenate([spans, windows])).features()
+    features = Windows.of(*found, np.concatenate([spans, windows])).features()
     own, votes = np.split(model.probabilities(features), [len(spans)])
     own[seen.covered_s(*spans.T) < np.maximum(LEAST_SEEN * np.diff(spans)[:, 0], SHORTEST)] = 0
     edges = np.linspace(0, course.length, round(course.length / CELL) + 1)
@@ -104,7 +104,7 @@ def _seen(swim: Swim, course: Course) -> Intervals:
     """The stretches of the course, by distance, between the gaps in which the animal got far."""
     gaps = np.flatnonzero(swim.in_gap & (np.diff(swim.distance_cm) > JUMP * swim.pool_radius_cm))
     cuts = course.distance_at(swim.track.time_s[np.c_[gaps, gaps + 1]])
-    return Intervals.union(np.r_[0, cuts.ravel(), course.length].reshape(-1, 2))
+    return Intervals.of(np.r_[0, cuts.ravel(), course.length].reshape(-1, 2))
 
 
 def _windows(start: float, end: float, length: float) -> Array:

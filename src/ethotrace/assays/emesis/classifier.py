@@ -1,7 +1,7 @@
 """The confidence that a bout is retching.
 
-Each trait adds its own piecewise-linear share to the log odds, and can only move them in the direction that
-`TRAITS` gives it. So the model cannot learn that a bout is too regular or too symmetric to be retching, which
+Each feature adds its own piecewise-linear share to the log odds, and can only move them in the direction that
+`FEATURES` gives it. So the model cannot learn that a bout is too regular or too symmetric to be retching, which
 a simulator might otherwise teach it.
 """
 
@@ -16,60 +16,60 @@ from scipy.special import expit
 from ethotrace.assays.emesis.bouts import Band
 from ethotrace.assays.emesis.candidates import Candidates
 from ethotrace.assays.emesis.episode import Episode
-from ethotrace.assays.emesis.traits import TRAITS
+from ethotrace.assays.emesis.features import FEATURES
 from ethotrace.model import Array, Bundle
 
 LEAST_CONFIDENCE = 0.01  # below this a bout is not worth a look
 
 
 @dataclass(frozen=True, eq=False)
-class Judge:
+class Classifier:
     band: Band
-    knots: Array  # (traits, pieces + 1), rising, for each trait times its direction
-    slopes: Array  # (traits, pieces): the log odds gained across each piece, never negative
+    knots: Array  # (features, pieces + 1), rising, for each feature times its direction
+    slopes: Array  # (features, pieces): the log odds gained across each piece, never negative
     bias: float
 
     @classmethod
-    def built_in(cls) -> "Judge":
+    def built_in(cls) -> "Classifier":
         stored = json.loads(files(__package__).joinpath("built_in.json").read_text(encoding="utf-8"))
-        return cls.unbundle(
+        return cls.from_bundle(
             Bundle({name: np.array(stored.pop(name)) for name in ("knots", "slopes")}, stored)
         )
 
     @classmethod
-    def unbundle(cls, bundle: Bundle) -> "Judge":
-        order = [bundle.facts["traits"].index(name) for name in TRAITS]
+    def from_bundle(cls, bundle: Bundle) -> "Classifier":
+        order = [bundle.facts["traits"].index(name) for name in FEATURES]
         low, high = bundle.facts["rate_hz"]
         return cls(
             (low, high), bundle.arrays["knots"][order], bundle.arrays["slopes"][order], bundle.facts["bias"]
         )
 
-    def bundle(self) -> Bundle:
-        facts = {"rate_hz": list(self.band), "traits": list(TRAITS), "bias": self.bias}
+    def to_bundle(self) -> Bundle:
+        facts = {"rate_hz": list(self.band), "traits": list(FEATURES), "bias": self.bias}
         return Bundle({"knots": self.knots, "slopes": self.slopes}, facts)
 
-    def at(self, band: Band) -> "Judge":
-        """The same judge for other rates. No trait depends on the rate, so it needs no change."""
+    def at(self, band: Band) -> "Classifier":
+        """The same classifier for other rates. No feature depends on the rate, so it needs no change."""
         return replace(self, band=band)
 
-    def _ramps(self, traits: Array) -> Array:
-        directed = traits * np.array(list(TRAITS.values()))
+    def _ramps(self, features: Array) -> Array:
+        directed = features * np.array(list(FEATURES.values()))
         ramps = (directed[..., None] - self.knots[:, :-1]) / np.maximum(np.diff(self.knots), 1e-6)
-        return np.clip(ramps, 0, 1).reshape(len(traits), self.slopes.size)
+        return np.clip(ramps, 0, 1).reshape(len(features), self.slopes.size)
 
-    def log_odds(self, traits: Array) -> Array:
-        blocks = np.array_split(traits, len(traits) // 10_000 + 1)
+    def log_odds(self, features: Array) -> Array:
+        blocks = np.array_split(features, len(features) // 10_000 + 1)
         return np.concatenate([self._ramps(block) @ self.slopes.ravel() for block in blocks]) + self.bias
 
-    def refit(self, traits: Array, retching: Array, weights: Array, freedom: float) -> "Judge":
-        """The judge that best explains the examples, each slope moving by about `freedom` from this one's."""
-        ramps = self._ramps(traits)
+    def refit(self, features: Array, retching: Array, weights: Array, prior_sd: float) -> "Classifier":
+        """The classifier that best explains the examples, each slope moving by about `prior_sd` from this one's."""
+        ramps = self._ramps(features)
         middle = np.average(
             ramps, axis=0, weights=weights
         )  # about which the slopes and the bias are independent
         terms = np.c_[ramps - middle, np.ones(len(ramps))]
         start = np.append(self.slopes, self.bias + middle @ self.slopes.ravel())
-        stiffness = np.append(np.full(self.slopes.size, freedom), 8 * freedom) ** -2.0
+        stiffness = np.append(np.full(self.slopes.size, prior_sd), 8 * prior_sd) ** -2.0
 
         def loss(values: Array) -> tuple[float, Array]:
             odds, moved = terms @ values, values - start
@@ -84,11 +84,11 @@ class Judge:
             self, slopes=best[:-1].reshape(self.slopes.shape), bias=float(best[-1] - middle @ best[:-1])
         )
 
-    def readings(self, candidates: Candidates, among: Array | None = None) -> list[Episode]:
+    def best_bouts(self, candidates: Candidates, among: Array | None = None) -> list[Episode]:
         """The bouts that could be retching, in order of time. Of those that overlap, the best reading stays."""
         among = np.arange(len(candidates)) if among is None else among
         odds = np.full(len(candidates), -np.inf)
-        odds[among] = self.log_odds(candidates.traits[among])
+        odds[among] = self.log_odds(candidates.features[among])
         confidence = expit(odds)
         worthy = np.flatnonzero(confidence >= LEAST_CONFIDENCE)
         worthy = worthy[np.argsort(candidates.start_s[worthy], kind="stable")]

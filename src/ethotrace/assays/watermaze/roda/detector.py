@@ -4,14 +4,14 @@ import numpy as np
 
 from ethotrace.assays.base import Findings
 from ethotrace.assays.watermaze.classification import Classification, Maze, Method, Swims
-from ethotrace.assays.watermaze.roda import figures, wording
+from ethotrace.assays.watermaze.roda import figures, report_text
 from ethotrace.assays.watermaze.roda.comparison import Layout, friedman_table, layout_of
+from ethotrace.assays.watermaze.roda.cross_validation import held_out
 from ethotrace.assays.watermaze.roda.ensemble import majority_vote
 from ethotrace.assays.watermaze.roda.intervals import timelines_of
 from ethotrace.assays.watermaze.roda.sensitivity import sensitivity_table
 from ethotrace.assays.watermaze.roda.training import open_model, smoothing_weights, train
 from ethotrace.assays.watermaze.roda.trials import trial_friedman_table, trial_table
-from ethotrace.assays.watermaze.roda.unseen import held_out
 from ethotrace.assays.watermaze.segments import Segments
 from ethotrace.assays.watermaze.vocabulary import LABELS
 from ethotrace.model import Bundle
@@ -43,11 +43,11 @@ def classify(experiment: Maze, swims: Swims, segments: Segments, trained: Bundle
         tables,
         [figures.classifier_errors(model.classifiers, model.settings.max_error)],
         [
-            *wording.model_notes(model, swims, classes, experiment.settings),
-            wording.friedman_note(design, unlabelled),
+            *report_text.model_notes(model, swims, classes, experiment.settings),
+            report_text.friedman_note(design, unlabelled),
         ],
-        wording.roda(model, experiment.settings),
-        shown={name: title for name, title in wording.TITLES.items() if name in tables},
+        report_text.roda(model, experiment.settings),
+        shown={name: title for name, title in report_text.TITLES.items() if name in tables},
     )
     return Classification(LABELS, classes, confidence, timelines, findings)
 

@@ -6,14 +6,14 @@ from itertools import combinations
 
 import pandas as pd
 
-from ethotrace.model import Label
+from ethotrace.model import Span
 
 SAME_SPAN = 0.5  # time shared over time covered
 
 
-def rater_agreement(labels: Sequence[Label]) -> pd.DataFrame:
+def rater_agreement(labels: Sequence[Span]) -> pd.DataFrame:
     """For each pair of named raters: the spans that both judged, the share agreed on, and Cohen's kappa."""
-    by_rater: dict[str, dict[str, list[Label]]] = defaultdict(lambda: defaultdict(list))
+    by_rater: dict[str, dict[str, list[Span]]] = defaultdict(lambda: defaultdict(list))
     for label in labels:
         if label.rater and label.label != "scored":
             by_rater[label.rater][label.recording].append(label)
@@ -36,12 +36,12 @@ def rater_agreement(labels: Sequence[Label]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["rater", "other_rater", "spans", "agreement", "kappa"])
 
 
-def _shared(a: Label, b: Label) -> float:
+def _shared(a: Span, b: Span) -> float:
     covered = max(a.end_s, b.end_s) - min(a.start_s, b.start_s)
     return (min(a.end_s, b.end_s) - max(a.start_s, b.start_s)) / covered if covered else 1
 
 
-def _answers(a: Label, b: Label) -> tuple[str, str]:
+def _answers(a: Span, b: Span) -> tuple[str, str]:
     """Labels that allow several answers agree if they share one."""
     common = [answer for answer in a.answers if answer in b.answers]
     return (common[0], common[0]) if common else (a.answers[0], b.answers[0])

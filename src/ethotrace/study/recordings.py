@@ -67,7 +67,7 @@ def read_design(
                     files=find_parts(path.parent, cells["file"]),
                     design={name: values[row] for name, values in factors.items()},
                     arena=_arena(cells["arena"], arenas),
-                    reading=_reading(cells),
+                    read_options=_read_options(cells),
                     gaps_s=_gaps(cells["gaps_s"]),
                     fps=None if np.isnan(fps) else float(fps),
                     background=find_parts(path.parent, cells["background"])[0]
@@ -102,7 +102,7 @@ def _arena(name: str, arenas: Mapping[str, Arena]) -> Arena | None:
     return arenas[name] if name else next(iter(arenas.values()), None)
 
 
-def _reading(cells: Mapping[str, str]) -> dict[str, str | int]:
+def _read_options(cells: Mapping[str, str]) -> dict[str, str | int]:
     if cells["file_trial"] and not (cells["file_trial"].isdecimal() and int(cells["file_trial"])):
         raise ValueError("`file_trial` counts the trials of a file from 1. Correct it, or leave it empty.")
     chosen: dict[str, str | int] = {

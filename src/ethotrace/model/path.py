@@ -1,0 +1,101 @@
+"""A path in an arena."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ethotrace.model.arena import Arena, Circle, Region
+from ethotrace.model.intervals import Intervals
+from ethotrace.model.track import Array, Track
+
+LONG_GAP_S = 2.0  # what the animal did in a longer gap is unknown
+SPEED_WINDOW_S = 0.5  # over which speed is judged, so that jitter on the spot is no movement
+
+
+@dataclass(frozen=True, eq=False)
+class ArenaPath:
+    """The observed samples of a track, in centimetres from the middle of its arena."""
+
+    track: Track
+    arena: Arena
+    found_goal: bool | None = None  # unknown without a goal or a path, and in a probe trial
+    turning_rpm: float = 0.0  # of the floor about its middle, from +x towards +y
+
+    @classmethod
+    def of(cls, track: Track, arena: Arena) -> Self:
+        """From a track in the units of the arena."""
+        return cls(arena.calibrate(track).observed(), arena)
+
+    @cached_property
+    def on_floor(self) -> "ArenaPath":
+        """The path as the animal walked it, which differs from that in the room if the floor turns."""
+        if not self.turning_rpm:
+            return self
+        place = self.track.place * np.exp(-2j * np.pi * self.turning_rpm / 60 * self.track.time_s)
+        return replace(self, track=Track(self.track.time_s, np.c_[place.real, place.imag]), turning_rpm=0.0)
+
+    @cached_property
+    def radius_cm(self) -> float:
+        """Of a round arena; zero for any other."""
+        return float(self.arena.radius or 0) * self.arena.cm_per_unit
+
+    @cached_property
+    def goal(self) -> Circle | None:
+        return self.arena.goal and self.arena.circle_in_cm(self.arena.goal)
+
+    @cached_property
+    def old_goal(self) -> Circle | None:
+        return self.arena.old_goal and self.arena.circle_in_cm(self.arena.old_goal)
+
+    @property
+    def distance_cm(self) -> Array:
+        """Up to each sample, with gaps bridged by straight lines."""
+        return self.track.distance
+
+    @property
+    def length_cm(self) -> float:
+        return float(self.distance_cm[-1]) if len(self.track) > 1 else math.nan
+
+    @property
+    def duration_s(self) -> float:
+        return float(np.ptp(self.track.time_s)) if len(self.track) > 1 else math.nan
+
+    @property
+    def steps_s(self) -> Array:
+        """The start and the end of each step between samples, (n - 1, 2)."""
+        return np.c_[self.track.time_s[:-1], self.track.time_s[1:]]
+
+    @cached_property
+    def in_gap(self) -> Array:
+        """Which steps between samples are long gaps."""
+        return np.diff(self.track.time_s) > LONG_GAP_S + 1e-6
+
+    @cached_property
+    def seen(self) -> Intervals:
+        return Intervals.of(self.steps_s[~self.in_gap])
+
+    def stops(self, under_cm_s: float, least_s: float) -> Intervals:
+        """The intervals of `least_s` or more in which the speed stays under a limit."""
+        if len(self.track) < 2:
+            return Intervals.of()
+        time_s, place, steps_s = self.track.time_s, self.track.place, self.steps_s
+        before_s, after_s = (
+            np.clip(steps_s.mean(axis=1) + side * SPEED_WINDOW_S / 2, time_s[0], time_s[-1])
+            for side in (-1, 1)
+        )
+        moved_cm = np.abs(np.interp(after_s, time_s, place) - np.interp(before_s, time_s, place))
+        slow = (moved_cm / (after_s - before_s) < under_cm_s) & ~self.in_gap
+        return Intervals.of(steps_s[slow]).drop_short(least_s - 1e-6)
+
+    def beyond_cm(self, region: Region) -> Array:
+        """How far each sample lies outside a region of the arena: negative if inside."""
+        return region.beyond(self.arena.from_cm(self.track.xy)) * self.arena.cm_per_unit
+
+    def beyond_sector_cm(self) -> Array:
+        """The same for the arena's sector, which it must have."""
+        if self.arena.sector is None:
+            raise ValueError("the arena has no `sector`")
+        return self.arena.sector.beyond(self.track.xy / self.arena.cm_per_unit) * self.arena.cm_per_unit

@@ -1,0 +1,1 @@
+"""Labelled spans set against each other, and against time."""
