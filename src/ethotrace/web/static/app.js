@@ -21,10 +21,16 @@ async function show() {
     await deliver();
     const about = await get("about");
     const screens = { Study: study };
-    if (about.assay) Object.assign(screens, { Arena: arena }, about.outlines ? { Emesis: emesis } : { Paths: paths, Label: label });
+    if (about.assay)
+      Object.assign(
+        screens,
+        { Arena: arena },
+        about.outlines ? { Emesis: emesis } : { Paths: paths, Label: label },
+      );
     if (about.video) screens.Outline = outline;
     const name = Object.keys(screens).find((name) => `#${name.toLowerCase()}` === location.hash) ?? "Study";
-    const link = (other) => h("a", { href: `#${other.toLowerCase()}`, ariaCurrent: other === name ? "page" : null }, other);
+    const link = (other) =>
+      h("a", { href: `#${other.toLowerCase()}`, ariaCurrent: other === name ? "page" : null }, other);
     document.querySelector("nav").replaceChildren(...Object.keys(screens).map(link));
     document.title = document.querySelector("#title").textContent = about.title;
     const screen = await screens[name](about);
@@ -36,20 +42,28 @@ async function show() {
 
 addEventListener("unhandledrejection", (event) => showError(event.reason));
 addEventListener("error", (event) => showError(event.error));
-addEventListener("hashchange", () => (showError(null), show()));
+addEventListener("hashchange", () => {
+  showError(null);
+  show();
+});
 addEventListener("refresh", show);
 listenForKeys();
 
 const about = await get("about");
-const rater = document.querySelector("#rater"), blind = document.querySelector("#blind");
+const rater = document.querySelector("#rater"),
+  blind = document.querySelector("#blind");
 rater.value = user.rater = localStorage.getItem("rater") || about.user;
 rater.onchange = () => {
-  localStorage.setItem("rater", (rater.value = user.rater = rater.value.trim() || about.user));
+  rater.value = user.rater = rater.value.trim() || about.user;
+  localStorage.setItem("rater", user.rater);
   rater.blur();
   show();
 };
 blind.checked = true;
-blind.onchange = () => ((user.blind = blind.checked), show());
+blind.onchange = () => {
+  user.blind = blind.checked;
+  show();
+};
 openOutbox(about.id);
 show();
 const job = await get("job");

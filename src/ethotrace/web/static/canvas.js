@@ -2,7 +2,11 @@
 
 import { h } from "./dom.js";
 
-export const INK = "#1f2933", FAINT = "#c3cad0", BLUE = "#0072b2", ORANGE = "#d55e00", YELLOW = "#f0e442";
+export const INK = "#1f2933",
+  FAINT = "#c3cad0",
+  BLUE = "#0072b2",
+  ORANGE = "#d55e00",
+  YELLOW = "#f0e442";
 
 export async function picture(address) {
   const image = Object.assign(new Image(), { src: address });
@@ -11,7 +15,11 @@ export async function picture(address) {
 }
 
 export function bounds(points, margin) {
-  const range = (axis) => points.reduce(([low, high], p) => [Math.min(low, p[axis]), Math.max(high, p[axis])], [Infinity, -Infinity]);
+  const range = (axis) =>
+    points.reduce(
+      ([low, high], p) => [Math.min(low, p[axis]), Math.max(high, p[axis])],
+      [Infinity, -Infinity],
+    );
   const [[left, right], [top, bottom]] = [range(0), range(1)];
   const extra = margin * Math.max(right - left, bottom - top);
   return [left - extra, top - extra, right + extra, bottom + extra];
@@ -19,8 +27,11 @@ export function bounds(points, margin) {
 
 export function edgeOf({ shape = "circle", centre, radius, corners }) {
   if (shape === "polygon") return corners;
-  if (shape === "rectangle") return [corners[0], [corners[1][0], corners[0][1]], corners[1], [corners[0][0], corners[1][1]]];
-  return Array.from({ length: 90 }, (_, i) => [Math.cos, Math.sin].map((turn, axis) => centre[axis] + radius * turn((i * Math.PI) / 45)));
+  if (shape === "rectangle")
+    return [corners[0], [corners[1][0], corners[0][1]], corners[1], [corners[0][0], corners[1][1]]];
+  return Array.from({ length: 90 }, (_, i) =>
+    [Math.cos, Math.sin].map((turn, axis) => centre[axis] + radius * turn((i * Math.PI) / 45)),
+  );
 }
 
 export class Surface {
@@ -35,7 +46,10 @@ export class Surface {
     const scales = [width / (right - left), height / (bottom - top)];
     this.scale = stretch ? scales : scales.map(() => Math.min(...scales));
     if (up) this.scale[1] *= -1;
-    this.shift = [width / 2 - (this.scale[0] * (left + right)) / 2, height / 2 - (this.scale[1] * (top + bottom)) / 2];
+    this.shift = [
+      width / 2 - (this.scale[0] * (left + right)) / 2,
+      height / 2 - (this.scale[1] * (top + bottom)) / 2,
+    ];
     this.pen.clearRect(0, 0, width, height);
   }
 
@@ -44,20 +58,37 @@ export class Surface {
   }
 
   pointAt(event) {
-    const box = this.element.getBoundingClientRect(), zoom = this.element.width / box.width;
-    return [event.clientX - box.left, event.clientY - box.top].map((value, axis) => (value * zoom - this.shift[axis]) / this.scale[axis]);
+    const box = this.element.getBoundingClientRect(),
+      zoom = this.element.width / box.width;
+    return [event.clientX - box.left, event.clientY - box.top].map(
+      (value, axis) => (value * zoom - this.shift[axis]) / this.scale[axis],
+    );
   }
 
   image(image) {
-    this.pen.drawImage(image, ...this.pixel([-0.5, -0.5]), image.width * this.scale[0], image.height * this.scale[1]);
+    this.pen.drawImage(
+      image,
+      ...this.pixel([-0.5, -0.5]),
+      image.width * this.scale[0],
+      image.height * this.scale[1],
+    );
   }
 
   // A point with a null in it breaks the line.
   line(points, colour, width, { closed = false, dashed = false } = {}) {
-    const pen = Object.assign(this.pen, { strokeStyle: colour, lineWidth: width, lineJoin: "round", lineCap: "round" });
+    const pen = Object.assign(this.pen, {
+      strokeStyle: colour,
+      lineWidth: width,
+      lineJoin: "round",
+      lineCap: "round",
+    });
     pen.setLineDash(dashed ? [8, 8] : []);
     pen.beginPath();
-    points.forEach((point, i) => point.includes(null) || pen[i && !points[i - 1].includes(null) ? "lineTo" : "moveTo"](...this.pixel(point)));
+    for (const [i, point] of points.entries()) {
+      if (point.includes(null)) continue;
+      if (i && !points[i - 1].includes(null)) pen.lineTo(...this.pixel(point));
+      else pen.moveTo(...this.pixel(point));
+    }
     if (closed) pen.closePath();
     pen.stroke();
   }
@@ -70,7 +101,8 @@ export class Surface {
   }
 
   band(from, to, colour, top = 0, bottom = 1) {
-    const [left, right] = [from, to].map((x) => this.pixel([x, 0])[0]), { height } = this.element;
+    const [left, right] = [from, to].map((x) => this.pixel([x, 0])[0]),
+      { height } = this.element;
     this.pen.fillStyle = colour;
     this.pen.fillRect(left, top * height, Math.max(3, right - left), (bottom - top) * height);
   }
@@ -93,7 +125,8 @@ export class Surface {
 
 // Call `step` with the seconds that have passed, for as long as the element is on the page.
 export function animate(element, step) {
-  let before, shown = false;
+  let before,
+    shown = false;
   requestAnimationFrame(function frame(now) {
     if (shown && !element.isConnected) return;
     shown = element.isConnected;

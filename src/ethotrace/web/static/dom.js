@@ -11,36 +11,61 @@ export function h(tag, properties = {}, ...children) {
 export function showError(error) {
   const bar = document.querySelector("#error");
   bar.hidden = !error;
-  if (error) bar.replaceChildren(h("span", {}, error.message), button("Dismiss", () => showError(null)));
+  if (error)
+    bar.replaceChildren(
+      h("span", {}, error.message),
+      button("Dismiss", () => showError(null)),
+    );
 }
 
 // A button whose key, if it has one, works anywhere on the screen.
 export function button(text, action, { key, hint = key?.toUpperCase(), main } = {}) {
-  const made = h(main ? "button.main" : "button", { type: "button", onclick: action }, text, key && h("kbd", {}, hint));
+  const made = h(
+    main ? "button.main" : "button",
+    { type: "button", onclick: action },
+    text,
+    key && h("kbd", {}, hint),
+  );
   if (key) made.dataset.key = key;
   return made;
 }
 
 export function listenForKeys() {
   document.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input:not([type=checkbox]), select")) return;
+    if (
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      event.target.matches("input:not([type=checkbox]), select")
+    )
+      return;
     if (event.key === " " && event.target.matches("button:focus-visible, input")) return;
     const key = /^Digit/.test(event.code) ? event.code.at(-1) : event.key.toLowerCase();
-    const target = [...document.querySelectorAll("main [data-key]")].find((element) => element.dataset.key === key);
+    const target = [...document.querySelectorAll("main [data-key]")].find(
+      (element) => element.dataset.key === key,
+    );
     if (!target || (event.repeat && !key.startsWith("arrow"))) return;
     event.preventDefault();
     target.dispatchEvent(new MouseEvent("click", { shiftKey: event.shiftKey }));
   });
-  document.addEventListener("change", (event) => event.target.matches("select") && !event.target.size && event.target.blur());
+  document.addEventListener(
+    "change",
+    (event) => event.target.matches("select") && !event.target.size && event.target.blur(),
+  );
 }
 
 export const field = (text, input) => h("label.field", {}, h("span.quiet", {}, text), input);
 export const words = (name) => name.replaceAll("_", " ").replaceAll("+", " or ");
-export const empty = (title, text, ...more) => h(".card.empty", {}, h("h2", {}, title), h("p.quiet", {}, text), ...more);
+export const empty = (title, text, ...more) =>
+  h(".card.empty", {}, h("h2", {}, title), h("p.quiet", {}, text), ...more);
 
 // `options` are [value, text] pairs.
 export function select(name, options, value, onchange) {
-  const made = h("select", { ariaLabel: name }, options.map(([value, text]) => h("option", { value }, text)));
+  const made = h(
+    "select",
+    { ariaLabel: name },
+    options.map(([value, text]) => h("option", { value }, text)),
+  );
   made.onchange = () => onchange(made.value);
   return Object.assign(made, value === undefined ? {} : { value });
 }
@@ -52,6 +77,7 @@ export function clock(seconds) {
 }
 
 export function seconds(text) {
-  if (!/^(\d+:\d\d?:)?\d+([.,]\d+)?$/.test(text.trim())) throw new Error(`Write “${text}” as h:mm:ss, or as seconds.`);
+  if (!/^(\d+:\d\d?:)?\d+([.,]\d+)?$/.test(text.trim()))
+    throw new Error(`Write “${text}” as h:mm:ss, or as seconds.`);
   return text.split(":").reduce((sum, part) => 60 * sum + Number(part.replace(",", ".")), 0);
 }

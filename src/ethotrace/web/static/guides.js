@@ -12,7 +12,10 @@ const COURSES = {
   scanning: (t) => [0.2 + 0.42 * Math.sin(7 * t), 0.5 * Math.sin(4.5 * t + 3.6)],
   focused_search: (t) => around([0.3 + 0.15 * t, -0.3], 0.17 + 0.07 * Math.sin(9 * t), 17 * t),
   chaining: (t) => around([0, 0], 0.5, 5.8 * t),
-  self_orienting: (t) => [0.15 + 0.17 * (9 * t - 4.5) - 0.4 * Math.sin(9 * t - 4.5) * Math.exp(-0.04 * (9 * t - 4.5) ** 2), -0.3 + 0.3 * Math.cos(9 * t - 4.5)],
+  self_orienting: (t) => [
+    0.15 + 0.17 * (9 * t - 4.5) - 0.4 * Math.sin(9 * t - 4.5) * Math.exp(-0.04 * (9 * t - 4.5) ** 2),
+    -0.3 + 0.3 * Math.cos(9 * t - 4.5),
+  ],
   scanning_surroundings: (t) => [-0.25 + 3.2 * (t - 0.5) ** 2, 1.4 * t - 0.6],
   target_scanning: (t) => around(GOAL, 0.27 + 0.08 * Math.sin(8 * t), 13 * t),
 };
@@ -22,6 +25,11 @@ export function guide(name, colour) {
   surface.frame([-1.05, -1.05, 1.05, 1.05], { up: true });
   surface.line(edgeOf({ centre: [0, 0], radius: 1 }), FAINT, 3, { closed: true });
   surface.dot(GOAL, INK, 6);
-  if (Object.hasOwn(COURSES, name)) surface.line(Array.from({ length: 100 }, (_, i) => COURSES[name](i / 99)), colour, 5);
+  if (Object.hasOwn(COURSES, name))
+    surface.line(
+      Array.from({ length: 100 }, (_, i) => COURSES[name](i / 99)),
+      colour,
+      5,
+    );
   return surface.element;
 }

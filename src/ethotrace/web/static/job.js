@@ -15,7 +15,8 @@ export async function start(task, method = "default") {
 }
 
 export async function watch(job) {
-  const text = h("span"), progress = h("progress");
+  const text = h("span"),
+    progress = h("progress");
   bar.hidden = false;
   bar.replaceChildren(text, progress, cancel);
   for (; job.running; job = await get("job")) {
@@ -26,7 +27,10 @@ export async function watch(job) {
   }
   bar.hidden = !job.summary;
   text.textContent = job.summary;
-  bar.replaceChildren(text, button("Dismiss", () => (bar.hidden = true)));
+  bar.replaceChildren(
+    text,
+    button("Dismiss", () => (bar.hidden = true)),
+  );
   if (job.problems?.length) showError(new Error(job.problems.join("\n")));
   dispatchEvent(new Event("refresh"));
 }

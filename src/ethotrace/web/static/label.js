@@ -14,15 +14,22 @@ const filters = { state: "new", label: "", below: 1.01, animal: "" };
 export default async function label() {
   const { trials, colours, classes } = await get("trials");
   if (!trials.length) return notRun();
-  const load = remembering((key) => get(`trials/${key}`), 30), byKey = new Map(trials.map((trial) => [trial.key, trial]));
+  const load = remembering((key) => get(`trials/${key}`), 30),
+    byKey = new Map(trials.map((trial) => [trial.key, trial]));
   const pool = new Surface("canvas.floor", "The segment", 1000, 1000);
-  const [title, detail, count, choices] = [h("h2", { id: "segment" }), h("p.quiet"), h("span.quiet"), h(".choices")];
+  const [title, detail, count, choices] = [
+    h("h2", { id: "segment" }),
+    h("p.quiet"),
+    h("span.quiet"),
+    h(".choices"),
+  ];
   const done = []; // the steps that can be undone
   let queue, index, shown, first; // `first` is the first of two answers
 
   async function open(wanted) {
     [index, shown, first] = [wanted, null, null];
-    const segment = queue[index], trial = segment && (await load(segment.key));
+    const segment = queue[index],
+      trial = segment && (await load(segment.key));
     if (index !== wanted) return;
     count.textContent = `${done.filter((step) => step.added).length} labelled now`;
     pool.element.hidden = !segment;
@@ -32,18 +39,27 @@ export default async function label() {
       pool.line(points, BLUE, 7);
       pool.dot(points[0], BLUE, 12);
     }
-    title.textContent = segment ? `${byKey.get(segment.key).title}: ${segment.start_s.toFixed(1)} to ${segment.end_s.toFixed(1)} s` : "No more segments here";
-    detail.textContent = segment ? byKey.get(segment.key).detail || "The dot marks the start." : "Change the filters, or retrain for new suggestions.";
+    title.textContent = segment
+      ? `${byKey.get(segment.key).title}: ${segment.start_s.toFixed(1)} to ${segment.end_s.toFixed(1)} s`
+      : "No more segments here";
+    detail.textContent = segment
+      ? byKey.get(segment.key).detail || "The dot marks the start."
+      : "Change the filters, or retrain for new suggestions.";
     if (segment?.mine) detail.textContent = `You said: ${words(segment.mine.label)}.`;
     shown = segment;
     drawChoices();
-    queue.slice(index + 1, index + 1 + AHEAD).forEach(({ key }) => load(key));
+    for (const { key } of queue.slice(index + 1, index + 1 + AHEAD)) load(key);
   }
 
   function choose(name, { shiftKey }) {
     if (!shown) return;
-    if (shiftKey && !first) return (first = name), drawChoices();
-    const { key, start_s, end_s, mine } = shown, answer = first && first !== name ? `${first}+${name}` : name;
+    if (shiftKey && !first) {
+      first = name;
+      drawChoices();
+      return;
+    }
+    const { key, start_s, end_s, mine } = shown,
+      answer = first && first !== name ? `${first}+${name}` : name;
     shown.mine = { recording: key, start_s, end_s, label: answer, rater: user.rater };
     change([shown.mine], mine ? [mine] : []);
     done.push({ segment: shown, added: shown.mine, replaced: mine });
@@ -52,17 +68,25 @@ export default async function label() {
 
   function undo() {
     const { segment, added, replaced } = done.pop() ?? {};
-    if (added) change(replaced ? [replaced] : [], [added]), (segment.mine = replaced);
+    if (added) {
+      change(replaced ? [replaced] : [], [added]);
+      segment.mine = replaced;
+    }
     if (segment && !queue.includes(segment)) queue.splice(index, 0, segment);
     if (segment) open(queue.indexOf(segment));
   }
 
   function drawChoices() {
-    choices.replaceChildren(...(classes.length ? [] : [h("p.quiet", {}, "Add your own classes below.")]), ...classes.map((name, i) => {
-      const choice = button(h("span", {}, words(name)), (event) => choose(name, event), { key: i < 10 ? `${(i + 1) % 10}` : undefined });
-      choice.prepend(guide(name, colours[name]));
-      return Object.assign(choice, { ariaPressed: name === first });
-    }));
+    choices.replaceChildren(
+      ...(classes.length ? [] : [h("p.quiet", {}, "Add your own classes below.")]),
+      ...classes.map((name, i) => {
+        const choice = button(h("span", {}, words(name)), (event) => choose(name, event), {
+          key: i < 10 ? `${(i + 1) % 10}` : undefined,
+        });
+        choice.prepend(guide(name, colours[name]));
+        return Object.assign(choice, { ariaPressed: name === first });
+      }),
+    );
   }
 
   async function refill() {
@@ -71,28 +95,74 @@ export default async function label() {
     await open(0);
   }
 
-  const filter = (key, name, options) => select(name, options, filters[key], (value) => ((filters[key] = value), refill()));
+  const filter = (key, name, options) =>
+    select(name, options, filters[key], (value) => {
+      filters[key] = value;
+      refill();
+    });
   const added = h("input", { placeholder: "A class of your own", ariaLabel: "New class" });
   added.onchange = () => {
-    const name = added.value.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim().replaceAll(" ", "_");
+    const name = added.value
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]+/gu, " ")
+      .trim()
+      .replaceAll(" ", "_");
     if (name && !classes.includes(name)) classes.push(name);
     added.value = "";
     added.blur();
     drawChoices();
   };
   await refill();
-  return h(".stack", {},
-    h(".row", {},
-      filter("state", "Which", [["new", "Unlabelled, most useful first"], ["others", "Labelled by others"], ["mine", "Labelled by me"]]),
-      filter("label", "Class", [["", "Any class"], ...classes.map((name) => [name, `Model says ${words(name)}`])]),
-      filter("below", "Confidence", [[1.01, "Any confidence"], ...[0.9, 0.7, 0.5].map((level) => [level, `Under ${100 * level}% sure`])]),
-      filter("animal", "Animal", [["", "Any animal"], ...[...new Set(trials.map(({ animal }) => animal))].map((name) => [name, name])])),
-    h(".columns.labelling", {},
+  return h(
+    ".stack",
+    {},
+    h(
+      ".row",
+      {},
+      filter("state", "Which", [
+        ["new", "Unlabelled, most useful first"],
+        ["others", "Labelled by others"],
+        ["mine", "Labelled by me"],
+      ]),
+      filter("label", "Class", [
+        ["", "Any class"],
+        ...classes.map((name) => [name, `Model says ${words(name)}`]),
+      ]),
+      filter("below", "Confidence", [
+        [1.01, "Any confidence"],
+        ...[0.9, 0.7, 0.5].map((level) => [level, `Under ${100 * level}% sure`]),
+      ]),
+      filter("animal", "Animal", [
+        ["", "Any animal"],
+        ...[...new Set(trials.map(({ animal }) => animal))].map((name) => [name, name]),
+      ]),
+    ),
+    h(
+      ".columns.labelling",
+      {},
       h(".card", {}, h(".row", {}, title, count), detail, pool.element),
-      h(".card.stack", {},
+      h(
+        ".card.stack",
+        {},
         choices,
         h("span.quiet", {}, "If either of two is right, hold Shift for the first."),
-        h(".row", {}, button("Skip", () => shown && (done.push({ segment: shown }), open(index + 1)), { key: "s" }), button("Undo", undo, { key: "u" }), button("Retrain", () => start("train"), { main: true })),
-        added)),
+        h(
+          ".row",
+          {},
+          button(
+            "Skip",
+            () => {
+              if (!shown) return;
+              done.push({ segment: shown });
+              open(index + 1);
+            },
+            { key: "s" },
+          ),
+          button("Undo", undo, { key: "u" }),
+          button("Retrain", () => start("train"), { main: true }),
+        ),
+        added,
+      ),
+    ),
   );
 }

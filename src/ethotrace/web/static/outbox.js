@@ -4,15 +4,23 @@
 import { showError } from "./dom.js";
 import { post } from "./server.js";
 
-let study, delivering, last = 0;
-const waiting = () => Object.keys(localStorage).filter((name) => name.startsWith(`outbox ${study} `)).sort();
+let study,
+  delivering,
+  last = 0;
+const waiting = () =>
+  Object.keys(localStorage)
+    .filter((name) => name.startsWith(`outbox ${study} `))
+    .sort();
 
 function show(text, trouble = false) {
-  Object.assign(document.querySelector("#saving"), { textContent: text, className: trouble ? "bad" : "quiet" });
+  Object.assign(document.querySelector("#saving"), {
+    textContent: text,
+    className: trouble ? "bad" : "quiet",
+  });
 }
 
 async function deliverAll() {
-  for (let name; (name = waiting()[0]); ) {
+  for (let name = waiting()[0]; name; name = waiting()[0]) {
     try {
       const change = localStorage.getItem(name);
       if (change) await post("labels", JSON.parse(change));
@@ -30,7 +38,8 @@ async function deliverAll() {
 }
 
 export function deliver() {
-  return (delivering ??= deliverAll().finally(() => (delivering = null)));
+  delivering ??= deliverAll().finally(() => (delivering = null));
+  return delivering;
 }
 
 export function change(add, withdraw = []) {
@@ -43,11 +52,16 @@ export function change(add, withdraw = []) {
 
 export function openOutbox(studyId) {
   study = studyId;
-  for (const name of Object.keys(localStorage).filter((name) => name.startsWith(`refused outbox ${study} `))) {
+  for (const name of Object.keys(localStorage).filter((name) =>
+    name.startsWith(`refused outbox ${study} `),
+  )) {
     localStorage.setItem(name.replace("refused ", ""), localStorage.getItem(name));
     localStorage.removeItem(name);
   }
   setInterval(deliver, 1000);
-  addEventListener("storage", (event) => event.key?.startsWith(`outbox ${study} `) && !waiting().length && show("Saved"));
+  addEventListener(
+    "storage",
+    (event) => event.key?.startsWith(`outbox ${study} `) && !waiting().length && show("Saved"),
+  );
   addEventListener("beforeunload", (event) => waiting().length && event.preventDefault());
 }

@@ -9,24 +9,49 @@ import { get, post, remembering } from "./server.js";
 const SPEED = 4;
 
 function naming(motifs) {
-  const inputs = motifs.map((name) => h("input", { value: words(name), ariaLabel: `Name of ${words(name)}`, size: 14 }));
+  const inputs = motifs.map((name) =>
+    h("input", { value: words(name), ariaLabel: `Name of ${words(name)}`, size: 14 }),
+  );
   async function save() {
-    await post("motifs", inputs.map((input) => input.value));
+    await post(
+      "motifs",
+      inputs.map((input) => input.value),
+    );
     await start("run");
   }
-  return h("details.card", {}, h("summary", {}, "Name the motifs"), h("p.quiet", {}, "The report shows each one’s typical paths."), h(".row", {}, inputs, button("Save the names", save)));
+  return h(
+    "details.card",
+    {},
+    h("summary", {}, "Name the motifs"),
+    h("p.quiet", {}, "The report shows each one’s typical paths."),
+    h(".row", {}, inputs, button("Save the names", save)),
+  );
 }
 
 export default async function paths() {
   const { trials, colours, motifs } = await get("trials");
   if (!trials.length) return notRun();
   const load = remembering((key) => get(`trials/${key}`), 30);
-  const pool = new Surface("canvas.floor", "The path", 1000, 1000), timeline = new Surface("canvas", "Strategies in time", 1600, 50);
+  const pool = new Surface("canvas.floor", "The path", 1000, 1000),
+    timeline = new Surface("canvas", "Strategies in time", 1600, 50);
   const [title, detail, now, shares] = [h("h2"), h("span.quiet"), h("span.quiet"), h("div")];
-  const slider = h("input", { type: "range", step: "any", ariaLabel: "Time", oninput: () => seek(Number(slider.value)) });
-  const list = select("Trial", trials.map(({ title }, i) => [i, title]), 0, (i) => open(Number(i)));
+  const slider = h("input", {
+    type: "range",
+    step: "any",
+    ariaLabel: "Time",
+    oninput: () => seek(Number(slider.value)),
+  });
+  const list = select(
+    "Trial",
+    trials.map(({ title }, i) => [i, title]),
+    0,
+    (i) => open(Number(i)),
+  );
   list.size = 10;
-  let trial, index, time, playing = false;
+  let trial,
+    index,
+    time,
+    playing = false;
 
   function seek(to) {
     const [first, last] = [trial.path[0][0], trial.path.at(-1)[0]];
@@ -45,14 +70,16 @@ export default async function paths() {
   }
 
   function share([name, colour]) {
-    const total = trial.bouts.reduce((sum, [from, until, its]) => sum + (its === name ? until - from : 0), 0), swatch = h("span.swatch");
+    const total = trial.bouts.reduce((sum, [from, until, its]) => sum + (its === name ? until - from : 0), 0),
+      swatch = h("span.swatch");
     swatch.style.background = colour;
     return h(total ? "p" : "p.quiet", {}, swatch, words(name), total > 0 && ` · ${total.toFixed(1)} s`);
   }
 
   async function open(wanted) {
     list.value = index = (wanted + trials.length) % trials.length;
-    const own = index, loaded = await load(trials[own].key);
+    const own = index,
+      loaded = await load(trials[own].key);
     if (own !== index) return;
     if (!loaded.path.length) throw new Error("This trial can no longer be read. The Study screen says why.");
     [trial, title.textContent, detail.textContent] = [loaded, trials[own].title, trials[own].detail];
@@ -67,14 +94,39 @@ export default async function paths() {
     playing = !playing;
   }
 
-  timeline.onDrag(([at]) => (seek(at), ([to]) => seek(to)));
+  timeline.onDrag(([at]) => {
+    seek(at);
+    return ([to]) => seek(to);
+  });
   animate(pool.element, (passed) => playing && seek(time + SPEED * passed));
   await open(0);
-  return h(".columns", {},
-    h(".card", {}, h(".row", {}, title, detail), pool.element, timeline.element, h(".row", {}, button("Play", play, { key: " ", hint: "Space" }), slider, now)),
-    h(".stack", {},
-      h(".card.stack", {}, list, h(".row", {}, button("Previous", () => open(index - 1), { key: "arrowleft", hint: "←" }), button("Next", () => open(index + 1), { key: "arrowright", hint: "→" }))),
+  return h(
+    ".columns",
+    {},
+    h(
+      ".card",
+      {},
+      h(".row", {}, title, detail),
+      pool.element,
+      timeline.element,
+      h(".row", {}, button("Play", play, { key: " ", hint: "Space" }), slider, now),
+    ),
+    h(
+      ".stack",
+      {},
+      h(
+        ".card.stack",
+        {},
+        list,
+        h(
+          ".row",
+          {},
+          button("Previous", () => open(index - 1), { key: "arrowleft", hint: "←" }),
+          button("Next", () => open(index + 1), { key: "arrowright", hint: "→" }),
+        ),
+      ),
       h(".card", {}, shares),
-      motifs.length > 0 && naming(motifs)),
+      motifs.length > 0 && naming(motifs),
+    ),
   );
 }

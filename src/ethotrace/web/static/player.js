@@ -4,28 +4,50 @@ import { animate, BLUE, INK, ORANGE, Surface, YELLOW } from "./canvas.js";
 import { button, clock, h, select } from "./dom.js";
 
 export function player() {
-  const video = new Surface("canvas", "The animal", 800, 800), trace = new Surface("canvas", "The retch signal", 1500, 500);
+  const video = new Surface("canvas", "The animal", 800, 800),
+    trace = new Surface("canvas", "The retch signal", 1500, 500);
   const [now, summary] = [h("span.quiet", { id: "now" }), h("p", { id: "parts" })];
-  let clip, parts, frame, time, playing = true, speed = 0.25, outlined = true;
+  let clip,
+    parts,
+    frame,
+    time,
+    playing = true,
+    speed = 0.25,
+    outlined = true;
 
   const at = () => clip.times_s[frame];
   const distance = ({ start_s, end_s }) => Math.max(start_s - at(), at() - end_s);
   const nearestPart = () => parts.reduce((best, part) => (distance(part) < distance(best) ? part : best));
-  const frameAt = (wanted) => clip.times_s.reduce((best, t, i) => (Math.abs(t - wanted) < Math.abs(clip.times_s[best] - wanted) ? i : best), 0);
+  const frameAt = (wanted) =>
+    clip.times_s.reduce(
+      (best, t, i) => (Math.abs(t - wanted) < Math.abs(clip.times_s[best] - wanted) ? i : best),
+      0,
+    );
 
   function draw() {
-    const { times_s, signal, images, outlines } = clip, known = signal.filter((value) => value !== null);
-    const [low, high] = [Math.min(...known, -0.005), Math.max(...known, 0.005)], room = 0.15 * (high - low);
+    const { times_s, signal, images, outlines } = clip,
+      known = signal.filter((value) => value !== null);
+    const [low, high] = [Math.min(...known, -0.005), Math.max(...known, 0.005)],
+      room = 0.15 * (high - low);
     video.frame([0, 0, images[0].width, images[0].height]);
     video.image(images[frame]);
     if (outlined) video.line(outlines[frame], YELLOW, 2.5, { closed: true });
     trace.frame([times_s[0], low - room, times_s.at(-1), high + 2 * room], { stretch: true, up: true });
     for (const part of parts) trace.band(part.start_s + 0.004, part.end_s - 0.004, "#e3eff7");
-    trace.line(times_s.map((t, i) => [t, signal[i]]), INK, 3);
+    trace.line(
+      times_s.map((t, i) => [t, signal[i]]),
+      INK,
+      3,
+    );
     for (const t of parts.flatMap((part) => part.retches_s)) trace.dot([t, high + room], ORANGE, 9);
     trace.band(at(), at(), BLUE);
     now.textContent = clock(at());
-    summary.textContent = parts.map(({ start_s, end_s, retches_s }) => `${retches_s.length} ${retches_s.length === 1 ? "retch" : "retches"} in ${(end_s - start_s).toFixed(2)} s`).join(", then ");
+    summary.textContent = parts
+      .map(
+        ({ start_s, end_s, retches_s }) =>
+          `${retches_s.length} ${retches_s.length === 1 ? "retch" : "retches"} in ${(end_s - start_s).toFixed(2)} s`,
+      )
+      .join(", then ");
   }
 
   function go(wanted) {
@@ -35,8 +57,13 @@ export function player() {
   }
 
   // An edit of the episode nearest to the frame that is shown.
-  const edit = (how) => () => clip && (how(nearestPart()), go(frame));
-  const within = (part) => Object.assign(part, { retches_s: part.retches_s.filter((t) => t >= part.start_s && t <= part.end_s) });
+  const edit = (how) => () => {
+    if (!clip) return;
+    how(nearestPart());
+    go(frame);
+  };
+  const within = (part) =>
+    Object.assign(part, { retches_s: part.retches_s.filter((t) => t >= part.start_s && t <= part.end_s) });
   const setStart = (part) => at() < part.end_s && within(Object.assign(part, { start_s: at() }));
   const setEnd = (part) => at() > part.start_s && within(Object.assign(part, { end_s: at() }));
   function toggleRetch(part) {
@@ -50,28 +77,71 @@ export function player() {
     parts.splice(parts.indexOf(part), 1, within({ ...part, end_s: at() }), later);
   }
 
-  trace.onDrag(([t]) => clip && (go(frameAt(t)), ([to]) => go(frameAt(to))));
+  trace.onDrag(([t]) => {
+    if (!clip) return;
+    go(frameAt(t));
+    return ([to]) => go(frameAt(to));
+  });
   animate(video.element, (passed) => {
     if (!clip || !playing) return;
     time = time + speed * passed > clip.times_s.at(-1) ? clip.times_s[0] : time + speed * passed;
-    if (frameAt(time) !== frame) (frame = frameAt(time)), draw();
+    if (frameAt(time) !== frame) {
+      frame = frameAt(time);
+      draw();
+    }
   });
   return {
-    picture: h(".card", {}, video.element, h(".row", {},
-      button("Play", () => (playing = !playing), { key: " ", hint: "Space" }),
-      select("Speed", [[0.1, "0.1×"], [0.25, "0.25×"], [0.5, "0.5×"], [1, "1×"]], speed, (value) => (speed = Number(value))),
-      button("Outline", () => ((outlined = !outlined), clip && draw()), { key: "o" }), now)),
-    signal: [summary, trace.element, h(".row", {},
-      button("Back", () => clip && go(frame - 1), { key: "arrowleft", hint: "←" }),
-      button("On", () => clip && go(frame + 1), { key: "arrowright", hint: "→" }),
-      button("Start here", edit(setStart), { key: "b" }),
-      button("End here", edit(setEnd), { key: "e" }),
-      button("Retch on or off", edit(toggleRetch), { key: "r" }),
-      button("Split", edit(split), { key: "x" }))],
+    picture: h(
+      ".card",
+      {},
+      video.element,
+      h(
+        ".row",
+        {},
+        button("Play", () => (playing = !playing), { key: " ", hint: "Space" }),
+        select(
+          "Speed",
+          [
+            [0.1, "0.1×"],
+            [0.25, "0.25×"],
+            [0.5, "0.5×"],
+            [1, "1×"],
+          ],
+          speed,
+          (value) => (speed = Number(value)),
+        ),
+        button(
+          "Outline",
+          () => {
+            outlined = !outlined;
+            if (clip) draw();
+          },
+          { key: "o" },
+        ),
+        now,
+      ),
+    ),
+    signal: [
+      summary,
+      trace.element,
+      h(
+        ".row",
+        {},
+        button("Back", () => clip && go(frame - 1), { key: "arrowleft", hint: "←" }),
+        button("On", () => clip && go(frame + 1), { key: "arrowright", hint: "→" }),
+        button("Start here", edit(setStart), { key: "b" }),
+        button("End here", edit(setEnd), { key: "e" }),
+        button("Retch on or off", edit(toggleRetch), { key: "r" }),
+        button("Split", edit(split), { key: "x" }),
+      ),
+    ],
     parts: () => parts,
     show(loaded, { start_s, end_s, retches_s } = {}) {
       [clip, parts, frame, playing] = [loaded, [{ start_s, end_s, retches_s }], 0, true];
-      if (clip) (time = clip.times_s[0]), draw();
+      if (clip) {
+        time = clip.times_s[0];
+        draw();
+      }
     },
   };
 }

@@ -4,22 +4,36 @@ import { bounds, edgeOf, FAINT, INK } from "./canvas.js";
 import { button, empty } from "./dom.js";
 import { start } from "./job.js";
 
-export const notRun = () => empty("Nothing to show yet", "Run the study first. It needs no labels.", button("Run", () => start("run"), { main: true }));
+export const notRun = () =>
+  empty(
+    "Nothing to show yet",
+    "Run the study first. It needs no labels.",
+    button("Run", () => start("run"), { main: true }),
+  );
 
 export function placeAt(path, time) {
   const next = path.findIndex(([sampled]) => sampled >= time);
   if (next <= 0) return path.at(next).slice(1);
-  const [before, after] = [path[next - 1], path[next]], share = (time - before[0]) / (after[0] - before[0]);
+  const [before, after] = [path[next - 1], path[next]],
+    share = (time - before[0]) / (after[0] - before[0]);
   return [1, 2].map((axis) => before[axis] + share * (after[axis] - before[axis]));
 }
 
 export function stretch(path, from, to) {
-  return [placeAt(path, from), ...path.filter(([time]) => time > from && time < to).map((sample) => sample.slice(1)), placeAt(path, to)];
+  return [
+    placeAt(path, from),
+    ...path.filter(([time]) => time > from && time < to).map((sample) => sample.slice(1)),
+    placeAt(path, to),
+  ];
 }
 
 export function drawPool(surface, { arena, path }) {
   surface.frame(bounds(edgeOf(arena), 0.03), { up: true });
   surface.line(edgeOf(arena), INK, 2.5, { closed: true });
-  surface.line(path.map((sample) => sample.slice(1)), FAINT, 2);
+  surface.line(
+    path.map((sample) => sample.slice(1)),
+    FAINT,
+    2,
+  );
   if (arena.goal) surface.line(edgeOf(arena.goal), INK, 3, { closed: true });
 }

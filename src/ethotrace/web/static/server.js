@@ -16,7 +16,9 @@ async function answer(request) {
 }
 
 export function get(path, query = {}) {
-  const pairs = Object.entries({ ...user, ...query }).flatMap(([name, value]) => [value].flat().map((one) => [name, one]));
+  const pairs = Object.entries({ ...user, ...query }).flatMap(([name, value]) =>
+    [value].flat().map((one) => [name, one]),
+  );
   return answer(fetch(`api/${path}?${new URLSearchParams(pairs)}`));
 }
 
