@@ -91,6 +91,15 @@ def test_a_wrong_rate_can_be_corrected(tmp_path, take, frames):
     assert_right(follow(encode(tmp_path / "lying.avi", frames, "mpeg4", fps=25), fps=30, chunk_s=4), take)
 
 
+def test_a_track_is_in_pixels_and_has_the_nose_and_tail_base_on_request(tmp_path, frames):
+    video = follow(encode(tmp_path / "clip.mp4", frames), chunk_s=4)
+    plain, full, outlines = video.track(), video.track(points=True), video.outlines()
+    assert (plain.unit, plain.points, full.unit) == ("px", {}, "px")
+    np.testing.assert_array_equal(full.xy, plain.xy)
+    np.testing.assert_array_equal(full.points["nose"], outlines.points[:, 0])
+    np.testing.assert_array_equal(full.points["tail_base"], outlines.points[:, 20])
+
+
 def test_a_clock_that_restarts_goes_on(tmp_path, take, frames):
     halves = [encode(tmp_path / f"{i}.ts", frames[i : i + 150], "mpeg2video").read_bytes() for i in (0, 150)]
     (tmp_path / "joined.ts").write_bytes(b"".join(halves))

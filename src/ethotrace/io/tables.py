@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, compress
+from itertools import chain, compress, islice
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ import pandas as pd
 
 from ethotrace.errors import InputError
 from ethotrace.io.atomic import replacing
-from ethotrace.io.numbers import decimal_marks, parse_moment, parse_number, parse_seconds
+from ethotrace.io.numbers import MISSING, decimal_marks, parse_moment, parse_number, parse_seconds
 from ethotrace.io.sheets import Sheet, read_sheets
 from ethotrace.model import Array
 from ethotrace.model.names import simplify
@@ -22,6 +23,7 @@ Spellings = Mapping[str, Sequence[str]]
 
 _FORMULA = r"(?='*[=+\-@\t\r])"  # how text starts that a spreadsheet would run
 _HEADER_WITHIN = 1000  # rows
+_MARK_WITHIN = 1000  # filled cells, which are plenty to show a column's decimal mark
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,32 @@ class Table:
     def numbers(self, name: str) -> Array:
         return self._parse(name, parse_number)
 
+    def numbers_or_nan(self, names: Sequence[str]) -> Array:
+        """Columns (rows, names) that must not refuse their file: whatever cannot be read as a number is NaN."""
+        if self.sheet.delimiter == "," and all(self.names.count(name) == 1 for name in names):
+            columns = [self.names.index(name) for name in names]
+            with suppress(ValueError):  # row by row is twice as fast, but needs plain numbers throughout
+                cells = [row[column] or "nan" for row in self.rows for column in columns]
+                return _finite(cells).reshape(len(self.rows), len(names))
+        return np.array([self._column_or_nan(name) for name in names]).reshape(len(names), len(self.rows)).T
+
+    def _column_or_nan(self, name: str) -> Array:
+        values = np.full(len(self.rows), np.nan)
+        if self.names.count(name) != 1:
+            return values
+        column = self.names.index(name)
+        cells = ["nan" if (cell := row[column]) in MISSING else cell for row in self.rows]
+        decimal = self._decimal(list(islice((cell for cell in cells if cell != "nan"), _MARK_WITHIN)))
+        with suppress(ValueError):  # the slow way below copes with any cell
+            if decimal == ".":
+                return _finite(cells)
+            if decimal == "," and "." not in "".join(cells):
+                return _finite([cell.replace(",", ".") for cell in cells])
+        for row, cell in enumerate(cells):
+            with suppress(ValueError):
+                values[row] = parse_number(cell, decimal)
+        return values
+
     def seconds(self, name: str) -> Array:
         return self._parse(name, parse_seconds)
 
@@ -122,6 +150,11 @@ class Table:
     @cached_property
     def _marks(self) -> set[str]:
         return decimal_marks(chain.from_iterable(self.rows[:5000]))
+
+
+def _finite(cells: list[str]) -> Array:
+    values = np.array(cells, dtype=float)
+    return np.where(np.isfinite(values), values, np.nan)
 
 
 def _names(header: list[str], spellings: Spellings) -> list[str]:

@@ -118,10 +118,15 @@ class TrackedVideo:
                     frames = frames[np.abs(frames.index - worst[-1][1]) > 2]
         return [time_s for _, time_s in sorted(worst)[:count]]
 
-    def track(self) -> Track:
+    def track(self, *, points: bool = False) -> Track:
+        """The body's centre in pixels. `points` adds `nose` and `tail_base`, for which every outline is read."""
         stored = [chunk.load(self.cache, ("time_s", "centre")) for chunk in self.chunks]
         time_s = np.concatenate([c.on_clock(s["time_s"]) for c, s in zip(self.chunks, stored, strict=True)])
-        return Track(time_s, np.concatenate([piece["centre"] for piece in stored]).astype(float))
+        named = {}
+        if points:
+            ends = np.concatenate([self.read(chunk).points[:, [NOSE, TAIL]] for chunk in self.chunks])
+            named = {"nose": ends[:, 0], "tail_base": ends[:, 1]}
+        return Track(time_s, np.concatenate([piece["centre"] for piece in stored]), named, "px")
 
     def tables(self) -> Iterator[pd.DataFrame]:
         """The track as a table with one row for each frame, in pieces."""

@@ -1,6 +1,6 @@
 """From a file's time stamps or frame numbers to times that rise."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -37,7 +37,14 @@ def limit_samples(source: str, count: float) -> None:
         raise InputError(f"{source} has {count:,.0f} samples, and {MOST_SAMPLES:,} is the most. Split it.")
 
 
-def timed(source: str, time_s: Array, xy: Array, place: Callable[[int], str]) -> tuple[Track, list[str]]:
+def timed(
+    source: str,
+    time_s: Array,
+    xy: Array,
+    place: Callable[[int], str],
+    points: Mapping[str, Array],
+    unit: str | None,
+) -> tuple[Track, list[str]]:
     """The track, and a note if time stamps had to be repaired. `place` says where a sample is in the file."""
     seen, stamped = np.isfinite(xy[:, 0]) & np.isfinite(xy[:, 1]), np.flatnonzero(np.isfinite(time_s))
     used = np.flatnonzero(seen | np.isfinite(time_s))
@@ -78,4 +85,11 @@ def timed(source: str, time_s: Array, xy: Array, place: Callable[[int], str]) ->
         )
     if not seen.any():
         notes.append(f"{source}: no sample has a position.")
-    return Track(times, np.where(seen[:, None], xy, np.nan)[rows]), notes
+    kept = slice(rows[0], rows[-1] + 1)
+    named = {name: _both_or_neither(point[kept]) for name, point in points.items()}
+    return Track(times, _both_or_neither(xy[kept]), named, unit), notes
+
+
+def _both_or_neither(xy: Array) -> Array:
+    """Positions that are lost altogether wherever x or y is."""
+    return np.where((np.isfinite(xy[:, 0]) & np.isfinite(xy[:, 1]))[:, None], xy, np.nan)

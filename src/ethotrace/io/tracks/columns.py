@@ -40,6 +40,7 @@ _CENTRES = [  # the surest first: beside a `body_centre`, a bare `centre` may be
     *"midback backmid middleback backmiddle backcentre backcenter centreback centerback".split(),
     *"midspine spinemid spinemiddle spinecentre spinecenter trunk torso middle".split(),
 ]
+_BONSAI_PATH = re.compile(r"^((item\d|value)_)+|_centroid$")  # around the name of a point
 _FILLERS = {"position", "posn", "pos", "coordinate", "coord", "point", "location", "in", *LENGTHS}
 
 
@@ -49,6 +50,7 @@ class Samples:
 
     table: Table
     units: dict[str, str]
+    nose: str = "nose"  # what the tracker calls the front of the animal
 
     @classmethod
     def below(cls, sheet: Sheet, header_row: int, header: list[str] | None = None) -> "Samples":
@@ -95,13 +97,30 @@ class Samples:
         cut = self._cut_within(pair)
         if cut:
             xy[-1] = np.nan
-        track, notes = timed(self.source, time_s, xy, self.table.place)
+        x, y = self._units_of(pair)
+        track, notes = timed(self.source, time_s, xy, self.table.place, self._nose_and_tail((x, y)), x)
         if cut:
             notes.append(f"{self.table.place(-1)}: the file seems cut short, so this sample counts as lost.")
-        x, y = (LENGTHS.get(self.units.get(name) or name.rpartition("_")[2]) for name in pair)
         if x and y and x != y:
             raise InputError(f"{self.source} has x in {x} and y in {y}. Export both in the same unit.")
-        return Export(track, format, unit=x, notes=notes)
+        return Export(track, format, notes=notes)
+
+    def _units_of(self, pair: Sequence[str]) -> tuple[str | None, ...]:
+        return tuple(LENGTHS.get(self.units.get(name) or name.rpartition("_")[2]) for name in pair)
+
+    def _nose_and_tail(self, units: tuple[str | None, ...]) -> dict[str, Array]:
+        """The points `nose` and `tail_base`, if the table has just one of each in the track's own units."""
+        found = defaultdict(list)
+        for point, pair in pairs(self.table.names).items():
+            if self._units_of(pair) == units:
+                found[_BONSAI_PATH.sub("", point).replace("_", "")].append(pair)
+        points = {}
+        for name, own in (("nose", found[self.nose]), ("tail_base", found["tailbase"] or found["tail"])):
+            if len(own) == 1:
+                points[name] = self.table.numbers_or_nan(own[0])
+                if self._cut_within(own[0]):
+                    points[name][-1] = np.nan
+        return points
 
     def _cut_within(self, pair: Sequence[str]) -> bool:
         """Whether the last row, unlike those before it, stops at its position, perhaps amid the digits."""

@@ -1,7 +1,6 @@
 """DeepLabCut's predictions for one animal or several, as CSV or as the HDF5 that pandas writes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 from typing import Any
@@ -37,8 +36,12 @@ def _read_table(sheet: Sheet, rows: dict[str, int], options: ReadOptions) -> Exp
     columns = [("", *names) for names in takewhile(any, zip(*levels, strict=False))]
     header = ["frame", *(f"column {number + 2}" for number in range(len(columns)))]
     table = Table.below(sheet, rows["coords"], {}, header)
-    frames = table.numbers("frame")
-    return _export(sheet.source, frames, columns, lambda n: table.numbers(table.names[n + 1]), options)
+    lenient = table.numbers_or_nan(table.names[1:])
+
+    def column(n: int, strict: bool) -> Array:
+        return table.numbers(table.names[n + 1]) if strict else lenient[:, n]
+
+    return _export(sheet.source, table.numbers("frame"), columns, column, options)
 
 
 def _read_hdf5(group: Any, source: str, options: ReadOptions) -> Export:
@@ -56,14 +59,14 @@ def _read_hdf5(group: Any, source: str, options: ReadOptions) -> Export:
         ]
         columns = list(zip(*levels, strict=True))
         frames, values = (hdf5.whole(group[name], source) for name in ("axis1", "block0_values"))
-    return _export(source, frames.astype(float), columns, lambda n: values[:, n], options)
+    return _export(source, frames.astype(float), columns, lambda n, strict: values[:, n], options)
 
 
 def _export(
     source: str,
     frames: Array,
     columns: Sequence[Sequence[str]],
-    column: Callable[[int], Array],
+    column: Callable[[int, bool], Array],
     options: ReadOptions,
 ) -> Export:
     """`columns` has the scorer, perhaps the individual, the body part and the coordinate of each."""
@@ -73,12 +76,14 @@ def _export(
     placed = [(who, point) for who, point, axis in where if axis == "x" and (who, point, "y") in where]
     animals = list(dict.fromkeys(who for who, _ in placed))
 
-    def part(who: str, point: str) -> Array:
+    def part(who: str, point: str, strict: bool) -> Array:
         numbers = (where.get((who, point, axis)) for axis in ("x", "y", "likelihood"))
-        return np.column_stack([np.full(len(frames), np.nan) if n is None else column(n) for n in numbers])
+        return np.column_stack(
+            [np.full(len(frames), np.nan) if n is None else column(n, strict) for n in numbers]
+        )
 
     def appears(who: str) -> bool:
-        return any(has_position(part(who, point)).any() for owner, point in placed if owner == who)
+        return any(has_position(part(who, point, True)).any() for owner, point in placed if owner == who)
 
     if options.individual is None and len(animals) > 1:
         animals = [who for who in animals if who != _SCENERY]
@@ -87,4 +92,4 @@ def _export(
     who = choose(source, "individual", options.individual, animals) if any(animals) else ""
     points = [point for owner, point in placed if owner == who]
     export = pose_export(source, "DeepLabCut", frames, points, partial(part, who), options, PCUTOFF)
-    return replace(export, unit=None) if any(axis == "z" for _, _, axis in where) else export
+    return export.in_unit(None) if any(axis == "z" for _, _, axis in where) else export

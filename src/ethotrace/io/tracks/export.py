@@ -28,12 +28,20 @@ class Export:
     track: Track
     format: str
     facts: Mapping[str, str] = field(default_factory=dict)  # animal, group, day, trial, and the user's own
-    unit: str | None = None  # cm, mm, m or px
     arena: Arena | None = None
     events: Mapping[str, Array] = field(default_factory=dict)  # times that the tracker logged, by kind
     trials: int = 1  # how many the file holds
     notes: Sequence[str] = ()  # what was chosen or repaired on the way
     bare_time: bool = False  # the file states no unit of time, and seconds were assumed
+
+    @property
+    def unit(self) -> str | None:
+        """The track's unit: cm, mm, m or px, if the file says."""
+        return self.track.unit
+
+    def in_unit(self, unit: str | None) -> "Export":
+        """The same numbers, declared to be in this unit."""
+        return replace(self, track=replace(self.track, unit=unit))
 
     def among(self, trials: int) -> "Export":
         return replace(self, trials=trials)

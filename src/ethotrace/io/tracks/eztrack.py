@@ -23,4 +23,4 @@ def _read(sheet: Sheet, row: int, options: ReadOptions) -> Export:
     notes = list(export.notes)
     if (start := table.numbers("start_frame")[0]) > 0:
         notes.append(f"{sheet.source}: time counts from frame {start:g} of the video, where ezTrack started.")
-    return replace(export, unit="px", notes=notes)
+    return replace(export.in_unit("px"), notes=notes)

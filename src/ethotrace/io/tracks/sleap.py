@@ -52,9 +52,9 @@ def by_frame(source: str, frames: Array, points: Sequence[str], part: Part, opti
     """A track from the instances of these frames. The frames that have none are lost."""
     limit_samples(source, count := int(frames.max()) + 1 if len(frames) else 0)
 
-    def in_every_frame(point: str) -> Array:
+    def in_every_frame(point: str, strict: bool) -> Array:
         values = np.full((count, 3), np.nan)
-        values[frames.astype(int)] = part(point)
+        values[frames.astype(int)] = part(point, strict)
         return values
 
     return pose_export(source, "SLEAP", np.arange(count), points, in_every_frame, options, 0)
@@ -68,14 +68,17 @@ def _read_table(sheet: Sheet, row: int, options: ReadOptions) -> Export:
     by_hand = np.isnan(table.numbers("instance_score"))  # only a prediction has a score
     kept = instances_of(sheet.source, table.text("track"), frames, by_hand, options.individual)
     table = table.taking(kept.tolist())
+    points = [name[:-2] for name in table.header if name.casefold().endswith(".x")]
+    columns = {point: [simplify(f"{point}.{suffix}") for suffix in ("x", "y", "score")] for point in points}
+    present = [name for names in columns.values() for name in names if name in table]
+    lenient = dict(zip(present, table.numbers_or_nan(present).T, strict=True))
 
-    def part(point: str) -> Array:
-        names = (simplify(f"{point}.{suffix}") for suffix in ("x", "y", "score"))
+    def part(point: str, strict: bool) -> Array:
+        numbers = table.numbers if strict else lenient.__getitem__
         return np.column_stack(
-            [table.numbers(x) if x in table else np.full(len(kept), np.nan) for x in names]
+            [numbers(x) if x in table else np.full(len(kept), np.nan) for x in columns[point]]
         )
 
-    points = [name[:-2] for name in table.header if name.casefold().endswith(".x")]
     return by_frame(sheet.source, frames[kept], points, part, options)
 
 
@@ -91,7 +94,7 @@ def _read_hdf5(file: Any, source: str, options: ReadOptions) -> Export:
     if "point_scores" in file:
         scores = _ordered(file["point_scores"], source, ["track", "node", "frame"])[who]
 
-    def part(point: str) -> Array:
+    def part(point: str, strict: bool) -> Array:
         return np.c_[tracks[who, :, points.index(point)].T, scores[points.index(point)]]
 
     return pose_export(source, "SLEAP", np.arange(tracks.shape[3]), points, part, options, 0)

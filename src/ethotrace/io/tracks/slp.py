@@ -60,7 +60,7 @@ def _read(file: Any, source: str, frames: Array, fps: float | None, options: Rea
         if own.any()
     ]
 
-    def part(point: str) -> Array:
+    def part(point: str, strict: bool) -> Array:
         values = np.full((len(instances), 3), np.nan)
         for own, table in tables:
             found = table[instances["point_id_start"][own].astype(int) + points.index(point)]

@@ -36,8 +36,8 @@ def _read(sheet: Sheet, options: ReadOptions) -> Export:
         raise InputError(f"{sheet.source}: %Sample.0 names no time stamp, x and y. Copy the file again.")
     xy = np.c_[table.numbers(x), table.numbers(f"{x[:-1]}y")]
     xy[(xy == 0).all(axis=1)] = np.nan
-    track, notes = timed(sheet.source, table.numbers("1mstimestamp") / 1000, xy, table.place)
-    export = Export(track, "Tracker", {name: header[name] for name in _FACTS if name in header}, "px")
+    track, notes = timed(sheet.source, table.numbers("1mstimestamp") / 1000, xy, table.place, {}, "px")
+    export = Export(track, "Tracker", {name: header[name] for name in _FACTS if name in header})
     return replace(export, arena=_arena(header), notes=notes, events=_events(table))
 
 
