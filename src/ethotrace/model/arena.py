@@ -61,13 +61,19 @@ class Region(Strict):
         """How far points (n, 2) lie outside the region: negative if inside."""
         if self.shape == "circle":
             return np.hypot(*(xy - np.array(self.centre)).T) - np.array(self.radius)
-        place, corners = xy @ np.array([1, 1j]), self.boundary() @ np.array([1, 1j])
-        nearest, winding = np.full(len(xy), np.inf), np.zeros(len(xy))
-        for start, end in zip(corners, np.roll(corners, 1), strict=True):
-            along = ((place - start) * np.conj(end - start)).real / (abs(end - start) ** 2 or 1)
-            nearest = np.minimum(nearest, np.abs(place - start - np.clip(along, 0, 1) * (end - start)))
-            winding += np.angle((end - place) * np.conj(start - place))
-        return np.where(np.abs(winding) > np.pi, -nearest, nearest)
+        if self.shape == "rectangle":  # the usual case, and many times faster than as a polygon
+            low, high = np.sort(self.corners, axis=0)
+            x, y = np.maximum(low - xy, xy - high).T
+            return np.where((x > 0) & (y > 0), np.hypot(x, y), np.maximum(x, y))
+        import shapely  # slow to import
+
+        wall = shapely.linearrings(self.boundary())
+        # A drawn wall may cross itself. Whatever it goes round is inside, even if it goes round twice.
+        floor = shapely.make_valid(shapely.Polygon(wall), method="structure", keep_collapsed=False)
+        seen = np.isfinite(xy).all(axis=1)
+        distance = np.full(len(xy), np.nan)
+        distance[seen] = shapely.distance(wall, shapely.points(xy[seen]))
+        return np.where(shapely.contains_xy(floor, *xy.T), -distance, distance)
 
 
 class Zone(Region):
