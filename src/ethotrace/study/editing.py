@@ -52,17 +52,18 @@ def set_arena(path: Path, name: str, arena: Arena, settings: Mapping[str, float]
             del table[key]
         for key, value in values.items():
             if table.get(key) != value:
-                table[key] = _inline(value)
+                table[key] = inline(value)
         draft.write_text(tomlkit.dumps(document), encoding="utf-8", newline="")
 
 
-def _inline(value: Any) -> Any:
+def inline(value: Any) -> Any:
+    """A value as a TOML item that is written on one line, however deeply it is nested."""
     if isinstance(value, dict):
         table = tomlkit.inline_table()
-        table.update(value)
+        table.update({key: inline(x) for key, x in value.items()})
         return table
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         array = tomlkit.array()
-        array.extend(map(_inline, value))
+        array.extend(map(inline, value))
         return array
-    return value
+    return tomlkit.item(value)

@@ -1,6 +1,5 @@
 """Writing a draft into a study folder, leaving what is there as it is."""
 
-import json
 import os
 from collections.abc import Iterable, Mapping
 from itertools import count
@@ -12,66 +11,16 @@ from ethotrace.io.access import is_missing
 from ethotrace.io.labels import label_table
 from ethotrace.io.names import file_stems, find_parts
 from ethotrace.io.tables import write_table
-from ethotrace.io.tracks import ReadOptions
-from ethotrace.model import Arena, Circle
 from ethotrace.model.names import listed, simplify
 from ethotrace.study.editing import edit_table, read_cells
 from ethotrace.study.journal import Journal
 from ethotrace.study.recordings import STANDARD_FACTORS
-from ethotrace.study.settings import FORMAT
 from ethotrace.study.starting.draft import Draft, Entry
+from ethotrace.study.starting.settings_file import settings_text
+
+__all__ = ["add_entries", "settings_text"]
 
 _ALWAYS = ("recording", "file", "animal", "group")
-_UNITS = "\n# In the units of the files. For video that is pixels, from the top left corner.\n"
-_REMARKS = {
-    "width_cm": "the real width, which sets the scale",
-    "goal": "the platform",
-    "old_goal": "before the reversal",
-}
-_EXAMPLE = Arena(
-    shape="circle", centre=(320, 240), radius=200, width_cm=150, goal=Circle(centre=(400, 300), radius=15)
-)
-_COMPARE = """
-# [compare]
-# by = "group"            # any column of recordings.csv
-# reference = "control"
-# strata = ["sex"]
-"""
-
-
-def settings_text(
-    draft: Draft, assay: str, hints: str, reading: ReadOptions, *, pool: bool, needs_arena: bool
-) -> str:
-    """A commented study.toml. What is not known is there as a comment, to be filled in."""
-    text = f'# Lines that start with # are ignored.\nformat = {FORMAT}\nassay = "{assay}"\n# title = "My study"\n'
-    if pool:
-        text += (
-            f"{'# ' * (not draft.trial_limit_s)}trial_limit_s = {draft.trial_limit_s or 60:g} "
-            " # a trial this long is a failure\n"
-        )
-    example = _EXAMPLE.model_dump(exclude_defaults=True, exclude=None if pool else {"goal"})
-    arenas = {name: arena.model_dump(exclude_defaults=True) for name, arena in draft.arenas.items()}
-    for name, known in (arenas or {"pool" if pool else "arena": {}}).items() if needs_arena else ():
-        text += f"{_UNITS}{'# ' * (not known)}[arenas.{name if name.isascii() and name.isalnum() else _toml(name)}]\n"
-        wanted = {key: x for key, x in example.items() if key not in known and (not known or key in _REMARKS)}
-        for key, value in (known | wanted).items():
-            text += (
-                f"{'# ' * (key in wanted)}{key} = "
-                f"{_toml(value)}{f'  # {_REMARKS[key]}' if key in _REMARKS else ''}\n"
-            )
-    if stated := reading.model_dump(exclude_defaults=True):
-        text += "\n[tracks]  # how to read the exports\n" + "".join(
-            f"{key} = {_toml(x)}\n" for key, x in stated.items()
-        )
-    return text + hints + _COMPARE
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return f"{{ {', '.join(f'{key} = {_toml(x)}' for key, x in value.items())} }}"
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(_toml, value))}]"
-    return f"{value:.10g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
 
 
 def add_entries(folder: Path, draft: Draft, columns: Iterable[str]) -> list[str]:
