@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ethotrace.assays.emesis.bouts import Bout, Filtered
+from ethotrace.assays.emesis.bouts import LEAST_RHYTHMIC, Bout, Filtered
 from ethotrace.assays.emesis.movement import PLACES
 from ethotrace.model import Array
 
@@ -38,16 +38,38 @@ FEATURES = {
 }
 """Each feature, and whether more of it can only speak for retching (+1) or only against (−1)."""
 
-_TRUNK = np.arange(5, PLACES - 4)
-_RIGHT = np.arange(2, PLACES // 2 - 1)
-_TRUNK_ZONES = PLACES + np.arange(2, 10)
-_OTHER_SIDE = -np.arange(PLACES)
+# Stored models were fitted to features made with these numbers, so changing one invalidates those models.
+_TRUNK = np.arange(5, PLACES - 4)  # the places behind the shoulders
+_RIGHT = np.arange(2, PLACES // 2 - 1)  # the places along one flank, without the nose and the tail base
+_TRUNK_ZONES = PLACES + np.arange(2, 10)  # the channels of the trunk's shading
+_OTHER_SIDE = -np.arange(PLACES)  # each place's mirror image
+
+_COUNT_RANGE = 3, 10  # fewer retches are not held against a bout, and more add nothing for it
+_MOST_RETCHES = 14  # the paper's 12, and two that may be miscounted
+_MAIN_COMPONENTS = 2  # a retch's parts may move out of phase, which takes two components
+_LEAST_FOR_STEADINESS = 4  # retches, so that two intervals remain when the worst is left out
+_LEAST_FOR_TWO_SLIPS = 6  # retches, from which the two worst intervals are left out
+_ONE_SIDED_RANGE = -0.5, 1  # in retch heights, so that a large change of posture cannot dominate
+
+# Stand-ins for features that a bout is too short to show.
+_SHORT_UNLIKENESS = -2.5
+_SHORT_UNSTEADINESS = -2.5
+_SHORT_UNEVENNESS = 0.3
+_SHORT_RHYTHM = 0.5
+
+# Floors under logarithms, so that differences between values near zero, which are noise, do not loom large.
+_LOG_FLOOR = 1e-4
+_TRUNK_SHARE_FLOOR = 0.005
+_BOTH_SIDES_FLOOR = 0.02
+_UNSTEADINESS_FLOOR = 0.02
+_TRAVEL_FLOOR = 0.02
+_STIR_FLOOR = 0.01
 
 
 def describe(signals: Filtered, bout: Bout) -> Array:
     """The value of each of `FEATURES`. None depends on the frame rate, the picture's scale or the retch rate."""
     movement, count = signals.movement, len(bout.peaks)
-    intervals, period = np.diff(bout.peaks), bout.period
+    period, rhythmic = bout.period, count >= LEAST_RHYTHMIC
     peaks = bout.peaks.round().astype(int)
     span = slice(max(0, round(peaks[0] - period / 2)), round(peaks[-1] + period / 2) + 1)
 
@@ -62,32 +84,33 @@ def describe(signals: Filtered, bout: Bout) -> Array:
     signal = brisk @ bout.direction
     components = np.linalg.svd(brisk, compute_uv=False) ** 2
     rests = signals.smooth[bout.troughs]
-    off_beat = np.sort(np.abs(np.log(intervals / period)))
     sides = [_rms(moved[flank]) + 1e-9 for flank in (_RIGHT, -_RIGHT)]
     speeds = np.linalg.norm(np.diff(movement.outward[span], axis=0), axis=1)
     shading = brisk[:, _TRUNK_ZONES]
     features = {
-        "count": np.log(np.clip(count, 3, 10)),
+        "count": np.log(np.clip(count, *_COUNT_RANGE)),
         "clarity": bout.merit / count,
-        "endless": max(0, count - 14),
+        "endless": max(0, count - _MOST_RETCHES),
         "off_centre": abs(np.log(period**2 / np.prod(signals.periods)))
         / np.log(signals.band[1] / signals.band[0]),
         "size": _log(_rms(each.mean(axis=0))),
         "trunk_size": _log(min(_rms(edge[_TRUNK]), _rms(moved[_TRUNK]))),
-        "trunk_share": _log(_share(moved[_TRUNK], moved) + 0.005),
-        "both_sides": _log(min(sides) / max(sides) + 0.02),
+        "trunk_share": _log(_share(moved[_TRUNK], moved) + _TRUNK_SHARE_FLOOR),
+        "both_sides": _log(min(sides) / max(sides) + _BOTH_SIDES_FLOOR),
         "spread": np.abs(edge).mean() ** 2 / (np.mean(edge**2) + 1e-12),
         "symmetry": _share((edge + edge[_OTHER_SIDE]) / 2, edge),
         "whole_symmetry": _share((moved + moved[_OTHER_SIDE]) / 2, moved),
         "rigidity": 1 - min(1, _share(edge, moved)),
-        "impurity": _log(components[2:].sum() / components.sum()),
-        "unlikeness": _log(1 - np.mean(heights / np.linalg.norm(each, axis=1))) if count > 2 else -2.5,
-        "unsteadiness": _log(np.mean(off_beat[: -2 if count > 5 else -1]) + 0.02) if count > 3 else -2.5,
-        "unevenness": np.std(np.log(heights)) if count > 2 else 0.3,
+        "impurity": _log(components[_MAIN_COMPONENTS:].sum() / components.sum()),
+        "unlikeness": _log(1 - np.mean(heights / np.linalg.norm(each, axis=1)))
+        if rhythmic
+        else _SHORT_UNLIKENESS,
+        "unsteadiness": _unsteadiness(bout),
+        "unevenness": np.std(np.log(heights)) if rhythmic else _SHORT_UNEVENNESS,
         "abruptness": _log(min(heights[0], heights[-1]) / height),
         "skew": np.mean(signal**3) / (np.mean(signal**2) ** 1.5 + 1e-18),
         **_against_surroundings(signals, bout, height),
-        "rhythm": (_repeats(brisk, period) - _repeats(brisk, period / 2)) / 2 if count > 2 else 0.5,
+        "rhythm": (_repeats(brisk, period) - _repeats(brisk, period / 2)) / 2 if rhythmic else _SHORT_RHYTHM,
         "jitter": _log(_share(np.diff(brisk, axis=0), brisk) / (2 * np.sin(np.pi / period)) ** 2),
         "commotion": _log(np.median(speeds) / (np.median(np.abs(np.diff(signal))) + 1e-9)),
         "restlessness": _log(
@@ -95,12 +118,21 @@ def describe(signals: Filtered, bout: Bout) -> Array:
         ),
         "travel": _log(
             np.sort(np.abs(np.diff(movement.place[bout.troughs])), axis=None)[(count - 1) // 3] / height
-            + 0.02
+            + _TRAVEL_FLOOR
         ),
         "inside": _share(signal @ shading / np.linalg.norm(signal), shading),
         "misfit": 1 - movement.quality[span].mean(),
     }
     return np.array([features[name] for name in FEATURES], np.float32)
+
+
+def _unsteadiness(bout: Bout) -> float:
+    """How far the intervals are from the period, on a log scale, leaving out the worst one or two."""
+    if len(bout.peaks) < _LEAST_FOR_STEADINESS:
+        return _SHORT_UNSTEADINESS
+    off_beat = np.sort(np.abs(np.log(np.diff(bout.peaks) / bout.period)))
+    slips = 2 if len(bout.peaks) >= _LEAST_FOR_TWO_SLIPS else 1
+    return _log(np.mean(off_beat[:-slips]) + _UNSTEADINESS_FLOOR)
 
 
 def _against_surroundings(signals: Filtered, bout: Bout, height: float) -> dict[str, float]:
@@ -112,16 +144,16 @@ def _against_surroundings(signals: Filtered, bout: Bout, height: float) -> dict[
         for way in (1, -1)
     )
     lift = within.mean(axis=1) - beyond[:, : outward.shape[1] // 2 + 1].mean(axis=1)
-    stir = beyond.std(axis=1) + 0.01
+    stir = beyond.std(axis=1) + _STIR_FLOOR
     return {
-        "one_sided": np.clip(lift.min(), -0.5, 1),
+        "one_sided": np.clip(lift.min(), *_ONE_SIDED_RANGE),
         "least_stir": _log(stir.min()),
         "most_stir": _log(stir.max()),
     }
 
 
 def _log(value: float) -> float:
-    return float(np.log(max(value, 1e-4)))
+    return float(np.log(max(value, _LOG_FLOOR)))
 
 
 def _rms(values: Array) -> float:

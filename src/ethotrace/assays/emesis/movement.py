@@ -15,6 +15,14 @@ PLACES = 20  # round the outline, at every other landmark: 0 is the nose and 10 
 SHADING_WEIGHT = 0.1  # a tenth of the coat's contrast counts as much as a hundredth of the body's length
 LONGEST_GAP_S = 0.15  # a longer one could hide a whole retch, so it is not bridged
 LENGTH_OVER_ROOT_AREA = 1.8  # of a relaxed rodent or shrew; area, unlike length, hardly changes with posture
+LONGEST_GAP_FRAMES = 2.5  # so that one lost frame is bridged even in slow video
+LARGEST_JUMP = 0.3  # body lengths in one frame; more means that the outline flipped or left the animal
+JUMP_LANDMARKS = slice(None, None, 10)  # the nose, the tail base and the two flanks suffice to show a jump
+LEAST_FRAMES = 8  # a shorter stretch cannot hold a retch with rest on both sides
+RIGID_RIDGE = (
+    0.01  # damps the fit of a rigid movement that hardly crosses the edge, such as a round body's spin
+)
+MOST_JITTER = 0.2  # frames; time stamps that are more uneven would distort a rhythm, so signals are resampled
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +46,12 @@ def movements(outlines: Outlines, frame_s: float) -> Iterator[Movement]:
     seen = outlines[outlines.seen]
     points = as_complex(seen.points).astype(np.complex64)
     length = LENGTH_OVER_ROOT_AREA * np.sqrt(np.abs(signed_area(points - points[:, :1])) + 1e-6)
-    jump = np.abs(np.diff(points[:, ::10], axis=0)).mean(axis=1) > 0.3 * length[1:]
-    breaks = np.flatnonzero(jump | (np.diff(seen.time_s) > max(LONGEST_GAP_S, 2.5 * frame_s))) + 1
+    jump = np.abs(np.diff(points[:, JUMP_LANDMARKS], axis=0)).mean(axis=1) > LARGEST_JUMP * length[1:]
+    breaks = (
+        np.flatnonzero(jump | (np.diff(seen.time_s) > max(LONGEST_GAP_S, LONGEST_GAP_FRAMES * frame_s))) + 1
+    )
     for first, last in pairwise([0, *breaks, len(seen)]):
-        if last - first >= 8:
+        if last - first >= LEAST_FRAMES:
             yield _movement(seen[first:last], points[first:last], length[first:last], frame_s)
 
 
@@ -61,7 +71,9 @@ def _movement(run: Outlines, points: Array, length: Array, frame_s: float) -> Mo
     spin = 1j * (between - between.mean(axis=1, keepdims=True)) / length[1:, None]
     deformation = outward.copy()
     for rigid in map(across_the_edge, (axis, 1j * axis, spin)):  # nearly orthogonal, as a body is symmetric
-        amount = np.einsum("ij,ij->i", deformation, rigid) / (np.einsum("ij,ij->i", rigid, rigid) + 0.01)
+        amount = np.einsum("ij,ij->i", deformation, rigid) / (
+            np.einsum("ij,ij->i", rigid, rigid) + RIGID_RIDGE
+        )
         deformation -= amount[:, None] * rigid
 
     def summed(steps: Array) -> Array:
@@ -71,7 +83,9 @@ def _movement(run: Outlines, points: Array, length: Array, frame_s: float) -> Mo
     signals = [np.c_[summed(deformation), shading], summed(outward), summed(step.mean(axis=1))]
     signals += [run.quality, extents(points)]
     time_s = run.time_s
-    if np.abs(np.diff(time_s) - frame_s).max() > 0.2 * frame_s:
-        time_s = np.linspace(time_s[0], time_s[-1], max(8, round((time_s[-1] - time_s[0]) / frame_s) + 1))
+    if np.abs(np.diff(time_s) - frame_s).max() > MOST_JITTER * frame_s:
+        time_s = np.linspace(
+            time_s[0], time_s[-1], max(LEAST_FRAMES, round((time_s[-1] - time_s[0]) / frame_s) + 1)
+        )
         signals = [CubicSpline(run.time_s, signal)(time_s).astype(signal.dtype) for signal in signals]
     return Movement(time_s, *signals)

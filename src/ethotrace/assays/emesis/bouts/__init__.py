@@ -1,0 +1,88 @@
+"""Bouts: runs of similar deformations at about the rate of retching. Most of them are something else.
+
+The deformation is filtered (`filtering`), promising frames are picked (`seeds`), and from each of them a run of
+pulses is followed in both directions (`pulses`).
+
+No direction of movement is assumed. Each bout finds its own, so a retch that widens, bends or only shades
+the body is found just as one that shortens it is.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ethotrace.assays.emesis.bouts.filtering import Band, Filtered, without_posture
+from ethotrace.assays.emesis.bouts.pulses import best_run
+from ethotrace.assays.emesis.bouts.seeds import find_seeds, strongest_oscillation
+from ethotrace.model import Array
+
+__all__ = ["LEAST_RHYTHMIC", "REACH", "Band", "Bout", "Filtered", "find_bouts", "without_posture"]
+
+REACH = 24  # longest periods on each side of a seed in which a bout is followed: twice the longest episode
+LEAST_RHYTHMIC = 3  # pulses; fewer have only one interval, and so show no rhythm
+STRIDE = 0.1  # body lengths in one period; an animal that keeps covering more is walking
+SKIPPED_INTERVAL = 1.6  # times a short interval; a longer one is nearer two periods than one
+
+
+@dataclass(frozen=True, eq=False)
+class Bout:
+    """A run of pulses that may be retches."""
+
+    peaks: Array  # (k,) the frame of each retch, with a fraction
+    period: float  # in frames
+    troughs: Array  # (k, 2) the frames before and after each, in which the body is most relaxed
+    direction: Array  # (channels,) the retches' median deformation, of unit length
+    merit: float  # about the number of clear retches; of two bouts that overlap, the higher is better
+
+
+def find_bouts(signals: Filtered) -> list[Bout]:
+    """Find every bout in a movement. They may overlap, where one stretch can be read in several ways."""
+    bouts = []
+    explained = np.zeros(len(signals.smooth), bool)
+    for seed in find_seeds(signals):
+        if not explained[seed] and (bout := _bout_at(signals, seed)):
+            bouts.append(bout)
+            if len(bout.peaks) >= LEAST_RHYTHMIC:
+                explained[int(bout.peaks[0]) : int(bout.peaks[-1]) + 1] = True
+    return bouts
+
+
+def _bout_at(signals: Filtered, seed: int) -> Bout | None:
+    """Grow a bout from a seed, if there is a pulse near it."""
+    reach = round(REACH * signals.periods[1])
+    first = max(0, seed - reach)
+    deformation = signals.smooth[first : seed + reach]
+    place = signals.movement.place[first : seed + reach]
+    period, swing = strongest_oscillation(signals, seed)
+    still = ~_walking(place, round(period))
+    # A retch leaves the resting shape and comes back to it. Read the wrong way up, a run has one peak fewer.
+    run = max(
+        (best_run(deformation, place, still, sign * swing, period, seed - first) for sign in (1, -1)),
+        key=lambda run: run.merit,
+    )
+    if len(run.peaks) >= LEAST_RHYTHMIC:  # search again, with the run's own template and period
+        run = best_run(deformation, place, still, run.template, _usual_interval(run.peaks), seed - first)
+    if not len(run.peaks):
+        return None
+    peaks = run.peaks + first
+    period = _usual_interval(peaks) if len(peaks) > 1 else float(np.clip(period, *signals.periods))
+    edges = np.r_[peaks[0] - period / 2, (peaks[1:] + peaks[:-1]) / 2, peaks[-1] + period / 2]
+    edges = edges.round().astype(int).clip(0, len(signals.smooth) - 1)
+    direction = run.template / np.linalg.norm(run.template)
+    return Bout(peaks, period, np.c_[edges[:-1], edges[1:]], direction, run.merit)
+
+
+def _usual_interval(peaks: Array) -> float:
+    """The median interval between peaks, leaving out those in which a retch was skipped."""
+    intervals = np.sort(np.diff(peaks))
+    lower_tercile = intervals[(len(intervals) - 1) // 3]
+    return float(np.median(intervals[intervals < SKIPPED_INTERVAL * lower_tercile]))
+
+
+def _walking(place: Array, period: int) -> Array:
+    """Mark the frames both before and after which the body moves on. One step amid an episode is no walk."""
+    frames = np.arange(len(place))
+    before, after = (
+        np.abs(place[np.clip(frames + shift, 0, len(place) - 1)] - place) for shift in (-period, period)
+    )
+    return np.minimum(before, after) > STRIDE
