@@ -10,7 +10,7 @@ from ethotrace.jobs import Cache, Runner
 from ethotrace.model import Outlines, Recording
 from ethotrace.shape.landmarks import as_complex, as_pairs, evenly
 from ethotrace.simulate import camera, shrew
-from ethotrace.simulate.body import along_path
+from ethotrace.simulate.body import HALF_WIDTH, STATIONS, Motion
 from ethotrace.vision.pipeline import track_videos
 
 SMALL = {"width": 240, "height": 176, "body_length": 48, "wall": 10}
@@ -63,6 +63,15 @@ def act(script, seconds, *, seed=0, fps=30, rate_hz=5.4, **stage):
     acts = iter([*script.split(), *["walk"] * 1000])
     motion, events = shrew.live(acts, seconds, fps, stage.cage, np.random.default_rng(seed), rate_hz=rate_hz)
     return Take(stage, motion, events, seed)
+
+
+def along_path(time_s, xy):
+    """A body whose centroid follows a path (n, 2), given in body lengths, head first."""
+    motion = Motion.at_rest(time_s)
+    motion.place[:] = xy[:, 0] + 1j * xy[:, 1]
+    motion.heading[:] = np.angle(np.convolve(np.gradient(motion.place), np.hanning(9), "same"))
+    motion.place[:] += (np.average(STATIONS, weights=HALF_WIDTH) - 0.5) * np.exp(1j * motion.heading)
+    return motion
 
 
 def film_swim(track, radius, fps=15, **stage):

@@ -7,7 +7,7 @@ import numpy as np
 from ethotrace.model import Array
 
 STATIONS = np.linspace(0, 1, 21)  # along the spine, from the nose to the tail base
-_HALF_WIDTH = (
+HALF_WIDTH = (
     np.interp(
         STATIONS,
         [0, 0.05, 0.15, 0.25, 0.33, 0.5, 0.7, 0.85, 0.95, 1],
@@ -51,7 +51,7 @@ class Motion:
     def sides(self) -> tuple[Array, Array]:
         """The right and the left edge, from nose to tail base; (n, stations) complex."""
         spine, forward = self.spine()
-        width = np.maximum(_HALF_WIDTH + self.swell, 0.01)
+        width = np.maximum(HALF_WIDTH + self.swell, 0.01)
         return spine + 1j * forward * width[:, 0], spine - 1j * forward * width[:, 1]
 
     def lengthen(self, change: Array, profile: Array, anchor: float = 0.5) -> None:
@@ -64,7 +64,7 @@ class Motion:
 
     def widen(self, change: Array, profile: Array, sides: tuple[float, float] = (1, 1)) -> None:
         """Change the body's width, by `change` where `profile` is 1."""
-        self.swell[:] += change[:, None, None] * np.outer(sides, profile * _HALF_WIDTH**0.5 / 0.8)
+        self.swell[:] += change[:, None, None] * np.outer(sides, profile * HALF_WIDTH**0.5 / 0.8)
 
     def bend(self, radians: Array, profile: Array) -> None:
         self.curve[:] += radians[:, None] * profile / profile.mean()
@@ -73,12 +73,3 @@ class Motion:
 def around(centre: float, width: float) -> Array:
     """A bump along the spine, of height 1."""
     return np.exp(-0.5 * ((STATIONS - centre) / width) ** 2)
-
-
-def along_path(time_s: Array, xy: Array) -> Motion:
-    """A body whose centroid follows a path (n, 2), given in body lengths, head first."""
-    motion = Motion.at_rest(time_s)
-    motion.place[:] = xy[:, 0] + 1j * xy[:, 1]
-    motion.heading[:] = np.angle(np.convolve(np.gradient(motion.place), np.hanning(9), "same"))
-    motion.place[:] += (np.average(STATIONS, weights=_HALF_WIDTH) - 0.5) * np.exp(1j * motion.heading)
-    return motion
