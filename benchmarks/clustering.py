@@ -14,9 +14,8 @@ from roda import labelled_study
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
-from ethotrace.assays.watermaze.matching import match_labels
+from ethotrace.assays.watermaze.roda.matching import match_labels
 from ethotrace.assays.watermaze.segments import segments_of
-from ethotrace.assays.watermaze.swims import swims_of
 from ethotrace.cluster.constraints import Constraints
 from ethotrace.cluster.grouping import group
 from ethotrace.cluster.mpck import MPCKMeans
@@ -60,7 +59,7 @@ def clusterings(points, k):
 def labels(data: Path, work: Path) -> None:
     folder = labelled_study(data, work, 250, 70)
     study = experiment(folder)
-    segments = segments_of(study, swims_of(study))
+    segments = segments_of(study)
     allowed = match_labels(study.labels, segments).allowed[segments.described]
     design = pd.read_csv(folder / "recordings.csv", dtype=str).set_index("recording")
     animals = design.loc[segments.recording[segments.described], "animal"].factorize()[0]

@@ -8,7 +8,8 @@ import pandas as pd
 from epfl import labelled_copy
 from harness import ethotrace, main
 
-from ethotrace.stats.comparison import Measure, compare
+from ethotrace.model import Design, Measure
+from ethotrace.stats.comparison import compare
 
 REPEATS = 1000
 
@@ -41,7 +42,7 @@ def shuffles(data: Path, work: Path) -> None:
         table["group"] = table["animal"].map(dict(zip(groups.index, random.permutation(groups), strict=True)))
         for name, factor in {"path 40% longer": 1.4, "path 40% shorter": 0.6}.items():
             table[name] = table["path_length_cm"] * np.where(table["group"] == "stress", factor, 1)
-        results.append(compare(table, "group", chosen).table)
+        results.append(compare(table, Design.of(table), chosen).table)
     for (term, name), p in pd.concat(results).groupby(["term", "measure"], sort=False)["p"]:
         show(f"{name}, {term}", p)
 
@@ -55,7 +56,8 @@ def emesis(data: Path, work: Path) -> None:
             "animal": np.arange(sum(sizes)).astype(str),
             "group": np.repeat(list("abc")[: len(sizes)], sizes),
         }
-        result = compare(pd.DataFrame(design | columns), "group", chosen).table
+        table = pd.DataFrame(design | columns)
+        result = compare(table, Design.of(table), chosen).table
         show(f"{name}, groups of {sizes}", result.groupby("measure").head(1)["p"])
 
     for sizes in (6, 6), (4, 12), (6, 6, 6):
@@ -79,7 +81,7 @@ def speed(data: Path, work: Path) -> None:
     kinds = {"path_length_cm": "continuous", "thigmotaxis_s": "continuous", "transitions": "count"}
     chosen = [Measure(*x) for x in kinds.items()] + [Measure("latency_s", "censored", event="found_goal")]
     started = time.process_time()
-    compare(table, "group", chosen * 10, strata=["cohort"])
+    compare(table, Design.of(table, strata=["cohort"]), chosen * 10)
     print(f"40 measures of {len(table):,} rows: {time.process_time() - started:.2f} s of CPU")
 
 

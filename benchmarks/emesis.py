@@ -15,27 +15,30 @@ from harness import main
 from ethotrace.assays.emesis.candidates import find_candidates
 from ethotrace.assays.emesis.classifier import Classifier
 from ethotrace.assays.emesis.detection import detect
-from ethotrace.assays.emesis.episode import Episode
+from ethotrace.assays.emesis.episode import EMESIS, interval_s
 from ethotrace.assays.emesis.huang import Huang
-from ethotrace.assays.emesis.matching import match
 from ethotrace.assays.emesis.settings import Detection
 from ethotrace.jobs import Runner
+from ethotrace.model import Span
+from ethotrace.scoring import match
 from ethotrace.vision.footage import Footage
 
-JUDGE = Classifier.built_in()
+BUILT_IN = Classifier.built_in()
 UNSEEN_SEEDS = range(1000, 1024)
 
 
 def unseen(data: Path, work: Path, videos, mice):
     """Each video's episodes, by a classifier that was fitted like the built-in one, but without that mouse."""
-    judges = {mouse: fit(data, work, [x for x in WARPS if x != mouse]) for mouse in set(mice)}
-    return [default([video], classifier=judges[mouse])[0] for video, mouse in zip(videos, mice, strict=True)]
-
-
-def default(videos, threshold=0.5, classifier=JUDGE):
+    classifiers = {mouse: fit(data, work, [x for x in WARPS if x != mouse]) for mouse in set(mice)}
     return [
-        detect(x, classifier, Detection(threshold=threshold))[0]
-        for x in find_candidates(videos, JUDGE.band, Runner())
+        default([video], classifier=classifiers[mouse])[0] for video, mouse in zip(videos, mice, strict=True)
+    ]
+
+
+def default(videos, threshold=0.5, classifier=BUILT_IN):
+    return [
+        detect(x, classifier, Detection(threshold=threshold)).labelled(EMESIS)
+        for x in find_candidates(videos, BUILT_IN.band, Runner())
     ]
 
 
@@ -47,7 +50,7 @@ def huang(videos, truths) -> Huang:
 
 def simulated(events):
     return [
-        (x.kind, Episode(x.start_s, x.end_s, tuple(x.retches_s), 0, 1))
+        (x.kind, Span("", x.start_s, x.end_s, EMESIS, events_s=tuple(x.retches_s)))
         for x in events
         if len(x.retches_s) > 2
     ]
@@ -56,7 +59,12 @@ def simulated(events):
 def listed(path: Path):
     rows = pd.read_csv(path.with_suffix(".csv")).query("kind == 'episode'").itertuples()
     return [
-        (path.stem, Episode(x.start_s, x.end_s, tuple(x.start_s + np.arange(x.retches) / x.rate_hz), 0, 1))
+        (
+            path.stem,
+            Span(
+                "", x.start_s, x.end_s, EMESIS, events_s=tuple(x.start_s + np.arange(x.retches) / x.rate_hz)
+            ),
+        )
         for x in rows
     ]
 
@@ -64,11 +72,11 @@ def listed(path: Path):
 def report(name: str, videos, truths, detected) -> None:
     rows, alarms = [], 0
     for own, found in zip(truths, detected, strict=True):
-        matches = match([episode for _, episode in own], found)
+        matches = [None if n is None else found[n] for n in match([episode for _, episode in own], found)]
         alarms += len(found) - sum(map(bool, matches))
         for (kind, true), ours in zip(own, matches, strict=True):
             errors = (
-                (len(ours.retches_s) - len(true.retches_s), 1 / ours.interval_s - 1 / true.interval_s)
+                (len(ours.events_s) - len(true.events_s), 1 / interval_s(ours) - 1 / interval_s(true))
                 if ours
                 else ()
             )

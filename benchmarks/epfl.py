@@ -5,8 +5,8 @@ from pathlib import Path
 
 import ethotrace
 from ethotrace.jobs import Runner
-from ethotrace.study.experiment import load
-from ethotrace.study.folder import Study
+from ethotrace.study.folder import StudyFolder
+from ethotrace.study.loading import load
 
 
 def labelled_copy(data: Path, folder: Path, settings: str = "") -> Path:
@@ -22,4 +22,4 @@ def labelled_copy(data: Path, folder: Path, settings: str = "") -> Path:
 
 
 def experiment(folder: Path):
-    return load(Study.open(folder), Runner()).experiment
+    return load(StudyFolder.open(folder), Runner()).experiment

@@ -18,7 +18,7 @@ from commands import alive, start, tables  # isort: skip
 from stored import copy_of  # isort: skip
 
 from ethotrace.jobs import Runner
-from ethotrace.study.folder import Study
+from ethotrace.study.folder import StudyFolder
 from ethotrace.study.provenance import outdated
 from ethotrace.web.session import key_of
 
@@ -58,7 +58,7 @@ def _runs(work: Path, how: signal.Signals) -> None:
         wait_s, said = _stop(after_s, how, "run", study)
         waits.append(wait_s)
         tracebacks += "Traceback" in said
-        assert tables(study) == tables(new) or outdated(Study.open(study), Runner(1))
+        assert tables(study) == tables(new) or outdated(StudyFolder.open(study), Runner(1))
         assert any(tables(study).items() <= tables(other).items() for other in (old, new))
         ethotrace("run", study)
         assert tables(study) == tables(new)
@@ -99,17 +99,17 @@ def labels(data: Path, work: Path) -> None:
     )
     study = _fresh("classes", work / "labels")
     before, arguments = (
-        len(Study.open(study).journal.labels()),
+        len(StudyFolder.open(study).journal.labels()),
         ("labels", "import", study, work / "many.csv"),
     )
     seconds, whole = ethotrace(*arguments)[0], 0
     for after_s in rng.uniform(0.6 * seconds, seconds, TRIES):
         _stop(after_s, signal.SIGKILL, *arguments[:2], _fresh("classes", study), arguments[3])
-        added = len(Study.open(study).journal.labels()) - before
+        added = len(StudyFolder.open(study).journal.labels()) - before
         assert added in (0, rows)
         whole += added == rows
         ethotrace(*arguments)
-        assert len(Study.open(study).journal.labels()) == before + rows
+        assert len(StudyFolder.open(study).journal.labels()) == before + rows
     print(
         f"{TRIES} kills: all the labels were in {whole} times, and else none; a second import never doubled any"
     )
@@ -141,7 +141,7 @@ def app(data: Path, work: Path) -> None:
                 )
                 confirmed.add(sent)
         server.communicate()
-        assert confirmed <= {label.start_s for label in Study.open(study).journal.labels()}
+        assert confirmed <= {label.start_s for label in StudyFolder.open(study).journal.labels()}
     print(f"{TRIES} kills while saving: all {len(confirmed):,} confirmed labels were on disk")
 
 

@@ -8,13 +8,12 @@ from harness import main
 
 from ethotrace.assays.watermaze import default
 from ethotrace.assays.watermaze.default.training import class_names, examples_of, fit
-from ethotrace.assays.watermaze.swims import swims_of
 from ethotrace.io.bundles import write_bundle
 
 
 def rebuild(data: Path, work: Path) -> None:
     experiment = epfl.experiment(epfl.labelled_copy(data, work / "epfl-labelled"))
-    model = fit(None, class_names(experiment), 0, examples_of(experiment, swims_of(experiment)))
+    model = fit(None, class_names(experiment), 0, examples_of(experiment, experiment.labels))
     target = Path(default.__file__).with_name("built_in.npz")
     write_bundle(target, replace(model, own_labels=0).to_bundle())
     print(

@@ -12,15 +12,14 @@ from harness import ethotrace, main
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
-from ethotrace.assays.watermaze.matching import match_labels
 from ethotrace.assays.watermaze.roda.classifier import LINK_DISTANCE
+from ethotrace.assays.watermaze.roda.matching import match_labels
 from ethotrace.assays.watermaze.segments import segments_of
-from ethotrace.assays.watermaze.swims import swims_of
 from ethotrace.cluster.constraints import near_cannot_links
 from ethotrace.cluster.mpck import MPCKMeans
 from ethotrace.jobs import Runner
-from ethotrace.study.experiment import load
-from ethotrace.study.folder import Study
+from ethotrace.study.folder import StudyFolder
+from ethotrace.study.loading import load
 
 # The talk's figures, by segment length in cm and per cent of overlap.
 PUBLISHED_P = {
@@ -107,8 +106,8 @@ def show(title: str, columns: dict[str, dict[str, str]]) -> None:
 
 def speed(data: Path, work: Path) -> None:
     """CPU time on one thread. Every fit makes one start, and stops by its own package's default rule."""
-    experiment = load(Study.open(labelled_study(data, work, 250, 70)), Runner(1)).experiment
-    segments = segments_of(experiment, swims_of(experiment))
+    experiment = load(StudyFolder.open(labelled_study(data, work, 250, 70)), Runner(1)).experiment
+    segments = segments_of(experiment)
     points = segments.features / np.ptp(segments.features, axis=0)
     allowed = match_labels(experiment.labels, segments).allowed
     links = near_cannot_links(points, allowed, LINK_DISTANCE)

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from harness import ethotrace, main
 
-from ethotrace.assays.validation import animal_folds
+from ethotrace.assays.validation import FOLDS
 from ethotrace.assays.watermaze.default.training import class_names, examples_of, fit
-from ethotrace.assays.watermaze.swims import swims_of
 from ethotrace.jobs import Runner
 from ethotrace.learn.choosing import most_useful
+from ethotrace.scoring.cross_validation import animal_folds
 
 CHEAPER_RODA = "\n[roda]\nstep = 5\nfolds = 5\n"  # the full ensemble, ten times over, takes ten times as long
 BUDGETS = (50, 100, 300)
@@ -65,8 +65,9 @@ def _wrong_with_few(names, examples, folds, fold) -> np.ndarray:
 
 def few_labels(data: Path, work: Path) -> None:
     experiment = epfl.experiment(epfl.labelled_copy(data, work / "epfl-labelled"))
-    examples = examples_of(experiment, swims_of(experiment))
-    folds = animal_folds(experiment)[examples.label]
+    examples = examples_of(experiment, experiment.labels)
+    dealt, animals = animal_folds(experiment, FOLDS), experiment.animals
+    folds = np.array([dealt[animals[label.recording]] for label in experiment.labels])[examples.label]
     wrong = sum(
         Runner().map("", partial(_wrong_with_few, class_names(experiment), examples, folds), np.unique(folds))
     )

@@ -1,5 +1,6 @@
 """The manual's examples run as they are written, and its tables of reference are whole."""
 
+import doctest
 import inspect
 import re
 import shlex
@@ -8,9 +9,12 @@ import tomllib
 from pathlib import Path
 
 import av
+import matplotlib
+import pandas as pd
 import pytest
 from commands import ethotrace, read
 from encoding import encode, save_images
+from matplotlib import pyplot
 from pydantic import BaseModel
 from stored import FORMAT_1, copy_of
 from typer.main import get_command
@@ -21,8 +25,10 @@ from ethotrace.assays.registry import ASSAYS, assay_named
 from ethotrace.cli.commands import app
 from ethotrace.model import Arena
 
+matplotlib.use("agg")
 ROOT = Path(__file__).parents[1]
 PAGES = {path.stem: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+POOL = FORMAT_1 / "watermaze/study.toml"
 FILES = {
     "scores.csv": "recording,start_s,end_s,label\n026,1,2,emesis\n",
     "events.csv": "start_s,label\n3,Vomit\n",
@@ -40,9 +46,10 @@ def text_of(page):
 
 def follow(page):
     """Do what the page shows. A command that would not end, or needs a cluster, is only parsed."""
+    names = {}  # a page is one notebook
     for language, block in re.findall(r"```(\w+)\n(.*?)```", text_of(page), re.DOTALL):
         if language == "python" and "SLURM" not in block:  # which the tests of the cluster run
-            exec(block, {})
+            exec(block, names)
         if language == "toml":
             written = {"assay": "watermaze", **tomllib.loads(block)}
             assay_named(written["assay"]).settings.model_validate(written)
@@ -58,7 +65,12 @@ def follow(page):
 def files(tmp_path_factory):
     """What the examples name."""
     folder = tmp_path_factory.mktemp("manual")
-    for name, stored in {"STUDY": "emesis", "MAZE": "watermaze", "FIELD": "motifs"}.items():
+    for name, stored in {
+        "STUDY": "emesis",
+        "MAZE": "watermaze",
+        "FIELD": "motifs",
+        "CLASSES": "classes",
+    }.items():
         shutil.rmtree(copy_of(stored, folder / name) / "models")
     shutil.copytree(folder / "MAZE/tracks", folder / "exports")
     shutil.copyfile(FORMAT_1 / "expected/watermaze-labels.csv", folder / "labels.csv")
@@ -67,6 +79,8 @@ def files(tmp_path_factory):
     for number, part in enumerate((frames[:130], frames[130:]), 1):
         encode(folder / f"day1-{number}.mpg", part, codec="mpeg2video")
     save_images(folder / "frames", frames[:30])
+    shutil.copyfile(folder / "exports/c01-t01.csv", folder / "rat.csv")
+    ethotrace("run", folder / "MAZE", "--workers", 1)
     for name, content in FILES.items():
         (folder / name).write_text(content)
     return folder
@@ -82,6 +96,7 @@ def test_the_examples_run(page, files, tmp_path, monkeypatch):
 def test_the_tutorial_goes_from_the_demo_to_a_report(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     follow("tutorial")
+    run_example("demo")  # which finds the tutorial's studies, and so need not simulate them again
     latency = read("maze/results/comparisons.csv").iloc[0]
     assert (latency["measure"], latency["contrast"]) == ("latency_s", "lesion vs control")
     assert latency["ci_low"] > 0
@@ -118,11 +133,45 @@ def test_every_setting_is_listed_with_its_default():
     assert all(f"`{key}`" in text_of("settings") for key in Arena.model_fields)
 
 
-def test_every_function_is_listed_with_its_parameters():
-    for name in dir(package):
-        if inspect.isfunction(function := getattr(package, name)):
+def public_names():
+    """Everything that the package offers, by the name under which a user reaches it."""
+    found = {}
+    for name in set(dir(package)) - {"__version__"}:
+        if inspect.ismodule(value := getattr(package, name)):
+            found |= {f"{name}.{inner}": getattr(value, inner) for inner in value.__all__}
+        else:
+            found[name] = value
+    return dict(sorted(found.items()))
+
+
+def test_every_public_name_is_listed_and_says_what_its_parameters_are():
+    for name, value in public_names().items():
+        said = inspect.getdoc(value)
+        assert "Parameters\n---" in said, name
+        assert f"`{name}" in text_of("api"), name
+        if inspect.isfunction(value):
             bare = [
                 x.replace(annotation=x.empty, default=x.empty)
-                for x in inspect.signature(function).parameters.values()
+                for x in inspect.signature(value).parameters.values()
             ]
             assert f"`{name}{inspect.Signature(bare)}`" in text_of("api")
+            listed = re.findall(r"\w+", " ".join(re.findall(r"^\**(\w[\w, ]*)", said, re.MULTILINE)))
+            assert {x.name for x in bare} <= set(listed), name
+
+
+@pytest.mark.parametrize("name", [name for name in public_names() if name != "demo"])
+def test_the_example_of_each_public_name_runs(name, files, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(files, tmp_path / "here"))
+    run_example(name)
+
+
+def run_example(name):
+    names = {
+        "et": package,
+        "pd": pd,
+        "pool": package.Arena(**tomllib.loads(POOL.read_text())["arenas"]["pool"]),
+    }
+    example = doctest.DocTestParser().get_doctest(inspect.getdoc(public_names()[name]), names, name, None, 0)
+    failed, tried = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example)
+    pyplot.close("all")
+    assert (failed, tried > 0) == (0, True)

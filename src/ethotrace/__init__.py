@@ -1,7 +1,7 @@
 """Scored behaviour and sound statistics from recordings of laboratory animals.
 
-Everything that the `ethotrace` command does is a function here. Each loads when it is first used, so a
-program pays only for the libraries that it needs.
+Everything that the `ethotrace` command does is a function here, beside functions over objects in memory. Each name
+loads when it is first used, so a program pays only for the libraries that it needs.
 """
 
 from importlib import import_module
@@ -10,10 +10,15 @@ from typing import TYPE_CHECKING, Any
 from ethotrace.errors import InputError as InputError
 
 if TYPE_CHECKING:
+    from ethotrace import avoidance as avoidance
+    from ethotrace import openfield as openfield
+    from ethotrace import plot as plot
+    from ethotrace import retching as retching
+    from ethotrace import scoring as scoring
+    from ethotrace import watermaze as watermaze
+    from ethotrace import zones as zones
     from ethotrace.api.comparing import compare as compare
-    from ethotrace.api.conversion import convert as convert
     from ethotrace.api.demonstration import demo as demo
-    from ethotrace.api.episodes import emesis as emesis
     from ethotrace.api.inspection import overlay as overlay
     from ethotrace.api.inspection import sheet as sheet
     from ethotrace.api.labels import export_labels as export_labels
@@ -25,33 +30,50 @@ if TYPE_CHECKING:
     from ethotrace.api.studies import run as run
     from ethotrace.api.studies import train as train
     from ethotrace.api.studies import validate as validate
-    from ethotrace.api.tracking import track as track
+    from ethotrace.api.study import Study as Study
+    from ethotrace.api.tracks import convert as convert
+    from ethotrace.api.tracks import read_track as read_track
+    from ethotrace.api.videos import Video as Video
+    from ethotrace.api.videos import read_video as read_video
+    from ethotrace.api.videos import track as track
+    from ethotrace.model import Arena as Arena
+    from ethotrace.model import Design as Design
+    from ethotrace.model import Intervals as Intervals
+    from ethotrace.model import Span as Span
+    from ethotrace.model import Spans as Spans
+    from ethotrace.model import Track as Track
+    from ethotrace.retching import emesis as emesis
+    from ethotrace.study.saved import Results as Results
 
-_HOMES = {
-    "Outcome": "outcome",
-    "Source": "sources",
-    "compare": "comparing",
-    "convert": "conversion",
-    "check": "starting",
-    "init": "starting",
-    "demo": "demonstration",
-    "emesis": "episodes",
-    "export_labels": "labels",
-    "import_labels": "labels",
-    "overlay": "inspection",
-    "run": "studies",
-    "sheet": "inspection",
-    "track": "tracking",
-    "train": "studies",
-    "validate": "studies",
+_MODULES = ("avoidance", "openfield", "plot", "retching", "scoring", "watermaze", "zones")
+_CONTENTS = {
+    "api.comparing": ("compare",),
+    "api.demonstration": ("demo",),
+    "api.inspection": ("overlay", "sheet"),
+    "api.labels": ("export_labels", "import_labels"),
+    "api.outcome": ("Outcome",),
+    "api.sources": ("Source",),
+    "api.starting": ("check", "init"),
+    "api.studies": ("run", "train", "validate"),
+    "api.study": ("Study",),
+    "api.tracks": ("convert", "read_track"),
+    "api.videos": ("Video", "read_video", "track"),
+    "model": ("Arena", "Design", "Intervals", "Span", "Spans", "Track"),
+    "retching": ("emesis",),
+    "study.saved": ("Results",),
 }
+_HOMES = {name: home for home, names in _CONTENTS.items() for name in names}
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("ethotrace")
+    if name in _MODULES:
+        return import_module(f"ethotrace.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'ethotrace' has no attribute {name!r}")
-    return getattr(import_module(f"ethotrace.api.{_HOMES[name]}"), name)
+    return getattr(import_module(f"ethotrace.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return ["InputError", *_HOMES]
+    return ["InputError", "__version__", *_MODULES, *_HOMES]

@@ -4,7 +4,19 @@ import errno
 
 
 class InputError(Exception):
-    """Something that the user can put right. The message names the file, the cause and the remedy."""
+    """Input that stops all the work, and that the user can put right.
+
+    Parameters
+    ----------
+    message : str
+        It names the file, the cause and the remedy.
+
+    Examples
+    --------
+    >>> et.read_track("nowhere.csv")
+    Traceback (most recent call last):
+    ethotrace.errors.InputError: nowhere.csv does not exist or is not a file. Check the name and the folder.
+    """
 
 
 def readable(error: InputError | OSError) -> str:

@@ -3,11 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ethotrace.assays.avoidance.analysis import measure as avoidance
-from ethotrace.assays.avoidance.frames import on_the_disc, turning_rpm
-from ethotrace.assays.motifs.segments import Walk
-from ethotrace.assays.openfield.analysis import between, measure, zone_visits
-from ethotrace.assays.roaming import Roam
+import ethotrace as et
+from ethotrace.assays.openfield.analysis import in_bins, measure, zone_visits
+from ethotrace.assays.roaming import walked_path
 from ethotrace.model import Arena, Track
 
 BOX = {"shape": "rectangle", "corners": [[0, 0], [40, 40]], "width_cm": 40}
@@ -23,7 +21,7 @@ def across(times_s, xs):
 
 
 def measured(time_s, xy, arena=BOX):
-    roam = Roam.of(Track(time_s, xy), Arena(**arena))
+    roam = walked_path(Track(time_s, xy), Arena(**arena))
     return measure(roam, zone_visits(roam))
 
 
@@ -57,12 +55,10 @@ def test_a_long_gap_is_neither_an_entry_nor_time_in_the_zone():
 
 @given(st.lists(st.floats(1, 39), min_size=8, max_size=8), st.floats(1, 20))
 def test_time_bins_add_up_to_the_whole(xs, cut_s):
-    roam = Roam.of(Track(*across(np.arange(8) * 3, xs)), Arena(**BOX))
-    whole, first, second = (
-        between(roam, zone_visits(roam), *span) for span in ((0, 21), (0, cut_s), (cut_s, 21))
-    )
+    roam = walked_path(Track(*across(np.arange(8) * 3, xs)), Arena(**BOX))
+    whole, bins = measure(roam, zone_visits(roam)), in_bins(roam, zone_visits(roam), cut_s)
     for name in ("path_length_cm", "immobile_s", "zone_centre_s", "zone_centre_entries"):
-        assert first[name] + second[name] == pytest.approx(whole[name], abs=1e-6)
+        assert sum(row.get(name, 0) for row in bins) == pytest.approx(whole[name], abs=1e-6)
 
 
 @pytest.mark.parametrize("rpm", [1, -1])
@@ -70,9 +66,8 @@ def test_an_animal_that_sits_on_a_turning_disc(rpm):
     """It starts opposite the sector, and is carried through it from 25 to 35 s of each minute."""
     time_s = np.arange(0, 180.01, 0.04)
     angle = 2 * np.pi * rpm * time_s / 60 - np.pi / 2
-    roam = Roam.of(Track(time_s, 30 * np.c_[np.cos(angle), np.sin(angle)]), DISC)
-    assert turning_rpm(roam.track) == pytest.approx(rpm, abs=0.01)
-    row = avoidance(Walk(roam, on_the_disc(roam.track, rpm)), DISC.sector, {})
+    row = et.avoidance.measures(Track(time_s, 30 * np.c_[np.cos(angle), np.sin(angle)]), DISC)
+    assert row["rpm"] == pytest.approx(rpm, abs=0.01)
     expected = {
         "entrances": 3,
         "first_entrance_s": 25,

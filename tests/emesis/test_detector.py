@@ -7,10 +7,10 @@ from filming import act
 from ethotrace.assays.emesis.candidates import Candidates, bouts_in
 from ethotrace.assays.emesis.classifier import Classifier
 from ethotrace.assays.emesis.detection import detect
-from ethotrace.assays.emesis.episode import Episode, amplitude
-from ethotrace.assays.emesis.matching import match
+from ethotrace.assays.emesis.episode import amplitude, interval_s
 from ethotrace.assays.emesis.settings import Detection
-from ethotrace.model import Outlines
+from ethotrace.model import Outlines, Span
+from ethotrace.scoring.matching import Overlap, match
 from ethotrace.simulate.acts import EPISODES
 
 
@@ -21,12 +21,15 @@ def found(outlines, band=(3.5, 8.0)):
         outlines.time_s, outlines.centre, outlines.points + noise, outlines.shading, outlines.quality
     )
     bouts = Candidates.join([bouts_in(noisy, float(np.median(np.diff(outlines.time_s))), band)])
-    return detect(bouts, Classifier.built_in().at(band), Detection())
+    spans = detect(bouts, Classifier.built_in().at(band), Detection())
+    return spans.labelled("emesis"), spans.labelled("not_emesis")
 
 
 def pairs(take, detected):
-    truth = [Episode(x.start_s, x.end_s, x.retches_s, 0, 1) for x in take.episodes]
-    return [(true, ours) for true, ours in zip(truth, match(truth, detected), strict=True) if ours]
+    truth = [Span("", x.start_s, x.end_s, "emesis", events_s=x.retches_s) for x in take.episodes]
+    return [
+        (true, detected[n]) for true, n in zip(truth, match(truth, detected), strict=True) if n is not None
+    ]
 
 
 @pytest.mark.parametrize("kind", EPISODES)
@@ -42,12 +45,10 @@ def test_each_kind_of_episode_is_found(kind):
 def test_retches_are_counted_and_timed_between_frames_at_any_frame_rate(fps):
     take = act("typical walk " * 20, 60, seed=501, fps=fps)
     matched = pairs(take, found(take.outlines())[0])
-    exact = [(true, ours) for true, ours in matched if len(true.retches_s) == len(ours.retches_s)]
+    exact = [(true, ours) for true, ours in matched if len(true.events_s) == len(ours.events_s)]
     assert len(exact) >= 0.8 * len(take.episodes)
-    assert np.median([abs(1 / a.interval_s - 1 / b.interval_s) for a, b in exact]) < 0.06
-    assert (
-        np.median(np.abs(np.concatenate([np.subtract(a.retches_s, b.retches_s) for a, b in exact]))) < 0.012
-    )
+    assert np.median([abs(1 / interval_s(a) - 1 / interval_s(b)) for a, b in exact]) < 0.06
+    assert np.median(np.abs(np.concatenate([np.subtract(a.events_s, b.events_s) for a, b in exact]))) < 0.012
 
 
 def test_dropped_frames_lose_no_episode_and_at_most_one_retch():
@@ -55,7 +56,7 @@ def test_dropped_frames_lose_no_episode_and_at_most_one_retch():
     outlines = take.outlines()
     whole, holed = (found(x)[0] for x in (outlines, outlines[np.arange(len(outlines)) % 11 != 5]))
     assert len(holed) == len(whole) > 5
-    assert sum(abs(len(a.retches_s) - len(b.retches_s)) for a, b in zip(whole, holed, strict=True)) <= 1
+    assert sum(abs(len(a.events_s) - len(b.events_s)) for a, b in zip(whole, holed, strict=True)) <= 1
 
 
 @pytest.mark.parametrize("behaviour", ["walk", "rest", "pant", "sniff", "chew", "scratch", "shake", "groom"])
@@ -70,7 +71,9 @@ def test_isolated_retches_are_candidates_and_not_counted():
     detected, doubtful = found(take.outlines())
     lone = [event for event in take.events if event.retches_s]
     assert len(detected) <= 1
-    assert sum(any(x.overlap_s(e.start_s, e.end_s) > 0 for x in doubtful) for e in lone) >= 0.7 * len(lone)
+    assert sum(
+        any(Overlap.of(x, e.start_s, e.end_s).shared_s > 0 for x in doubtful) for e in lone
+    ) >= 0.7 * len(lone)
 
 
 def test_a_slower_species_needs_only_its_range_of_rates():
@@ -88,7 +91,7 @@ def test_amplitude_is_the_swing_of_the_length_even_if_no_frame_catches_it():
 
 def test_a_split_detection_matches_once():
     def span(start_s, end_s):
-        return Episode(start_s, end_s, (), 0, 1)
+        return Span("", start_s, end_s, "emesis")
 
     truth, detected = [span(0, 1), span(5, 6), span(8, 9)], [span(0, 0.4), span(0.45, 1), span(5, 20)]
-    assert match(truth, detected) == [detected[1], None, None]
+    assert match(truth, detected) == [1, None, None]

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from ethotrace.assays.emesis.episode import interval_s
 from ethotrace.assays.emesis.huang import Huang
 from ethotrace.model import Outlines
 from ethotrace.shape.landmarks import as_pairs
@@ -27,9 +28,9 @@ def model():
 
 def test_an_episode_is_timed_and_measured(model):
     (episode,) = model.detect(retching([0.08] * 5, turn=4))
-    assert episode.retches_s == pytest.approx(1.1 + 0.2 * np.arange(5), abs=1e-3)
-    assert (episode.start_s, episode.end_s, episode.interval_s) == pytest.approx((1, 2, 0.2), abs=1e-3)
-    assert episode.amplitude == pytest.approx(0.08, rel=0.1)
+    assert episode.events_s == pytest.approx(1.1 + 0.2 * np.arange(5), abs=1e-3)
+    assert (episode.start_s, episode.end_s, interval_s(episode)) == pytest.approx((1, 2, 0.2), abs=1e-3)
+    assert episode.values["amplitude"] == pytest.approx(0.08, rel=0.1)
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,7 @@ def test_an_episode_is_timed_and_measured(model):
     ],
 )
 def test_three_in_a_row_must_lie_within_the_band(model, sizes, retches):
-    assert [len(episode.retches_s) for episode in model.detect(retching(sizes))] == retches
+    assert [len(episode.events_s) for episode in model.detect(retching(sizes))] == retches
 
 
 def test_a_stored_model_detects_the_same(model):

@@ -15,7 +15,7 @@ from ethotrace.assays.emesis.classifier import Classifier
 from ethotrace.jobs import Runner
 from ethotrace.model import Span
 from ethotrace.shape.anatomy import ANATOMY
-from ethotrace.study.folder import Study
+from ethotrace.study.folder import StudyFolder
 from ethotrace.vision import pipeline
 
 SCRIPT = "typical walk typical walk curved walk typical sniff:1 walk"
@@ -155,12 +155,12 @@ def test_only_watched_time_can_hold_a_false_alarm(study, truth):
     assert (study / "results/report.html").exists()
 
 
-def test_validation_never_trains_on_the_animal_that_it_judges(study, truth, monkeypatch):
-    from ethotrace.assays.emesis import training
+def test_validation_never_trains_on_the_animal_that_it_classifiers(study, truth, monkeypatch):
+    from ethotrace.assays.emesis import detectors
 
-    seen, adapt = [], training.adapt
+    seen, adapt = [], detectors.adapt
     monkeypatch.setattr(
-        training,
+        detectors,
         "adapt",
         lambda classifier, own: seen.append([x.animal for x in own]) or adapt(classifier, own),
     )
@@ -177,7 +177,7 @@ def test_an_episode_across_a_chunk_or_a_file_counts_once(takes, tmp_path, monkey
     for chunks in (1, 99):
         monkeypatch.setattr(candidates, "CHUNKS_A_TASK", chunks)
         (bouts,) = candidates.find_candidates([video], (3.5, 8.0), Runner(1))
-        found[chunks] = [x.retches_s for x in Classifier.built_in().best_bouts(bouts) if x.confidence > 0.5]
+        found[chunks] = [x.events_s for x in Classifier.built_in().best_bouts(bouts) if x.confidence > 0.5]
     assert np.concatenate(found[1]) == pytest.approx(np.concatenate(found[99]), abs=1e-3)
     assert found[1][0] == pytest.approx(take.episodes[0].retches_s, abs=0.04)
 
@@ -187,7 +187,7 @@ def test_training_learns_a_slower_species(tmp_path):
     study = make_study(tmp_path / "ferrets", {"f": take})
     label(study, [("f", x.start_s + 1, None, "emesis") for x in take.episodes[:3]])
     ethotrace("train", study, *ONE)
-    low, high = Study.open(study).model("default").facts["rate_hz"]
+    low, high = StudyFolder.open(study).detector("default").model.band
     assert low < 1.1 < high < 2.5
     assert episodes(study)["start_s"].tolist() == pytest.approx([x.start_s for x in take.episodes], abs=1.2)
 
@@ -247,5 +247,5 @@ def test_a_label_after_the_end_is_named_by_check(study):
 def test_confirmations_in_the_app_neither_make_nor_hide_a_test_of_recall(study, truth):
     confirmed = [Span(name, start_s + 0.01, end_s, "emesis", "me") for name, start_s, end_s, _ in truth]
     label(study, [truth[0], ("110", 20.5, 21.5, "emesis")])  # the second is where nothing happens
-    Study.open(study).journal.change("from-the-app", confirmed, [])
+    StudyFolder.open(study).journal.change("from-the-app", confirmed, [])
     assert "found 1 of 2 scored episodes" in ethotrace("validate", study, *ONE)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ethotrace.assays.emesis.episode import Episode
+from ethotrace.assays.emesis.episode import detected
 from ethotrace.assays.emesis.tally import Tally, injection_s, microstructure
 from ethotrace.model import Intervals, Recording
 
@@ -13,7 +13,8 @@ HOUR = 3600
 
 def tally(starts_h, observed_h, injection="0", retches=5):
     episodes = [
-        Episode(h * HOUR, h * HOUR + 1, tuple(h * HOUR + 0.2 * np.arange(retches)), 0.05, 1) for h in starts_h
+        detected(h * HOUR, h * HOUR + 1, h * HOUR + 0.2 * np.arange(retches), 0.05, 1, "default")
+        for h in starts_h
     ]
     recording = Recording("r", (), {"Injection (s)": injection})
     return Tally.of(recording, episodes, Intervals.of(HOUR * np.array(observed_h)), acute_s=24 * HOUR)

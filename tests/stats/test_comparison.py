@@ -11,7 +11,8 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.oneway import anova_oneway
 
 from ethotrace.errors import InputError
-from ethotrace.stats.comparison import Measure, compare
+from ethotrace.model import Design, Measure
+from ethotrace.stats import comparison
 
 Y = [Measure("y")]
 COUNT = [Measure("y", "count")]
@@ -21,6 +22,10 @@ LATENCY = [Measure("y", "censored", event="seen")]
 def animals(**groups):
     rows = [(f"{name}{i}", name, y) for name, values in groups.items() for i, y in enumerate(values)]
     return pd.DataFrame(rows, columns=["animal", "group", "y"])
+
+
+def compare(table, by, measures, **options):
+    return comparison.compare(table, Design.of(table, by, **options), measures)
 
 
 def first(table, measures=Y, **options):

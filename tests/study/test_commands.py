@@ -11,7 +11,7 @@ from commands import edit, ethotrace, read
 
 from ethotrace.io.names import find_parts
 from ethotrace.simulate.studies import write_watermaze_study
-from ethotrace.study.folder import Study
+from ethotrace.study.folder import StudyFolder
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +109,7 @@ def test_one_bad_label_stops_the_whole_import(study, row, message):
     said = ethotrace("labels", "import", study, study / "scores.csv", fails=True)
     assert "line 3" in said
     assert message in said
-    assert Study.open(study).journal.labels() == []
+    assert StudyFolder.open(study).journal.labels() == []
 
 
 def test_measures_come_out_while_comparisons_wait_for_the_design(study):
@@ -119,7 +119,7 @@ def test_measures_come_out_while_comparisons_wait_for_the_design(study):
 
 
 def test_a_second_run_is_kept_out(study):
-    with Study.open(study).exclusive():
+    with StudyFolder.open(study).exclusive():
         assert "in use by another run" in ethotrace("run", study, fails=True)
 
 

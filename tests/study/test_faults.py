@@ -18,7 +18,7 @@ from stored import copy_of
 
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
-from ethotrace.study.folder import Study
+from ethotrace.study.folder import StudyFolder
 from ethotrace.study.results import REPORT, Publication
 from ethotrace.vision import pipeline
 
@@ -157,7 +157,7 @@ def test_a_full_disk_loses_no_label_and_no_result(study, finished):
     assert tables(study) == tables(finished)
     ethotrace("labels", "import", study, study / "few.csv")
     with_room_for(5000, "labels", "import", study, study / "many.csv")
-    assert len(Study.open(study).journal.labels()) == 1
+    assert len(StudyFolder.open(study).journal.labels()) == 1
     assert "Imported 99 labels" in ethotrace("labels", "import", study, study / "many.csv")
 
 
@@ -217,7 +217,7 @@ def test_accents_in_file_names_may_be_stored_either_way(finished, tmp_path, form
     shutil.copyfile(finished / "026.mp4", folder / unicodedata.normalize(form, "Chloé [b].mp4"))
     for added in (2, 0):
         assert f"Added {added} recordings" in ethotrace("init", tmp_path / "s", folder, "--assay", "emesis")
-    assert [len(x.files) for x in Study.open(tmp_path / "s").recordings] == [1, 2]
+    assert [len(x.files) for x in StudyFolder.open(tmp_path / "s").recordings] == [1, 2]
     assert "0 problems" in ethotrace("check", tmp_path / "s")
 
 

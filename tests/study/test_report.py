@@ -40,7 +40,7 @@ def test_the_effect_is_between_animals_means_and_leaves_out_probes(results):
     means = trials.groupby(["group", "animal"])["path_length_cm"].mean().groupby("group").mean()
     rows = read(results / "comparisons.csv").query("measure == 'path_length_cm'")
     assert abs(rows["effect"].iloc[0]) == pytest.approx(abs(means.diff().iloc[-1]))
-    assert read(results / "probes.csv")["animals"].tolist() == [5, 4]
+    assert read(results / "probes.csv")["animals"].tolist() == [4, 5]  # the controls come first
 
 
 def test_the_page_stands_alone_and_leads_with_what_matters(results):
@@ -71,7 +71,7 @@ def test_the_workbook_is_tidy_and_wide_with_names_as_text(results):
     sheets = {sheet.source.split("sheet ")[-1]: sheet.rows for sheet in read_sheets(results / "results.xlsx")}
     assert len(sheets["measures"]) == 51
     groups, animals, *trials = sheets["wide path_length_cm"]
-    assert groups[1:] == [MARKUP] * 5 + ["control"] * 5
+    assert groups[1:] == ["control"] * 5 + [MARKUP] * 5
     assert [row[0] for row in trials] == ["1 / 1", "1 / 2", "3 / 9", "4 / 10"]
     value = read(results / "measures.csv").set_index("recording").loc["c02-t09", "path_length_cm"]
     assert float(pd.Series(trials[2], animals)["c02"]) == pytest.approx(value)

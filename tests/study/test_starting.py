@@ -15,8 +15,8 @@ from stored import copy_of
 
 from ethotrace.io.tracks import read_track
 from ethotrace.simulate.swim import simulate_swim
-from ethotrace.study.experiment import path_of
-from ethotrace.study.folder import Study
+from ethotrace.study.folder import StudyFolder
+from ethotrace.study.tracks import track_of
 
 PATTERN = ("--pattern", "{group}_{animal}_d{day}_t{trial}")
 
@@ -131,7 +131,7 @@ def test_a_slip_in_the_design_holds_back_only_the_comparisons_and_spikes_add_no_
     track = read(path)
     length_cm = (
         np.hypot(*np.diff(track.dropna()[["x", "y"]], axis=0).T).sum()
-        * Study.open(study).recordings[0].arena.cm_per_unit
+        * StudyFolder.open(study).recordings[0].arena.cm_per_unit
     )
     track.loc[200:201, ["x", "y"]], track.loc[300, ["x", "y"]] = (
         [640, 480] - track.loc[200:201, ["x", "y"]],
@@ -156,7 +156,7 @@ def test_videos_in_parts_are_one_recording(tmp_path):
     for name in ("shrew026_part1.mp4", "shrew026_part2.mp4", "shrew110.mp4"):
         act("", 0.5, seed=len(name) + int(name[-5])).save(tmp_path / "videos" / name)
     ethotrace("init", tmp_path / "s", tmp_path / "videos", "--assay", "emesis")
-    assert [(r.id, r.animal, len(r.files)) for r in Study.open(tmp_path / "s").recordings] == [
+    assert [(r.id, r.animal, len(r.files)) for r in StudyFolder.open(tmp_path / "s").recordings] == [
         ("shrew026", "026", 2),
         ("shrew110", "110", 1),
     ]
@@ -221,10 +221,10 @@ def test_rtracks_bounds_diameter_and_units_apply(tmp_path, unit, ticks, header):
     track = header + "".join(f"{n / 10 * ticks},{n - 50},0\n" for n in range(100))
     keys, layout = f"time.units = {unit}\narena.diameter = 120", "raw.csv" if header else "raw.nh.csv"
     ethotrace(*rtrack_project(tmp_path, keys, track, f"{2 * ticks},{7 * ticks}", layout))
-    study = Study.open(tmp_path / "s")
+    study = StudyFolder.open(tmp_path / "s")
     (recording,) = study.recordings
     assert (recording.start_s, recording.end_s, recording.arena.width_cm) == (2, 7, 120)
-    np.testing.assert_allclose(path_of(study, recording)[0].time_s, np.arange(20, 71) / 10)
+    np.testing.assert_allclose(track_of(study, recording)[0].time_s, np.arange(20, 71) / 10)
 
 
 @pytest.mark.parametrize("keys", ["time.units = 0", "time.units = frames", "arena.diameter = 1.2"])
@@ -241,7 +241,7 @@ def test_the_roda_project_gives_the_tracks_and_labels_of_the_study(data, tmp_pat
     if not find_spec("matio"):
         pytest.skip("mat-io is not installed")
     ethotrace("init", tmp_path / "s", data / "roda-project", "--assay", "watermaze")
-    ours, theirs = Study.open(tmp_path / "s"), Study.open(data / "epfl")
+    ours, theirs = StudyFolder.open(tmp_path / "s"), StudyFolder.open(data / "epfl")
     assert ours.settings.arenas == theirs.settings.arenas
     for a, b in zip(ours.recordings, theirs.recordings, strict=True):
         assert (a.id, a.animal, a.group) == (b.id, b.animal, {"control": "1", "stress": "2"}[b.group])
@@ -260,10 +260,10 @@ def test_a_roda_project_without_its_library_says_what_to_install(tmp_path, monke
 def test_reading_a_roda_project_leaves_the_options_of_pandas_alone(tmp_path):
     (tmp_path / "my_trajectories.mat").touch()
     program = """import contextlib, ethotrace, pandas
-pandas.set_option("future.infer_string", False)
+before = pandas.Series(["text"]).dtype
 with contextlib.suppress(ethotrace.InputError):
     ethotrace.init("s", ".", assay="watermaze")
-assert not pandas.get_option("future.infer_string")"""
+assert pandas.Series(["text"]).dtype == before"""
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
 
 

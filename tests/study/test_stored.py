@@ -9,9 +9,11 @@ import pytest
 from commands import edit, ethotrace, read
 from stored import FORMAT_1, copy_of
 
+from ethotrace.errors import InputError
 from ethotrace.io import bundles
 from ethotrace.io.atomic import sha256_of
 from ethotrace.model import Bundle
+from ethotrace.study.folder import StudyFolder
 
 LIST_SHA256 = "42b3eb4c3bfdc7a47f6db547dd9a163359043e37d8fdc23de6a8966195d014c5"
 MODELS = [
@@ -75,3 +77,34 @@ def test_a_newer_format_is_refused_and_left_alone(tmp_path, monkeypatch, file):
         assert str(study / file) in said
         assert "newer ethotrace" in said
     assert (study / file).read_bytes() == before
+
+
+def spoiled(bundle):
+    """The model with each of its parts in turn missing, cut short or of another kind."""
+    arrays, facts = dict(bundle.arrays), dict(bundle.facts["model"])
+    for name, array in arrays.items():
+        for other in ({}, {name: array[:-1]}, {name: np.full(array.shape, np.nan)}):
+            if name != "correction" or other:
+                yield Bundle({key: x for key, x in arrays.items() if key != name} | other, bundle.facts)
+    for name in set(facts) - {"outlines", "seed"}:
+        yield Bundle(arrays, {**bundle.facts, "model": {key: x for key, x in facts.items() if key != name}})
+    for name in {"traits", "names"} & set(facts):
+        yield Bundle(arrays, {**bundle.facts, "model": facts | {name: facts[name][:-1]}})
+
+
+@pytest.mark.parametrize(
+    "path", sorted(FORMAT_1.glob("*/models/*.npz")), ids=lambda x: f"{x.parts[-3]}-{x.stem}"
+)
+def test_a_model_that_cannot_be_used_is_named_with_a_remedy(tmp_path, path):
+    study = StudyFolder.open(copy_of(path.parts[-3], tmp_path / "study"))
+    for model in spoiled(bundles.read_bundle(path)):
+        bundles.write_bundle(study.model_path(path.stem), model, lasting=False)
+        with pytest.raises(InputError, match=rf"{path.name} is not a model that .* Train again"):
+            study.shape() if path.stem == "shape" else study.detector(path.stem)
+    assert "is not a model that" in ethotrace(
+        "run",
+        study.folder,
+        "--method",
+        "default" if path.stem in ("shape", "motifs") else path.stem,
+        fails=True,
+    )

@@ -2,20 +2,21 @@ import io
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 
-from ethotrace.assays.base import Experiment
+from ethotrace.assays.experiment import Experiment
 from ethotrace.assays.watermaze import ASSAY as WATERMAZE
+from ethotrace.assays.watermaze.roda import cross_validation
 from ethotrace.assays.watermaze.roda.cross_validation import span_features
-from ethotrace.assays.watermaze.roda.detector import RODA
+from ethotrace.assays.watermaze.roda.detector import RodaDetector
 from ethotrace.assays.watermaze.segments import segments_of
 from ethotrace.assays.watermaze.swims import swim_of, swims_of
 from ethotrace.assays.watermaze.vocabulary import STRATEGIES
 from ethotrace.errors import InputError
 from ethotrace.io.bundles import read_bundle, write_bundle
 from ethotrace.jobs import Cache, Runner
-from ethotrace.model import Arena, Bundle, Circle, Recording, Span, Track
+from ethotrace.model import Arena, Circle, Design, Recording, Span, Spans, Track
+from ethotrace.model.recording import design_table
 from ethotrace.plot.style import style
 from ethotrace.simulate.swim import POOL, simulate_swim
 
@@ -32,7 +33,28 @@ def simulated(folder, seed, count, pool=POOL):
         recordings.append(Recording(f"r{i}", (), design, pool))
         tracks[f"r{i}"], truth = simulate_swim(f"r{i}", i % 4 / 4, rng, pool=pool)
         labels += truth
-    return Experiment(SETTINGS, recordings, tracks, {}, labels, Cache(folder), Runner(1))
+    design = Design.of(design_table(recordings))
+    return Experiment(
+        SETTINGS, recordings, tracks, {}, Spans(labels), Cache(folder), Runner(1), swims_of, design
+    )
+
+
+def train(study):
+    return RodaDetector().fit(study, study.labels).to_bundle()
+
+
+def detector(study, model):
+    return RodaDetector.from_bundle(model) if model else RodaDetector.fallback(study)
+
+
+def analyse(study, model):
+    return WATERMAZE.analyse(study, detector(study, model))
+
+
+def with_recordings(study, recordings, **changes):
+    return replace(
+        study, recordings=recordings, design=Design.of(design_table(recordings)), labels=Spans(), **changes
+    )
 
 
 @pytest.fixture(scope="module")
@@ -42,12 +64,12 @@ def study(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def model(study):
-    return WATERMAZE.train(study, "roda")
+    return train(study)
 
 
 @pytest.fixture(scope="module")
 def findings(study):
-    return WATERMAZE.analyse(study, "roda", None)
+    return analyse(study, None)
 
 
 def test_the_simulator_is_seeded_and_uses_every_strategy(study, tmp_path):
@@ -62,7 +84,7 @@ def test_skilled_animals_find_the_platform_sooner():
     naive, skilled = (
         [swim_of(simulate_swim("a", skill, rng)[0], POOL, 60) for _ in range(30)] for skill in (0, 1)
     )
-    assert sum(swim.found for swim in naive) < 15 < 27 < sum(swim.found for swim in skilled)
+    assert sum(swim.found_goal for swim in naive) < 15 < 27 < sum(swim.found_goal for swim in skilled)
     assert np.mean([s.duration_s for s in skilled]) < np.mean([s.duration_s for s in naive]) / 2
 
 
@@ -72,19 +94,19 @@ def test_a_saved_model_classifies_another_study_in_other_units(model, tmp_path):
     other = simulated(
         tmp_path, 1, 24, Arena(shape="circle", centre=(320, 240), radius=200, width_cm=180, goal=goal)
     )
-    found = WATERMAZE.analyse(replace(other, labels=[]), "roda", read_bundle(tmp_path / "model.npz"))
-    pairs = pd.DataFrame(other.labels).merge(found.tables["strategies"], on=["recording", "label"])
+    found = analyse(replace(other, labels=Spans()), read_bundle(tmp_path / "model.npz"))
+    pairs = other.labels.to_frame().merge(found.tables["strategies"], on=["recording", "label"])
     shared = np.minimum(pairs.end_s_x, pairs.end_s_y) - np.maximum(pairs.start_s_x, pairs.start_s_y)
     assert shared.clip(lower=0).sum() > 0.75 * sum(label.end_s - label.start_s for label in other.labels)
 
 
 def test_the_model_holds_no_training_sample(study, model):
-    features = segments_of(study, swims_of(study)).features
+    features = segments_of(study).features
     assert np.abs(model.arrays["centres"][:, None] - features).max(axis=2).min() > 1e-9
 
 
 def test_the_result_does_not_depend_on_the_workers(study, model, tmp_path):
-    again = WATERMAZE.train(replace(study, cache=Cache(tmp_path), runner=Runner(2)), "roda")
+    again = train(replace(study, cache=Cache(tmp_path), runner=Runner(2)))
     for name, values in model.arrays.items():
         assert np.array_equal(values, again.arrays[name]), name
 
@@ -92,9 +114,9 @@ def test_the_result_does_not_depend_on_the_workers(study, model, tmp_path):
 def test_only_what_changed_is_done_again(study, model):
     stages = set()
     watched = replace(study, runner=Runner(1, lambda stage, *_: stages.add(stage)))
-    WATERMAZE.train(watched, "roda")
+    train(watched)
     assert not stages
-    WATERMAZE.train(replace(watched, labels=study.labels[5:]), "roda")
+    train(replace(watched, labels=study.labels[5:]))
     assert stages == {"Fitting classifiers"}
 
 
@@ -121,7 +143,7 @@ def test_recordings_with_no_path_or_no_goal_are_left_empty(study, model):
         Recording("x", (), {}, POOL),
     ]
     tracks = {"r0": study.tracks["r0"], "x": Track(np.arange(3.0), np.full((3, 2), np.nan))}
-    found = WATERMAZE.analyse(replace(study, recordings=recordings, tracks=tracks, labels=[]), "roda", model)
+    found = analyse(with_recordings(study, recordings, tracks=tracks), model)
     measures = found.tables["measures"]
     assert measures[["found_goal", "latency_s", "transitions", "scanning_s"]].isna().all(axis=None)
     assert measures.path_length_cm.notna().tolist() == [True, False]
@@ -132,12 +154,7 @@ def test_recordings_with_no_path_or_no_goal_are_left_empty(study, model):
 
 def test_without_labels_roda_says_what_to_do(study):
     with pytest.raises(InputError, match="labels import"):
-        WATERMAZE.analyse(replace(study, labels=[]), "roda", None)
-
-
-def test_a_model_of_another_kind_is_refused(study):
-    with pytest.raises(InputError, match="ethotrace train"):
-        WATERMAZE.analyse(study, "roda", Bundle(facts={"method": "huang"}))
+        analyse(replace(study, labels=Spans()), None)
 
 
 def with_roda(study, **changes):
@@ -146,14 +163,13 @@ def with_roda(study, **changes):
 
 
 def classified(study, model):
-    swims = swims_of(study)
-    return RODA.classify(study, swims, segments_of(study, swims), model)
+    return detector(study, model).findings(study)
 
 
 def test_the_summary_is_of_the_classifiers_that_vote(study, findings):
     tried = findings.tables["classifiers"]
     assert tried.clusters.tolist() == [14, 16, 18, 20, 22]
-    strict = classified(with_roda(study, max_error=tried.error.max()), None).findings.tables
+    strict = classified(with_roda(study, max_error=tried.error.max()), None).tables
     kept, single = tried.error[tried.error < tried.error.max()], strict["classifier_summary"].iloc[0]
     assert [single.classifiers, single.error, single.error_max] == pytest.approx(
         [len(kept), kept.mean(), kept.max()]
@@ -165,12 +181,12 @@ def test_the_sensitivity_table_foretells_what_other_settings_give(study, model, 
     assert table.time_unchanged["vouros", 1, 1] == pytest.approx(1)
     assert 0.5 < table.time_unchanged["gehring", 1, 1] < 0.999
     other = classified(with_roda(study, smoothing="gehring", interval_radii=0.5, sigma_radii=2), model)
-    p = other.findings.tables["friedman"].p_if_trials_independent
+    p = other.tables["friedman"].p_if_trials_independent
     assert table.loc["gehring", 0.5, 2].filter(regex="^p_").tolist() == pytest.approx(p.tolist(), nan_ok=True)
 
 
 def test_unequal_groups_get_a_note_and_no_p(study, model):
-    found = classified(replace(study, recordings=study.recordings[:12], labels=[]), model).findings
+    found = classified(with_recordings(study, study.recordings[:12]), model)
     assert "friedman" not in found.tables
     assert found.tables["smoothing_sensitivity"].filter(regex="^p_").empty
     assert any("groups differ in size" in note for note in found.notes)
@@ -178,36 +194,44 @@ def test_unequal_groups_get_a_note_and_no_p(study, model):
 
 def test_a_label_with_a_segments_span_has_its_features(study):
     swims = swims_of(study)
-    segments = segments_of(study, swims)
+    segments = segments_of(study)
     name, (start_s, end_s) = segments.recording[3], segments.time_s[3]
     found = span_features(swims[name], Span(name, start_s + 0.004, end_s - 0.004, "scanning"))
     assert np.array_equal(found, segments.features[3])
     assert np.isnan(span_features(swims[name], Span(name, start_s, start_s, "scanning"))).all()
 
 
-def test_a_held_out_animals_labels_and_paths_never_touch_the_fit(study):
-    folds = np.array([int(label.recording[1:]) // 32 for label in study.labels])
-    before, found = RODA.held_out(study, swims_of(study), folds)
+def held_out(study, monkeypatch):
+    """The answers, their folds and the findings, with the first eight animals in one fold and the rest in another."""
+    monkeypatch.setattr(cross_validation, "animal_folds", lambda *_: {str(n): n // 8 for n in range(16)})
+    found = cross_validation.validate(study)
+    return (
+        found.tables["validation"]["predicted"].tolist(),
+        found.tables["validation"]["fold"].to_numpy(),
+        found,
+    )
+
+
+def test_a_held_out_animals_labels_and_paths_never_touch_the_fit(study, monkeypatch):
+    before, folds, found = held_out(study, monkeypatch)
     right = [answer == label.label for answer, label in zip(before, study.labels, strict=True)]
     assert np.mean(right) > 3 / len(STRATEGIES)
-    assert found.tables["validation_ensembles"].segments.sum() == len(segments_of(study, swims_of(study)))
+    assert found.tables["validation_ensembles"].segments.sum() == len(segments_of(study))
 
-    labels = [replace(x, label="chaining") if x.recording in ("r1", "r2") else x for x in study.labels]
+    labels = Spans(replace(x, label="chaining") if x.recording in ("r1", "r2") else x for x in study.labels)
     track = study.tracks["r0"]
     changed = replace(
         study, labels=labels, tracks={**study.tracks, "r0": Track(track.time_s, 0.9 * track.xy)}
     )
     fits = []
     changed = replace(changed, runner=Runner(1, lambda *step: fits.append(step[:2])))
-    after, _ = RODA.held_out(changed, swims_of(changed), folds)
-    same = np.array(before) == np.array(after)
+    same = np.array(before) == np.array(held_out(changed, monkeypatch)[0])
     assert same[(folds == 0) & [label.recording != "r0" for label in labels]].all()
     assert not same[folds == 1].all()
     assert fits.count(("Fitting classifiers", 0)) == 1  # fold 0's inputs were unchanged, so it was cached
 
 
-def test_a_fold_with_no_good_classifier_gives_no_answer(study):
-    folds = np.array([int(label.recording[1:]) // 32 for label in study.labels])
-    answers, found = RODA.held_out(with_roda(study, max_error=0), swims_of(study), folds)
+def test_a_fold_with_no_good_classifier_gives_no_answer(study, monkeypatch):
+    answers, _, found = held_out(with_roda(study, max_error=0), monkeypatch)
     assert set(answers) <= {"", "direct_finding"}
     assert "In 2 of 2 folds" in found.notes[0]

@@ -4,13 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ethotrace.assays.base import Experiment
+from ethotrace.assays.experiment import Experiment
 from ethotrace.assays.watermaze import ASSAY as WATERMAZE
-from ethotrace.assays.watermaze.matching import match_labels
+from ethotrace.assays.watermaze.default.detector import StrategyDetector
+from ethotrace.assays.watermaze.roda.matching import match_labels
 from ethotrace.assays.watermaze.segments import segments_of
 from ethotrace.assays.watermaze.swims import swims_of
 from ethotrace.jobs import Cache, Runner
-from ethotrace.model import Recording, Span, Track
+from ethotrace.model import Design, Recording, Span, Spans, Track
+from ethotrace.model.recording import design_table
 from ethotrace.paths.segments import overlapping_segments
 
 
@@ -22,7 +24,17 @@ def epfl(data, tmp_path_factory):
         samples = np.loadtxt(data / "epfl" / row["file"], delimiter=",", skiprows=1)
         recordings.append(Recording(row["recording"], (), row, settings.arenas["pool"]))
         tracks[row["recording"]] = Track(samples[:, 0], samples[:, 1:])
-    return Experiment(settings, recordings, tracks, {}, [], Cache(tmp_path_factory.mktemp("c")), Runner(1))
+    return Experiment(
+        settings,
+        recordings,
+        tracks,
+        {},
+        Spans(),
+        Cache(tmp_path_factory.mktemp("c")),
+        Runner(1),
+        swims_of,
+        Design.of(design_table(recordings)),
+    )
 
 
 @pytest.mark.parametrize(
@@ -37,7 +49,7 @@ def test_the_published_numbers_of_segments(epfl, length, overlap, count):
 def test_each_published_label_finds_its_own_segment(epfl, data):
     table = pd.read_csv(data / "epfl/scored/segments-250cm-70.csv")
     labels = sorted(Span(*row) for row in table.itertuples(index=False))
-    segments = segments_of(epfl, swims_of(epfl))
+    segments = segments_of(epfl)
     source = match_labels(labels, segments).source
     assert source[source >= 0].size == len(labels) == 1261
     spans = np.array([(label.start_s, label.end_s) for label in labels])
@@ -45,7 +57,7 @@ def test_each_published_label_finds_its_own_segment(epfl, data):
 
 
 def test_group_means_and_successes(epfl):
-    measures = WATERMAZE.analyse(epfl, "default", None).tables["measures"]
+    measures = WATERMAZE.analyse(epfl, StrategyDetector()).tables["measures"]
     groups = measures.groupby([recording.group for recording in epfl.recordings])
     assert groups.path_length_cm.mean().round(1).tolist() == [1182.1, 1366.3]
     assert groups.latency_s.mean().round(1).tolist() == [45.5, 48.6]

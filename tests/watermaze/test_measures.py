@@ -10,7 +10,7 @@ from ethotrace.assays.watermaze.measures import in_bins, measure
 from ethotrace.assays.watermaze.probes import against_chance
 from ethotrace.assays.watermaze.settings import Zones
 from ethotrace.assays.watermaze.swims import swim_of
-from ethotrace.model import Arena, Circle, Track
+from ethotrace.model import Arena, Circle, Design, Track
 
 POOL = Arena(
     shape="circle",
@@ -134,10 +134,10 @@ def test_time_bins():
 
 
 def test_probes_against_chance_by_hand():
-    """The mean is 0.4 and its standard error 0.1/√3. With 2 degrees of prior_sd, p = 1 − t/√(t² + 2)."""
+    """The mean is 0.4 and its standard error 0.1/√3. With 2 degrees of freedom, p = 1 − t/√(t² + 2)."""
     probes = pd.DataFrame(
         {"group": list("aaab"), "animal": list("1234"), "goal_quadrant_share": [0.3, 0.4, 0.5, 0.9]}
     )
-    table = against_chance(probes.assign(step=0, tick="13"))
+    table = against_chance(probes.assign(step=0, tick="13"), Design.of(probes))
     assert table["p"].tolist() == pytest.approx([1 - math.sqrt(6.75 / 8.75), np.nan], nan_ok=True)
     assert table["ci_high"][0] == pytest.approx(0.4 + 4.3027 * 0.1 / math.sqrt(3), abs=1e-4)

@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ethotrace.assays.watermaze.matching import Matches, match_labels
 from ethotrace.assays.watermaze.roda.assessment import agreement, coverage, validation_table
 from ethotrace.assays.watermaze.roda.classifier import cluster_classes, fit_classifier
 from ethotrace.assays.watermaze.roda.comparison import P, friedman_table, layout_of
@@ -14,14 +13,15 @@ from ethotrace.assays.watermaze.roda.ensemble import (
     majority_vote,
 )
 from ethotrace.assays.watermaze.roda.intervals import interval_strategies
+from ethotrace.assays.watermaze.roda.matching import Matches, match_labels
 from ethotrace.assays.watermaze.roda.sensitivity import time_unchanged
 from ethotrace.assays.watermaze.roda.trials import trial_friedman_table, trial_table
 from ethotrace.assays.watermaze.segments import Segments
 from ethotrace.assays.watermaze.settings import RodaSettings
-from ethotrace.assays.watermaze.swims import Swim
 from ethotrace.assays.watermaze.vocabulary import STRATEGIES
 from ethotrace.jobs import Runner
-from ethotrace.model import Recording, Span, Track
+from ethotrace.model import Arena, ArenaPath, Design, Recording, Span, Track
+from ethotrace.model.recording import design_table
 
 ONE_OF = np.eye(8, dtype=bool)
 
@@ -133,7 +133,8 @@ def test_the_validation_table():
     assert np.isnan(agreement(predictions[:1]))
 
 
-SWIM = Swim(Track(np.arange(41.0), np.c_[10 * np.arange(41.0), np.zeros(41)]), 100, None, False)
+POOL = Arena(shape="circle", centre=(0, 0), radius=100, width_cm=200)
+SWIM = ArenaPath(Track(np.arange(41.0), np.c_[10 * np.arange(41.0), np.zeros(41)]), POOL, False)
 
 
 @pytest.mark.parametrize(
@@ -161,6 +162,10 @@ def design(rows):
     return recordings, {r.id: SWIM for r in recordings}
 
 
+def layout(recordings, swims):
+    return layout_of(recordings, Design.of(design_table(recordings)), swims)
+
+
 BALANCED = "b11 a12 a11 b12 a21 a22 b22 b21"
 
 
@@ -175,12 +180,12 @@ BALANCED = "b11 a12 a11 b12 a21 a22 b22 b21"
     ],
 )
 def test_a_design_that_friedmans_test_cannot_take(rows, why):
-    assert why in layout_of(*design(rows))
+    assert why in layout(*design(rows))
 
 
 def test_a_trial_without_a_path_is_missing_and_not_zero():
     recordings, swims = design(BALANCED)
-    assert "a12 has no path" in layout_of(recordings, swims | {"a12": Swim(SWIM.track[:0], 100, None, None)})
+    assert "a12 has no path" in layout(recordings, swims | {"a12": ArenaPath(SWIM.track[:0], POOL)})
 
 
 def test_classifiers_agree_only_if_they_find_the_same_group_highest():
@@ -188,7 +193,7 @@ def test_classifiers_agree_only_if_they_find_the_same_group_highest():
     said = {"a": [[0, 0]] * 8 + [[1, 1], [2, 2]], "b": [[1, 1]] * 8 + [[0, 0], [2, 2]]}
     singles = {name: (None, np.array(said[name[0]])) for name in swims}
     ensemble = {name: (None, np.array({"a": [0, -1, 0], "b": [1, 2, 1]}[name[0]])) for name in swims}
-    table = friedman_table(layout_of(recordings, swims), ensemble, singles).set_index("measure")
+    table = friedman_table(layout(recordings, swims), ensemble, singles).set_index("measure")
     # Ranks 3.5, 3.5, 1.5, 1.5 in both trials: 2 × 2 × (1 + 1) over a variance of 4/3.
     row = table.loc["thigmotaxis"]
     assert (row.highest_group, row.chi_square, row.classifiers_agreeing) == ("a", pytest.approx(6), 0.8)
@@ -213,6 +218,6 @@ def test_friedmans_test_on_whole_trials():
     recordings, swims = design(BALANCED)
     labels = ["scanning+chaining" if name[0] == "b" else "scanning" for name in swims]
     trials = pd.DataFrame({"recording": list(swims), "label": labels})
-    table = trial_friedman_table(layout_of(recordings, swims), trials)
+    table = trial_friedman_table(layout(recordings, swims), trials)
     assert table[["measure", "highest_group"]].to_numpy().tolist() == [["chaining", "b"], ["scanning", ""]]
     assert table.chi_square.tolist() == pytest.approx([6, np.nan], nan_ok=True)

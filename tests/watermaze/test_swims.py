@@ -5,7 +5,7 @@ from ethotrace.assays.watermaze import ASSAY as WATERMAZE
 from ethotrace.assays.watermaze.roda.intervals import interval_strategies
 from ethotrace.assays.watermaze.settings import RodaSettings
 from ethotrace.assays.watermaze.swims import swim_of
-from ethotrace.assays.watermaze.timeline import bouts
+from ethotrace.assays.watermaze.timeline import joined, while_swimming
 from ethotrace.assays.watermaze.vocabulary import LABELS
 from ethotrace.model import Arena, Circle, Recording, Track
 
@@ -40,15 +40,20 @@ def track(*stops, lost=(0, 0)):
 )
 def test_finding_the_platform(stops, found, seconds, cm):
     swim = swim_of(track(*stops), POOL, 60)
-    assert swim.found is found
+    assert swim.found_goal is found
     assert (swim.duration_s, swim.length_cm) == pytest.approx((seconds, cm))
 
 
 def test_what_cannot_be_known_is_unknown():
-    assert swim_of(track((0, 0), (5, 50)), POOL.model_copy(update={"goal": None}), 60).found is None
+    assert swim_of(track((0, 0), (5, 50)), POOL.model_copy(update={"goal": None}), 60).found_goal is None
     unseen = swim_of(track((0, 0), (5, 50), lost=(-1, 6)), POOL, 60)
-    assert unseen.found is None
+    assert unseen.found_goal is None
     assert np.isnan([unseen.duration_s, unseen.length_cm]).all()
+
+
+def bouts(swim, edges_s, classes, names):
+    spans = while_swimming(joined({"a": (edges_s, classes)}, names, "roda"), {"a": swim})
+    return [(span.start_s, span.end_s, span.label) for span in spans]
 
 
 def test_a_long_gap_is_bridged_for_length_but_gets_no_strategy():

@@ -8,7 +8,7 @@ from commands import edit, ethotrace, read
 from playwright.sync_api import expect
 
 from ethotrace.simulate.studies import write_watermaze_study
-from ethotrace.study.folder import Study
+from ethotrace.study.folder import StudyFolder
 
 MARKUP = "<img src=x onerror=boom()>"
 
@@ -30,7 +30,7 @@ def study(first_run, tmp_path):
 
 
 def labels(study):
-    return [(label.label, label.rater) for label in Study.open(study).journal.labels()]
+    return [(label.label, label.rater) for label in StudyFolder.open(study).journal.labels()]
 
 
 def press(page, *keys):
@@ -83,7 +83,7 @@ def test_from_files_to_a_report_without_editing_a_file(first_run, tmp_path, serv
     page.get_by_label("Real width").fill("149")
     page.get_by_role("button", name="Save").click()
     expect(page.locator("main [role=status]")).to_have_text("Saved")
-    (pool,) = Study.open(study).settings.arenas.values()
+    (pool,) = StudyFolder.open(study).settings.arenas.values()
     assert [*pool.centre, pool.radius] == pytest.approx([0, 0, 72], abs=3)
     assert (pool.goal.centre, pool.width_cm, len(pool.ignore)) == ((-28, 26), 149, 1)
     assert "# the real width" in (study / "study.toml").read_text()
@@ -114,7 +114,9 @@ def test_labelling_and_retraining(study, serve, page):
         (name, MARKUP) for name in ("thigmotaxis", "incursion+scanning", "wall_climbing")
     ]
     suggested = read(study / "results/to_label.csv")
-    assert [x.start_s for x in Study.open(study).journal.labels()] == suggested["start_s"][[0, 1, 3]].tolist()
+    assert [x.start_s for x in StudyFolder.open(study).journal.labels()] == suggested["start_s"][
+        [0, 1, 3]
+    ].tolist()
 
     as_rater(page, "B")
     with page.expect_response("**/api/segments*"):

@@ -12,7 +12,7 @@ from filming import act
 from playwright.sync_api import expect
 
 from ethotrace.shape.landmarks import as_complex
-from ethotrace.study.folder import Study
+from ethotrace.study.folder import StudyFolder
 from ethotrace.web.session import key_of
 
 
@@ -118,7 +118,7 @@ def test_rejecting_splitting_correcting_and_adding_reach_the_results(study, serv
     assert found.iloc[-1][["start_s", "end_s", "retches", "rate_hz"]].tolist() == pytest.approx(
         [1, 1.4, 2, 5], abs=0.02
     )
-    assert Study.open(study).journal.labels()[-1].label == "scored"
+    assert StudyFolder.open(study).journal.labels()[-1].label == "scored"
 
 
 @pytest.mark.parametrize("name", ["a", "b"])
@@ -165,4 +165,4 @@ def test_the_silhouette_is_previewed_and_placed_outlines_train_the_shape_model(s
     assert (off > 8).sum(axis=1).tolist() == [1, 0, 0, 0, 0]  # the one that was dragged away
     page.get_by_role("button", name="Train the shape model").click()
     expect(page.locator("#job")).to_contain_text("Retrained")
-    assert Study.open(study).model("shape").facts == {"outlines": 5}
+    assert StudyFolder.open(study).shape().facts == {"outlines": 5}

@@ -1,141 +1,144 @@
 """Comparing groups in any table of measures, with no study."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ethotrace.api.outcome import Outcome, PathLike, output_path, plural
+from ethotrace.api.outcome import Outcome, PathLike, output_path, written
+from ethotrace.assays.registry import assay_that_measured
 from ethotrace.errors import InputError
-from ethotrace.io.numbers import MISSING
-from ethotrace.io.tables import Table, read_table, write_table
-from ethotrace.model import Array
-from ethotrace.model.names import simplify
+from ethotrace.io.measures import EVENTS, measure_named, names_in, numbers_in
+from ethotrace.io.tables import Table, read_table, table_of
+from ethotrace.model import Design, Measure
+from ethotrace.model.names import plural, simplify
 from ethotrace.stats import comparison
-from ethotrace.stats.comparison import Measure
+from ethotrace.study.results import REPORT
 
-_DESIGN = re.compile(
-    r"(recording|file|animal|subject|group|treatment|genotype|day|date|trial|session|arena|cohort|batch|block"
-    r"|cage|litter|sex|room)(_(no|number))?|(.*_)?id|(dose|age)(_.*)?|injection_s|index|unnamed_\d+|"
+if TYPE_CHECKING:
+    from ethotrace.assays.base import Assay
+
+UNDECLARED = (
+    "other measures"  # the family of the columns that an assay's own table has beside its declared ones
 )
-_COUNTED = re.compile(
-    r"(.*_)?(n|number|counts?|episodes|retches|vomits|emesis|bouts|transitions|crossings|entries|entrances"
-    r"|visits|shocks|errors|rears)(_.*)?"
-)
-_NOT_A_COUNT = re.compile(
-    r"(.*_)?(mean|median|change|difference|per|rate|latency|duration|time|s|ms|min|cm|hz|percent)(_.*)?"
-)
-_EVENTS = ("found_goal", "had_emesis")
-_ANSWERS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
-_UNKNOWN = {"na", "n/a", "#n/a", "nan"}  # in a column of names, where `none` and `-` can be treatments
 
 
 def compare(
-    table_path: PathLike,
+    table_path: PathLike | pd.DataFrame,
     by: str,
-    output: PathLike,
+    output: PathLike | None = None,
     *,
     strata: Sequence[str] = (),
     reference: str | None = None,
 ) -> Outcome:
-    """Write a table that compares the groups in the column `by` on every numeric column."""
-    source, by = Path(table_path), simplify(by)
-    strata = [simplify(name) for name in ([strata] if isinstance(strata, str) else strata)]
+    """Compare each group with the reference on every column of numbers, with the animal as the unit.
+
+    A study's own table of measures is tested as `run` tests it, and its further columns form a family of their own.
+    In any other table, a column's name says whether it is a count or a censored latency. Confidence intervals are
+    not adjusted for the number of tests.
+
+    Parameters
+    ----------
+    table_path : str, Path or DataFrame
+        A row for each recording, with `animal` and perhaps `day` and `trial`.
+    by : str
+        The column that names the groups.
+    output : str or Path, optional
+        The CSV file to write.
+    strata : sequence of str
+        Columns, such as sex or cohort, within which the groups are compared.
+    reference : str, optional
+        By default a group with a name such as control or vehicle, or else the first. For a file in a study's
+        `results`, this and the `strata` are by default those that the study declares.
+
+    Returns
+    -------
+    Outcome
+        With the table `comparisons`. Effects are in each measure's own units, or are ratios: see `effect_type`.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"animal": list("abcdef"), "group": ["vehicle", "drug"] * 3, "cm": [1, 5, 2, 6, 3, 7]})
+    >>> et.compare(frame, by="group").tables["comparisons"][["contrast", "effect", "p"]].round(3)
+              contrast  effect      p
+    0  drug vs vehicle     4.0  0.008
+    """
+    by, source = simplify(by), None if isinstance(table_path, pd.DataFrame) else Path(table_path)
+    own = _declared_beside(source, by)
+    strata = [
+        simplify(name) for name in ([strata] if isinstance(strata, str) else strata or own.get("strata", ()))
+    ]
     factors = ["animal", by, *strata]
     if len(set(factors)) < len(factors):
         raise InputError("The animals, the groups and each stratum need a column of their own.")
-    table = read_table(source, factors)
-    path = output_path(output, ".csv", [source])
-    design = {name: _names(table, name) for name in (*factors, "day", "trial")}
-    numbers, skipped = _numbers(table, factors)
-    if not numbers:
-        raise InputError(f"{source} has no column of numbers to compare. Give each measure a column.")
-    written = {name: table.header[table.names.index(name)] for name in numbers}
-    measures = [_measure(name, numbers, written) for name in numbers]
-    exposures = {measure.exposure for measure in measures}
-    measures = [measure for measure in measures if measure.name not in exposures]
-    frame = pd.DataFrame(design | {written[name]: values for name, values in numbers.items()})
-    try:
-        result = comparison.compare(frame, by, measures, strata=strata, reference=reference)
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
-    if frame.loc[frame["animal"] != "", by].replace("", None).nunique() < 2:
+    table = read_table(source, factors) if source else table_of(table_path, "The table")
+    if missing := [name for name in factors if name not in table]:
         raise InputError(
-            f"{source} has fewer than two groups under `{by}`. Choose the column that names them."
+            f"{table.sheet.source} has no column `{missing[0]}`. It has: {', '.join(table.header)}."
         )
-    write_table(path, result.table)
+    path = output_path(output, ".csv", [source] if source else [])
+    frame, measures, notes = _measures_of(table, factors)
+    if reference is None:
+        reference = next((level for level in own.get("levels", ())[:1] if level in set(frame[by])), None)
+    try:
+        design = Design.of(frame[frame["animal"] != ""], by, strata=strata, reference=reference)
+        result = comparison.compare(frame, design, measures)
+    except InputError as error:
+        raise InputError(f"{table.sheet.source}: {error}") from None
+    if len(design.levels) < 2:
+        raise InputError(
+            f"{table.sheet.source} has fewer than two groups under `{by}`. Choose the column that names them."
+        )
+    headline = f"Compared {plural(len(measures), 'measure')} by {by}."
+    where = f"{written(path, result.table)}\n{result.methods}"
+    return Outcome(headline, notes + result.notes, tables={"comparisons": result.table}, where=where)
 
+
+def _declared_beside(source: Path | None, by: str) -> dict[str, Any]:
+    """The design of the run that wrote this file, if one did and it compared by the same column."""
+    record = REPORT.read_record(source.parent) if source else {}
+    design = record.get("design", {})
+    return design if source and source.name in record.get("files", ()) and design.get("by") == by else {}
+
+
+def _measures_of(table: Table, factors: Sequence[str]) -> tuple[pd.DataFrame, list[Measure], list[str]]:
+    """The rows to compare, their measures, and notes on how those were chosen."""
+    assay, named = assay_that_measured(table.names), [*factors, "day", "trial"]
+    texts = {
+        name: table.text(name) for name in (assay.design_columns + assay.optional_columns if assay else ())
+    }
+    texts |= {name: names_in(table, name) for name in named}
+    numbers, skipped = numbers_in(table, list(texts))
+    if not numbers:
+        raise InputError(
+            f"{table.sheet.source} has no column of numbers to compare. Give each measure a column."
+        )
+    headers = {name: name if assay else table.header[table.names.index(name)] for name in numbers}
+    frame = pd.DataFrame(texts | {headers[name]: values for name, values in numbers.items()})
+    known, guessed = list[Measure](), [measure_named(name, numbers, headers) for name in numbers]
+    if assay:
+        empty = [name for name in skipped if not any(table.text(name))]
+        frame, known = _as_declared(assay, frame.assign(**dict.fromkeys(empty, np.nan)), factors[1])
+        taken = {name for measure in known for name in (measure.name, measure.event)}
+        guessed = [replace(x, family=UNDECLARED) for x in guessed if x.name not in taken]
+        skipped = [name for name in skipped if name not in empty]
     notes = [f"Not taken as measures: {', '.join(skipped)}."] if skipped else []
     notes += [
         f"{x.name} is taken as fully observed. If it is censored, name it latency_s and add a 0/1 column "
-        f"{' or '.join(_EVENTS)}."
-        for x in measures
+        f"{' or '.join(EVENTS)}."
+        for x in guessed
         if "latency" in x.name.casefold() and x.kind != "censored"
     ]
-    summary = f"Compared {plural(len(measures), 'measure')} by {by}. The table is {path}\n{result.methods}"
-    return Outcome(summary.strip(), notes + result.notes, tables={"comparisons": result.table})
+    exposures = {measure.exposure for measure in (*known, *guessed)}
+    return frame, [*known, *(x for x in guessed if x.name not in exposures)], notes
 
 
-def _names(table: Table, column: str) -> list[str]:
-    cells = ["" if cell.casefold() in _UNKNOWN else cell for cell in table.text(column)]
-    spelled: dict[str, str] = {}
-    for row, cell in enumerate(cells):
-        # Other punctuation is kept, since it tells genotypes such as +/+ and +/- apart.
-        key = "".join(unicodedata.normalize("NFKC", cell).casefold().split()).rstrip(".")
-        if (other := spelled.setdefault(key, cell)) != cell:
-            raise InputError(
-                f"{table.place(row)}: {column} {cell!r} differs from {other!r} only in how it is typed. "
-                "Spell them alike, or give them different names."
-            )
-    return cells
+def _as_declared(assay: "Assay[Any]", frame: pd.DataFrame, by: str) -> tuple[pd.DataFrame, list[Measure]]:
+    from ethotrace.study.comparing import declared  # which loads much that other tables do not need
 
-
-def _numbers(table: Table, factors: Sequence[str]) -> tuple[dict[str, Array], list[str]]:
-    """The columns that are mostly numbers and describe no design, and the names of the others."""
-    numbers, skipped = {}, []
-    for name in table.names:
-        if name in (*factors, "day", "trial", "recording", "file", ""):
-            continue
-        cells = [cell for cell in table.text(name) if cell.casefold() not in MISSING]
-        numeric = sum(bool(re.fullmatch(r"[-+−]?[.,]?\d[\d.,:'’\s]*([eE][-+]?\d+)?", cell)) for cell in cells)
-        expected = bool(cells) and (name in _EVENTS or name.endswith(("_s", "_cm")))
-        if _DESIGN.fullmatch(name) or not (expected or numeric > len(cells) / 2):
-            skipped.append(name)
-            continue
-        if name in _EVENTS and all(cell.casefold() in _ANSWERS for cell in cells):
-            numbers[name] = np.array([_ANSWERS.get(cell.casefold(), np.nan) for cell in table.text(name)])
-            continue
-        numbers[name] = values = table.seconds(name) if name.endswith("_s") else table.numbers(name)
-        if name in _EVENTS:
-            _refuse(table, name, np.isfinite(values) & ~np.isin(values, (0, 1)), "is neither 0 nor 1")
-        elif name.endswith(("latency_s", "observed_s")) or _names_a_count(name):
-            _refuse(table, name, values < 0, "is negative")
-    return numbers, skipped
-
-
-def _refuse(table: Table, name: str, wrong: Array, cause: str) -> None:
-    if wrong.any():
-        row = int(wrong.argmax())
-        raise InputError(
-            f"{table.place(row)}: {name} {table.text(name)[row]!r} {cause}. "
-            "Correct it, or leave the cell empty if it is unknown."
-        )
-
-
-def _measure(name: str, numbers: dict[str, Array], written: dict[str, str]) -> Measure:
-    event = next((written[x] for x in _EVENTS if x in numbers), None)
-    if name == "latency_s" and event:
-        return Measure(written[name], "censored", event=event)
-    if _names_a_count(name) and not (numbers[name] % 1 > 0).any():
-        phase = re.fullmatch(r"(|acute_|delayed_)(episodes|retches)", name)
-        return Measure(
-            written[name], "count", exposure=written.get(f"{phase[1]}observed_s") if phase else None
-        )
-    return Measure(written[name])
-
-
-def _names_a_count(name: str) -> bool:
-    return bool(_COUNTED.fullmatch(name)) and not _NOT_A_COUNT.fullmatch(name) and name not in _EVENTS
+    analysed = frame.dropna(subset=frame.columns.intersection(["duration_s", "observed_s"]), how="all")
+    compared = declared(assay, analysed, by)
+    return compared.table, list(compared.measures)

@@ -1,6 +1,7 @@
 """Looking at how a recording was tracked."""
 
 import math
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -9,19 +10,15 @@ import cv2
 
 from ethotrace.api.outcome import Outcome, PathLike, output_path
 from ethotrace.api.sources import Videos, as_source, recording_of, scratch, tracked
-from ethotrace.assays.emesis.candidates import Candidates, bouts_in, frame_rate_fault
-from ethotrace.assays.emesis.classifier import Classifier
-from ethotrace.assays.emesis.detection import classifier_for, detect
-from ethotrace.assays.emesis.settings import Detection, EmesisSettings
-from ethotrace.assays.emesis.signal import running_signal
+from ethotrace.assays.base import EventViewer
+from ethotrace.assays.registry import FOR_LONE_VIDEO, assay_named
 from ethotrace.errors import InputError
 from ethotrace.io.atomic import replacing
 from ethotrace.io.encode import write_video
 from ethotrace.io.video import is_video
 from ethotrace.io.video.images import numbered_images
 from ethotrace.jobs import Progress, Runner
-from ethotrace.study.experiment import trained_shape
-from ethotrace.study.folder import Study
+from ethotrace.study.folder import StudyFolder
 from ethotrace.vision import drawing
 from ethotrace.vision.pipeline import footage_of, track_videos
 from ethotrace.vision.tracked import TrackedVideo
@@ -31,24 +28,51 @@ LONGEST_OVERLAY_S = 3600
 
 def sheet(
     source: Videos,
-    output: PathLike,
+    output: PathLike | None = None,
     *,
     recording: str | None = None,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Outcome:
-    """Draw a contact sheet of outlined frames. `source` is a recording's videos, or a study with `recording`."""
+    """Draw a contact sheet of outlined frames, to see that tracking is right. The last row has the worst fits.
+
+    Parameters
+    ----------
+    source : str, Path, sequence of them, or Source
+        One recording's videos; or a study, with `recording`.
+    output : str or Path, optional
+        The PNG file to write. Without one, the picture is the outcome's `media`, which a notebook shows.
+    recording : str, optional
+        Which recording of the study.
+    workers, progress
+        As for `read_video`.
+
+    Returns
+    -------
+    Outcome
+
+    Examples
+    --------
+    >>> et.sheet("cage.mp4", workers=1).media[1:4]
+    b'PNG'
+    """
     path = output_path(output, ".png", [])
     with _opened(source, recording, path, Runner(workers, progress), (0, math.inf)) as (video, _):
         picture = drawing.contact_sheet(video)
+    content, headline = (
+        cv2.imencode(".png", picture)[1].tobytes(),
+        "The nose is orange and the tail base blue.",
+    )
+    if path is None:
+        return Outcome(headline, video.notes, media=content)
     with replacing(path) as draft:
-        draft.write_bytes(cv2.imencode(".png", picture)[1].tobytes())
-    return Outcome(f"The contact sheet is {path}. The nose is orange and the tail base blue.", video.notes)
+        draft.write_bytes(content)
+    return Outcome(headline, video.notes, where=f"The contact sheet is {path}")
 
 
 def overlay(
     source: Videos,
-    output: PathLike,
+    output: PathLike | None = None,
     *,
     start_s: float = 0,
     end_s: float | None = None,
@@ -56,7 +80,29 @@ def overlay(
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Outcome:
-    """Write a span of video, by default a minute, with the outline and the retch signal. Only it is tracked."""
+    """Draw the outline on a span of video. Only that span is tracked.
+
+    Beneath the picture runs the signal in which brief events show, such as retches, if the study's assay has such
+    events. A video with no study gets it if its frames come often enough to show them.
+
+    Parameters
+    ----------
+    source, recording, workers, progress
+        As for `sheet`.
+    output : str or Path, optional
+        The MP4 file to write. Without one, the video is the outcome's `media`, which a notebook shows.
+    start_s, end_s : float
+        Seconds into the recording. The span is a minute by default, and an hour at most.
+
+    Returns
+    -------
+    Outcome
+
+    Examples
+    --------
+    >>> et.overlay("cage.mp4", "look.mp4", start_s=1, end_s=2, workers=1).where
+    'The overlay is look.mp4'
+    """
     end_s = start_s + 60 if end_s is None else end_s
     if not 0 <= start_s < end_s <= start_s + LONGEST_OVERLAY_S:
         raise InputError(
@@ -69,20 +115,19 @@ def overlay(
             raise InputError(
                 f"The recording has no frames from {start_s:g} s to {end_s:g} s. Choose another span."
             )
-        settings, classifier = _detector(study)
-        bouts = bouts_in(
-            outlines[:0] if frame_rate_fault(video.footage, classifier.band) else outlines,
-            frame_s,
-            classifier.band,
-        )
-        episodes = detect(Candidates.join([bouts]), classifier, settings)[0]
-        signal = running_signal(outlines, frame_s, classifier.band, episodes)
-        pictures = drawing.overlay(
-            video, outlines, signal, [time_s for x in episodes for time_s in x.retches_s]
-        )
+        viewer, moment = _viewer(study)
+        signal, marks_s = (viewer and viewer.scan(outlines, frame_s)) or (None, ())
         steps = runner.each("Drawing", outlines.time_s.tolist())
-        write_video(path, (picture for _, picture in zip(steps, pictures, strict=False)), 1 / frame_s)
-    return Outcome(f"The overlay is {path}. Dots above the signal are retches that the detector found.")
+        pictures = (x for _, x in zip(steps, drawing.overlay(video, outlines, signal, marks_s), strict=False))
+        headline = "Drew the outline." + f" Each dot above the signal is a detected {moment}." * (
+            signal is not None
+        )
+        if path:
+            write_video(path, pictures, 1 / frame_s)
+            return Outcome(headline, where=f"The overlay is {path}")
+        with tempfile.TemporaryDirectory() as folder:
+            write_video(film := Path(folder) / "overlay.mp4", pictures, 1 / frame_s)
+            return Outcome(headline, media=film.read_bytes())
 
 
 def _is_study(path: Path) -> bool:
@@ -90,29 +135,36 @@ def _is_study(path: Path) -> bool:
     return path.is_dir() and ((path / "study.toml").exists() or not numbered_images(path))
 
 
-def _detector(study: Study | None) -> tuple[Detection, Classifier]:
-    if study and isinstance(study.settings, EmesisSettings):
-        return study.settings.emesis, classifier_for(study.settings.emesis, study.model("default"))
-    return Detection(), Classifier.built_in()
+def _viewer(study: StudyFolder | None) -> tuple[EventViewer | None, str]:
+    """What shows the assay's brief events, if it has any; and the word for a moment in one."""
+    assay = study.assay if study else assay_named(FOR_LONE_VIDEO)
+    if assay.events is None:
+        return None, ""
+    settings = study.settings if study else assay.settings(assay=FOR_LONE_VIDEO)
+    return assay.events.viewer(settings, study.detector("default") if study else None), assay.events.moment
 
 
 @contextmanager
 def _opened(
-    source: Videos, name: str | None, output: Path, runner: Runner, span_s: tuple[float, float]
-) -> Iterator[tuple[TrackedVideo, Study | None]]:
+    source: Videos, name: str | None, output: Path | None, runner: Runner, span_s: tuple[float, float]
+) -> Iterator[tuple[TrackedVideo, StudyFolder | None]]:
     named = [Path(video) for video in as_source(source).videos]
-    study = Study.open(named[0]) if len(named) == 1 and _is_study(named[0]) else None
+    study = StudyFolder.open(named[0]) if len(named) == 1 and _is_study(named[0]) else None
     if study and name is None:
         raise InputError(f"{study.folder} is a study. Say which recording with --recording.")
     recording = study.recording(name) if study and name else recording_of(source)[0]
     if study and not is_video(recording.files[0]):
         raise InputError(f"{recording.files[0]} is not a video, so there are no frames to show.")
-    output_path(output, output.suffix.lower(), [*recording.files, *filter(None, [recording.background])])
+    output_path(
+        output,
+        output.suffix.lower() if output else "",
+        [*recording.files, *filter(None, [recording.background])],
+    )
     with nullcontext(study.cache) if study else scratch(output) as cache:
         duration_s = footage_of(recording, cache).duration_s
         if span_s[0] >= duration_s:
             raise InputError(
                 f"{recording.files[0]}: the recording ends at {duration_s:.1f} s. Start earlier."
             )
-        shape = trained_shape(study) if study else None
+        shape = study.shape() if study else None
         yield tracked(track_videos([recording], cache, runner, shape, span_s=span_s)), study

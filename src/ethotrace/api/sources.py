@@ -1,6 +1,8 @@
 """A recording that is named by its files, with no study."""
 
+import os
 import shutil
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,12 +22,30 @@ from ethotrace.vision.tracked import TrackedVideo
 
 @dataclass(frozen=True)
 class Source:
-    """A recording: its video, folder of images or parts in order, and what only the user can know about it."""
+    """A recording's video, with what only you can know about it.
+
+    Parameters
+    ----------
+    videos : sequence of str or Path
+        The video, a folder of numbered images, or the parts in order.
+    gaps_s : sequence of float
+        The unrecorded seconds after each part but the last. Without them, later times are too early.
+    fps : float, optional
+        The true frame rate, where the files state none or a wrong one.
+    background : str or Path, optional
+        A picture of the scene without the animal.
+
+    Examples
+    --------
+    >>> day = et.Source(["day1-1.mpg", "day1-2.mpg"], gaps_s=[90])
+    >>> bool(et.read_video(day, workers=1).track.time_s[-1] > 90)
+    True
+    """
 
     videos: Sequence[PathLike]
-    gaps_s: Sequence[float] = ()  # unrecorded time after each part but the last
-    fps: float | None = None  # the true frame rate, where the files state none or a wrong one
-    background: PathLike | None = None  # a picture of the scene without the animal
+    gaps_s: Sequence[float] = ()
+    fps: float | None = None
+    background: PathLike | None = None
 
 
 Videos = Source | PathLike | Sequence[PathLike]
@@ -33,14 +53,16 @@ Videos = Source | PathLike | Sequence[PathLike]
 
 def as_source(videos: Videos) -> Source:
     return (
-        videos if isinstance(videos, Source) else Source([videos] if isinstance(videos, PathLike) else videos)
+        videos
+        if isinstance(videos, Source)
+        else Source([videos] if isinstance(videos, str | os.PathLike) else videos)
     )
 
 
 def recording_of(videos: Videos) -> tuple[Recording, list[str]]:
     """The recording, and any note on how its parts were put in order."""
     source = as_source(videos)
-    files = [part for video in source.videos for part in find_parts(Path(), str(video))]
+    files = [part for video in source.videos for part in find_parts(Path(), os.fspath(video))]
     for file in files:
         require_readable(file)
         if file.is_dir() and not numbered_images(file):
@@ -76,8 +98,12 @@ def _as_a_shell_sorts(files: list[Path]) -> bool:
 
 
 @contextmanager
-def scratch(output: Path) -> Iterator[Cache]:
-    """A cache beside the output. It stays if the work is interrupted, so that the same command resumes."""
+def scratch(output: Path | None) -> Iterator[Cache]:
+    """A cache. One beside an output stays if the work is interrupted, so that the same command resumes."""
+    if output is None:
+        with tempfile.TemporaryDirectory(prefix="ethotrace-", ignore_cleanup_errors=True) as temporary:
+            yield Cache(Path(temporary))
+        return
     folder = output.absolute().with_name(f".{output.name}.cache")
     folder.mkdir(exist_ok=True)
     try:

@@ -1,12 +1,13 @@
 """Making a study, and looking it over."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from ethotrace.api.outcome import Outcome, PathLike, plural
+from ethotrace.api.outcome import Outcome, PathLike
 from ethotrace.assays.registry import ASSAYS, assay_named
 from ethotrace.errors import InputError
 from ethotrace.io import boris_project
@@ -14,15 +15,18 @@ from ethotrace.io.atomic import replacing
 from ethotrace.io.tracks import ReadOptions
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Progress, Runner
-from ethotrace.study.experiment import inspect
-from ethotrace.study.folder import Study
+from ethotrace.model.names import plural
+from ethotrace.study.folder import StudyFolder
 from ethotrace.study.labelling import import_labels
+from ethotrace.study.loading import inspect
+from ethotrace.study.models import SHAPE
 from ethotrace.study.provenance import outdated
 from ethotrace.study.settings import explain, read_settings
 from ethotrace.study.starting import geometry, roda, rtrack, writing
 from ethotrace.study.starting.draft import Draft
 from ethotrace.study.starting.files import from_files, gather
 from ethotrace.study.starting.naming import compile_pattern
+from ethotrace.study.starting.settings_file import settings_text
 
 
 def init(
@@ -39,7 +43,33 @@ def init(
 ) -> Outcome:
     """Make a study from videos and exports, or from an Rtrack or RODA project; or add files to a study.
 
-    `pattern` says what the file names hold, as in `{group}_{animal}_d{day}_t{trial}`.
+    Whatever it proposes, such as an arena or a time limit, is written into the study's files for you to check.
+
+    Parameters
+    ----------
+    folder : str or Path
+        The study.
+    sources : str, Path or sequence of them
+        Files, or folders that are searched with all that is in them. They stay where they are.
+    assay : str
+        One of those that `ethotrace init --help` lists.
+    pattern : str, optional
+        What the file names hold, as in `{group}_{animal}_d{day}_t{trial}`.
+    width_cm : float, optional
+        The arena's real extent along x.
+    fps, point, individual
+        As for `read_track`.
+    progress : callable, optional
+        As for `run`.
+
+    Returns
+    -------
+    Outcome
+
+    Examples
+    --------
+    >>> et.init("new", "FIELD/a.csv", assay=et.Study("FIELD").assay, width_cm=80).headline
+    'Added 1 recording to new.'
     """
     root, settings_path = Path(folder), Path(folder) / "study.toml"
     if assay not in ASSAYS:
@@ -56,9 +86,9 @@ def init(
         reading = ReadOptions.model_validate((existing.tracks.model_dump() if existing else {}) | given)
     except ValidationError as error:
         raise InputError(explain(error.errors()[0])) from None
-    named = [Path(source) for source in ([sources] if isinstance(sources, PathLike) else sources)]
+    named = [Path(source) for source in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
     chosen = assay_named(assay)
-    pool, needs_arena = "trial_limit_s" in chosen.settings.model_fields, not chosen.needs_outlines
+    pool, needs_arena = "goal" in chosen.arena_parts, not chosen.needs_outlines
     draft = _draft(root, named, pattern, reading, Runner(1, progress), only_videos=not needs_arena)
     if not draft.entries:
         raise InputError(
@@ -70,24 +100,19 @@ def init(
         draft.notes += [f"--width-cm was not used: change `width_cm` in {settings_path}."] if width_cm else []
     elif needs_arena:
         geometry.propose(draft, width_cm, pool=pool)
-    added = writing.add_entries(root, draft, ("day", "trial") if needs_arena else ("injection_s",))
+    added = writing.add_entries(root, draft, chosen.design_columns)
     if not existing:
         with replacing(settings_path) as new:
             new.write_text(
-                writing.settings_text(
-                    draft, assay, chosen.hints, reading, pool=pool, needs_arena=needs_arena
-                ),
+                settings_text(draft, assay, chosen.hints, reading, pool=pool, needs_arena=needs_arena),
                 encoding="utf-8",
             )
     draft.notes += [_import_project(root, path) for path in draft.scored]
-    summary = (
-        f"Added {plural(len(added), 'recording')} to {root}. Look over its "
-        f"two files, then: ethotrace check {root}"
-    )
     return Outcome(
-        summary,
+        f"Added {plural(len(added), 'recording')} to {root}.",
         [*draft.notes, *_unknown(draft, pool=pool, arena=needs_arena and not existing)],
         draft.problems,
+        where=f"Look over its two files, then: ethotrace check {root}",
     )
 
 
@@ -127,7 +152,7 @@ def _draft(
 def _import_project(root: Path, path: Path) -> str:
     """Import a BORIS project if its observations are named after the recordings, and say what came of it."""
     try:
-        imported = import_labels(Study.open(root), path, None, replace=False)
+        imported = import_labels(StudyFolder.open(root), path, None, replace=False)
     except InputError as error:
         return f"{error}\nTo add the labels of {path.name} later: ethotrace labels import {root} {path}"
     return " ".join([f"Imported {plural(imported.added, 'label')} from {path}.", *imported.notes])
@@ -156,17 +181,36 @@ def _unknown(draft: Draft, *, pool: bool, arena: bool) -> list[str]:
 
 
 def check(folder: PathLike, *, progress: Progress | None = None) -> Outcome:
-    """Find every problem in the settings, the design, the geometry and the tracks. Videos are not tracked."""
+    """Find every problem in a study's settings, design, geometry, tracks and models. Videos are opened, not tracked.
+
+    Parameters
+    ----------
+    folder : str or Path
+        The study.
+    progress : callable, optional
+        As for `run`.
+
+    Returns
+    -------
+    Outcome
+        Its `problems` are what `run` could not get past, and its `notes` what is only doubtful.
+
+    Examples
+    --------
+    >>> et.check("MAZE").problems
+    []
+    """
     faults: list[str] = []
-    study = Study.open(Path(folder), faults)
+    study = StudyFolder.open(Path(folder), faults)
     loaded = inspect(study, Runner(1, progress), "open")
     faults += loaded.faults
-    for name in (*study.assay.methods, "shape"):
+    for name in (SHAPE, *study.assay.detectors):
         try:
-            study.model(name)
+            study.shape() if name == SHAPE else study.detector(name)
         except InputError as error:
             faults.append(str(error))
-    notes = [*outdated(study, Runner(1, progress)), *loaded.notes]
+    stale = outdated(study, Runner(1, progress))
+    notes = [*stale, *loaded.notes]
     for column in ("animal", study.settings.compare.by):
         if blank := sum(not r.factor(column) for r in loaded.experiment.recordings):
             notes.append(
@@ -176,4 +220,4 @@ def check(folder: PathLike, *, progress: Progress | None = None) -> Outcome:
         f"Checked {plural(len(study.recordings), 'recording')}: {plural(len(faults), 'problem')} "
         f"and {plural(len(notes), 'note')}."
     )
-    return Outcome(summary, notes, faults)
+    return Outcome(summary, notes, faults, outdated=stale)

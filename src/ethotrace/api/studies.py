@@ -2,29 +2,32 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from ethotrace.api.outcome import Outcome, PathLike, plural
+import pandas as pd
+
+from ethotrace.api.outcome import Outcome, PathLike
 from ethotrace.assays.base import Findings
 from ethotrace.errors import InputError
 from ethotrace.io.tables import write_table
 from ethotrace.io.workbook import write_workbook
 from ethotrace.jobs import Progress, Runner
 from ethotrace.jobs.cluster import Scheduler, connected
+from ethotrace.model.names import plural
 from ethotrace.paths.catalogue import Feature
 from ethotrace.report.page import write_report
 from ethotrace.report.prism import prism_sheets
-from ethotrace.scoring.agreement import rater_agreement
 from ethotrace.study import labelling
-from ethotrace.study.attachments import contact_sheets, write_attachments
-from ethotrace.study.comparing import with_comparisons
-from ethotrace.study.experiment import Loaded, load
-from ethotrace.study.folder import Study
-from ethotrace.study.models import write_model
+from ethotrace.study.analysis import analyse
+from ethotrace.study.attachments import write_attachments
+from ethotrace.study.folder import StudyFolder
+from ethotrace.study.loading import Loaded, load
+from ethotrace.study.models import SHAPE, write_model
 from ethotrace.study.provenance import outdated, provenance
-from ethotrace.study.results import REPORT, VALIDATION, Publication, with_design
+from ethotrace.study.results import REPORT, VALIDATION, Publication
+from ethotrace.study.saved import write_spans
 
 
 def run(
@@ -38,36 +41,42 @@ def run(
 ) -> Outcome:
     """Do whatever is out of date, and write the tables, figures and report into the study's `results`.
 
-    `features` are your own functions of a piece of path, by name, to describe motifs beside those in study.toml.
-    `scheduler` is a Dask scheduler's address or a Dask cluster, whose workers take the place of local ones.
+    Parameters
+    ----------
+    folder : str or Path
+        The study.
+    method : str
+        `default`, or a published method of the study's assay.
+    features : mapping of str to callable, optional
+        Your own functions of a piece of path, by name, to describe motifs beside those in `study.toml`.
+    workers : int, optional
+        Processes to use. By default there is one for each core. The results do not depend on it.
+    scheduler : str or Dask cluster, optional
+        Its workers take the place of local ones.
+    progress : callable, optional
+        It is called with a stage, the steps done and the steps in all.
+
+    Returns
+    -------
+    Outcome
+        With every table of `results`. A recording that could not be analysed is among its `problems`.
+
+    Examples
+    --------
+    >>> et.run("MAZE", workers=1).headline
+    'Analysed 16 recordings.'
     """
     study = _open(folder, method, workers, scheduler)
     with _working(study, Runner(workers, progress), scheduler) as runner:
         REPORT.begin(study.results)
         record = provenance(study, method, REPORT, runner)
         loaded = load(study, runner)
-        findings = study.assay.analyse(
-            replace(loaded.experiment, features=features or {}), method, study.model(method)
-        )
-        tables = {
-            **findings.tables,
-            "measures": with_design(study, findings.tables["measures"], loaded.problems),
-        }
-        if len(agreement := rater_agreement(loaded.experiment.labels)):
-            tables["raters"] = agreement
-            findings = replace(findings, shown={**findings.shown, "raters": "Agreement between raters"})
-        attachments = [*contact_sheets(loaded.experiment.videos), *findings.attachments]
-        findings = replace(findings, tables=tables, attachments=attachments)
-        if loaded.design_faults:
-            findings = replace(
-                findings, notes=[*findings.notes, "Groups are not compared until the design is put right."]
-            )
-        else:
-            findings = with_comparisons(study, findings)
-        notes = _publish(study, loaded, findings, record, REPORT)
-    done = plural(len(loaded.experiment.recordings), "recording")
-    summary = f"Analysed {done}. The report is {study.results / REPORT.page}"
-    return Outcome(summary, notes, loaded.faults, findings.tables)
+        loaded = replace(loaded, experiment=replace(loaded.experiment, features=features or {}))
+        findings, compared = analyse(study, loaded, method)
+        wide = prism_sheets(compared, loaded.experiment.design) if "comparisons" in findings.tables else {}
+        outcome = _publish(study, loaded, findings, record, REPORT, {**findings.tables, **wide})
+    headline = f"Analysed {plural(len(loaded.experiment.recordings), 'recording')}."
+    return replace(outcome, headline=headline, where=f"The report is {study.results / REPORT.page}")
 
 
 def train(
@@ -78,22 +87,40 @@ def train(
     scheduler: Scheduler | None = None,
     progress: Progress | None = None,
 ) -> Outcome:
-    """Fit a method to the study's labels, and the shape model to its placed outlines if it has any."""
+    """Fit a method to the study's labels, and the shape model to its placed outlines if it has any.
+
+    `run` uses the model from then on. Its error on the labels that trained it says nothing: see `validate`.
+
+    Parameters
+    ----------
+    folder, method, workers, scheduler, progress
+        As for `run`.
+
+    Returns
+    -------
+    Outcome
+
+    Examples
+    --------
+    >>> et.train("CLASSES", workers=1).problems
+    []
+    """
     study = _open(folder, method, workers, scheduler)
     with _working(study, Runner(workers, progress), scheduler) as runner:
         saved = []
         if labelling.outlines_path(study).exists():
-            saved.append(study.save_model("shape", labelling.train_shape(study)))
+            saved.append(study.save_model(SHAPE, labelling.train_shape(study)))
             if not study.journal.labels():
                 return Outcome(f"Saved {saved[0]}, which `ethotrace run` will use.")
         loaded = load(study, runner)
-        saved.append(study.save_model(method, study.assay.train(loaded.experiment, method)))
+        fitted = study.assay.detectors[method]().fit(loaded.experiment, loaded.experiment.labels)
+        saved.append(study.save_model(method, fitted.to_bundle()))
     command = "ethotrace run" if method == "default" else f"ethotrace run --method {method}"
     return Outcome(
-        f"Trained on {plural(len(loaded.experiment.labels), 'label')}. Saved {' and '.join(map(str, saved))}, which "
-        f"`{command}` will use.",
+        f"Trained on {plural(len(loaded.experiment.labels), 'label')}.",
         loaded.notes,
         loaded.faults,
+        where=f"Saved {' and '.join(map(str, saved))}, which `{command}` will use.",
     )
 
 
@@ -105,7 +132,25 @@ def validate(
     scheduler: Scheduler | None = None,
     progress: Progress | None = None,
 ) -> Outcome:
-    """Predict each animal's labels with a model that never saw that animal, and write how that went."""
+    """Predict each animal's labels with a model that never saw that animal, and write how that went.
+
+    Each model has fewer labels than `train` has, so with few animals the error is a little too high.
+
+    Parameters
+    ----------
+    folder, method, workers, scheduler, progress
+        As for `run`.
+
+    Returns
+    -------
+    Outcome
+        With the table `validation`, which has a row for each label, and the method's own tables.
+
+    Examples
+    --------
+    >>> list(et.validate("CLASSES", workers=1).tables["validation"])
+    ['recording', 'start_s', 'end_s', 'label', 'predicted', 'fold']
+    """
     study = _open(folder, method, workers, scheduler)
     labelled = {label.recording for label in study.journal.labels()}
     if not labelled:
@@ -122,17 +167,16 @@ def validate(
         record = provenance(study, method, VALIDATION, runner)
         loaded = load(study, runner)
         findings = study.assay.validate(loaded.experiment, method)
-        notes = _publish(study, loaded, findings, record, VALIDATION)
-    summary = f"{findings.headline} The tables and figures are in {study.results / VALIDATION.page}"
-    return Outcome(summary, notes, loaded.faults, findings.tables)
+        outcome = _publish(study, loaded, findings, record, VALIDATION, {})
+    return replace(outcome, where=f"The tables and figures are in {study.results / VALIDATION.page}")
 
 
-def _open(folder: PathLike, method: str, workers: int | None, scheduler: Scheduler | None) -> Study:
+def _open(folder: PathLike, method: str, workers: int | None, scheduler: Scheduler | None) -> StudyFolder:
     if workers and scheduler is not None:
         raise InputError(
             "With --scheduler, the cluster decides how many workers there are. Leave out --workers."
         )
-    study = Study.open(
+    study = StudyFolder.open(
         Path(folder).absolute() if scheduler is not None else Path(folder)
     )  # workers start in other folders
     study.require_method(method)
@@ -140,7 +184,7 @@ def _open(folder: PathLike, method: str, workers: int | None, scheduler: Schedul
 
 
 @contextmanager
-def _working(study: Study, local: Runner, scheduler: Scheduler | None) -> Iterator[Runner]:
+def _working(study: StudyFolder, local: Runner, scheduler: Scheduler | None) -> Iterator[Runner]:
     with (
         study.exclusive(),
         connected(scheduler, study.cache.folder, study.files)
@@ -151,25 +195,26 @@ def _working(study: Study, local: Runner, scheduler: Scheduler | None) -> Iterat
 
 
 def _publish(
-    study: Study, loaded: Loaded, findings: Findings, record: dict[str, Any], kind: Publication
-) -> list[str]:
-    """Returns all that the user should be told."""
+    study: StudyFolder,
+    loaded: Loaded,
+    findings: Findings,
+    record: dict[str, Any],
+    kind: Publication,
+    workbook: Mapping[str, pd.DataFrame],
+) -> Outcome:
+    runner, record = loaded.experiment.runner, record | {"design": asdict(loaded.experiment.design)}
+    findings = replace(findings, notes=[*loaded.notes, *findings.notes])
     with kind.publishing(study.results, record) as draft:
         for name, table in findings.tables.items():
             write_table(draft / f"{name}.csv", table)
-        if findings.compared:
-            wide = (
-                prism_sheets(findings.compared, study.settings.compare.by)
-                if "comparisons" in findings.tables
-                else {}
-            )
-            write_workbook(draft / "results.xlsx", {**findings.tables, **wide})
+        if kind is REPORT:
+            write_workbook(draft / "results.xlsx", workbook)
+            write_spans(draft, findings.timeline, findings.to_review)
         for name, model in findings.models.items():
-            write_model(draft / f"{name}.npz", study.settings.assay, name, model)
-        write_attachments(draft, findings.attachments, study.cache, loaded.experiment.runner)
-        findings = replace(findings, notes=[*loaded.notes, *findings.notes])
+            write_model(draft / f"{name}.npz", study.settings.assay, name, model.to_bundle())
+        write_attachments(draft, findings.attachments, study.cache, runner)
         write_report(draft / kind.page, study, findings, loaded, record)
-    notes = [*findings.notes, *outdated(study, loaded.experiment.runner)]
+    notes = [*findings.notes, *outdated(study, runner)]
     if (kept := kind.kept(study.results, record)).exists():
         notes.append(f"Earlier results that had been edited, or whose record was lost, are in {kept}.")
-    return notes
+    return Outcome(findings.headline, notes, loaded.faults, findings.tables)

@@ -1,61 +1,15 @@
-"""What an assay is given, and what it gives back."""
+"""What an assay declares, and what it gives back."""
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Any, Generic, Protocol
 
 import pandas as pd
-from pydantic import NonNegativeInt
 
-from ethotrace.io.tracks import ReadOptions
-from ethotrace.jobs import Cache, Runner
-from ethotrace.model import Arena, Array, Bundle, Recording, Span, Strict, Track
-from ethotrace.paths.catalogue import Feature
+from ethotrace.assays.experiment import Experiment, S
+from ethotrace.model import ArenaPath, Array, Intervals, Measure, Outlines, Recording, Span, Spans
 from ethotrace.plot.style import Plot
-from ethotrace.stats.comparison import Measure
-
-if TYPE_CHECKING:
-    from ethotrace.vision.tracked import TrackedVideo
-
-
-class Comparing(Strict):
-    by: str = "group"  # a column of recordings.csv
-    reference: str | None = None  # the group that the others are set against
-    strata: tuple[str, ...] = ()  # columns, such as sex or cohort, within which groups are compared
-
-
-class Settings(Strict):
-    """The keys of `study.toml` that every assay has. An assay's own settings extend these."""
-
-    format: int = 1
-    assay: str
-    title: str = ""
-    simulated: bool = False  # the report then says that no real animal was recorded
-    seed: NonNegativeInt = 0
-    tracks: ReadOptions = ReadOptions()
-    compare: Comparing = Comparing()
-    arenas: dict[str, Arena] = {}  # noqa: RUF012 - pydantic copies defaults
-
-
-S = TypeVar("S", bound=Settings)
-
-
-@dataclass(frozen=True)
-class Experiment(Generic[S]):
-    """A study, read and tracked. It holds only the recordings that could be read."""
-
-    settings: S
-    recordings: Sequence[Recording]
-    tracks: Mapping[str, Track]  # in the files' units; empty for an assay that reads outlines
-    videos: Mapping[str, "TrackedVideo"]  # for the recordings that are videos
-    labels: Sequence[Span]
-    cache: Cache
-    runner: Runner
-    ends_s: Mapping[str, float] = field(default_factory=dict)  # of each recording, on its own clock
-    events: Mapping[str, Mapping[str, Array]] = field(default_factory=dict)  # times that each tracker logged
-    motifs: Bundle | None = None  # those that the lab has named
-    imported: Set[Span] = frozenset()  # the labels that came from files, and not from the app
-    features: Mapping[str, Feature] = field(default_factory=dict)  # the user's own, for motifs
+from ethotrace.scoring.detector import Detector
 
 
 @dataclass(frozen=True)
@@ -69,7 +23,7 @@ class Attachment:
 
 @dataclass(frozen=True)
 class Compared:
-    """What to compare between groups. The study adds the design of each row's `recording`."""
+    """What to compare between groups: rows with their design, and the measures among their columns."""
 
     table: pd.DataFrame
     measures: Sequence[Measure]
@@ -77,30 +31,81 @@ class Compared:
 
 @dataclass(frozen=True)
 class Findings:
-    """Tables by file name, without `.csv`. The study adds the design columns to `measures`."""
+    """Tables by file name, without `.csv`. The study adds the design and the zones to `measures`."""
 
     tables: Mapping[str, pd.DataFrame]
     plots: Sequence[Plot] = ()
     notes: Sequence[str] = ()  # what the reader must know to trust the numbers
     methods: str = ""  # a paragraph that says what was done, from the settings that were used
     attachments: Sequence[Attachment] = ()
-    compared: Compared | None = None
-    models: Mapping[str, Bundle] = field(default_factory=dict)  # found on the way, and worth keeping
+    timeline: Spans = field(default_factory=Spans)  # what the animals did, with no overlaps
+    to_review: Spans = field(default_factory=Spans)  # the model's answers, in the order for a person's look
+    models: Mapping[str, Detector] = field(default_factory=dict)  # found on the way, and worth keeping
     headline: str = ""  # the main result, in a sentence
     shown: Mapping[str, str] = field(default_factory=dict)  # small tables for the report, with their titles
 
 
+class EventViewer(Protocol):
+    """What the app and `overlay` need to show an assay's brief events."""
+
+    @property
+    def margin_s(self) -> float:
+        """How much video to show on each side of an event."""
+
+    def signal(self, outlines: Outlines, frame_s: float, event: Span | None) -> Array:
+        """For each frame around one event, the signal in which it shows."""
+
+    def scan(self, outlines: Outlines, frame_s: float) -> tuple[Array, Sequence[float]] | None:
+        """The signal of a longer span, and the moments that the detector marks; None if it can find none there."""
+
+    def verdicts(
+        self, data: Experiment[Any], labels: Spans, proposed: Spans
+    ) -> tuple[Spans, Intervals, Spans]:
+        """For one recording's labels: the events that they confirm, the time that they say was watched, and
+        those of the `proposed` events that they leave undecided."""
+
+
 @dataclass(frozen=True)
+class Events(Generic[S]):
+    """How an assay's answers are reviewed if they are brief events in video, and not segments of a path."""
+
+    label: str  # of an event
+    rejection: str  # of a candidate that is none
+    moment: str  # what is marked inside an event
+    viewer: Callable[[S, Detector | None], EventViewer]  # from the settings, and the trained default if any
+
+
+@dataclass(frozen=True, kw_only=True)
 class Assay(Generic[S]):
     """All that the rest of the product knows about one kind of experiment."""
 
     settings: type[S]
-    methods: tuple[str, ...]
-    vocabulary: Sequence[str]  # the labels that people may give
-    needs_outlines: bool
     hints: str  # its settings as comments, for a new study.toml
+    design_columns: tuple[str, ...] = (
+        "day",
+        "trial",
+    )  # that a new recordings.csv has, beside animal and group
+    optional_columns: tuple[str, ...] = ()  # of recordings.csv, that it reads if they are there
+    arena_parts: tuple[str, ...] = ()  # fields of an Arena that it reads, beside the wall, zones and `ignore`
+    has_time_limit: bool = False  # its settings have `trial_limit_s`
+    needs_outlines: bool = False  # it reads the body's shape, so it needs video, and no arena
+
+    detectors: Mapping[str, type[Detector]]  # by the name of the method
+    other_models: Mapping[str, type[Detector]] = field(default_factory=dict)  # by name; no method trains them
+    vocabulary: Sequence[str] = ()  # the labels that it knows
+    not_offered: Sequence[str] = ()  # those of them that the app offers no key for
+    events: Events[S] | None = None
+
     check: Callable[[S, Recording], str | None]  # why a recording cannot be analysed, if it cannot
-    train: Callable[[Experiment[S], str], Bundle]  # fit a method to the labels
-    analyse: Callable[[Experiment[S], str, Bundle | None], Findings]  # with the trained model, if any
+    check_data: Callable[[Experiment[S]], Mapping[str, str]] | None = None  # the same, once all are read
+    paths: Callable[[Experiment[S]], Mapping[str, ArenaPath]]
+    analyse: Callable[[Experiment[S], Any], Findings]  # with the method's detector
+    compared: Callable[
+        [pd.DataFrame, str], Compared
+    ]  # from `measures` with its design, and the groups' column
     validate: Callable[[Experiment[S], str], Findings]  # predict each animal's labels without having seen it
-    screen: Callable[[Experiment[S]], Mapping[str, str]] | None = None  # faults that only the data can show
+
+    @property
+    def rejection(self) -> str | None:
+        """The label of a candidate that is no event, if the assay has events."""
+        return self.events.rejection if self.events else None

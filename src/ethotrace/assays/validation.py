@@ -1,4 +1,4 @@
-"""A method's answers against people's labels, in folds of whole animals."""
+"""A classifier's held-out answers against people's labels of stretches of path."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,42 +8,43 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ethotrace.assays.base import Experiment, Findings
-from ethotrace.errors import InputError
-from ethotrace.io.labels import label_table
-from ethotrace.model import Array
+from ethotrace.assays.base import Findings
+from ethotrace.model import Array, Span, Spans
 from ethotrace.plot.style import Plot, panels
+from ethotrace.scoring.cross_validation import Fold
 
 FOLDS = 10
 NO_ANSWER = "no answer"
 
 
-def animal_folds(experiment: Experiment) -> Array:
-    """A fold for each label, from 1. All of one animal's labels share theirs."""
-    animal_of = {recording.id: recording.animal for recording in experiment.recordings}
-    animals, which = np.unique(
-        [animal_of[label.recording] for label in experiment.labels], return_inverse=True
-    )
-    if len(animals) < 2:
-        raise InputError(
-            "Validation leaves out whole animals, so it needs labels for two or more. Label another."
-        )
-    return np.random.default_rng(experiment.settings.seed).permutation(len(animals))[which] % FOLDS + 1
+def held_out(labels: Spans, folds: Sequence[Fold]) -> tuple[Spans, Array]:
+    """The answer for each label, and its fold. Each fold must have answered each of its labels, in order."""
+    found: dict[Span, tuple[Span, int]] = {
+        label: (answer, fold.number)
+        for fold in folds
+        for label, answer in zip(fold.labels, fold.predicted, strict=True)
+    }
+    return Spans(found[label][0] for label in labels), np.array([found[label][1] for label in labels])
+
+
+def answered(label: Span, answer: str, model: str, confidence: float = np.nan) -> Span:
+    """A model's answer for the span of a label."""
+    return Span(label.recording, label.start_s, label.end_s, answer, model=model, confidence=confidence)
+
+
+def is_right(labels: Spans, answers: Spans) -> Array:
+    return np.array([answer.label in x.answers for answer, x in zip(answers, labels, strict=True)])
 
 
 def assess(
-    experiment: Experiment,
-    method: str,
-    predicted: Sequence[str],
-    folds: Array,
-    own: Findings,
-    usual: Sequence[str],
+    labels: Spans, folds: Sequence[Fold], method: str, own: Findings, usual: Sequence[str]
 ) -> Findings:
     """Set held-out answers against the labels. `own` is what the method adds, and `usual` its classes in order."""
-    table = label_table(experiment.labels).iloc[:, :4].assign(predicted=predicted, fold=folds)
-    right = np.array([answer in x.answers for answer, x in zip(predicted, experiment.labels, strict=True)])
+    found, numbers = held_out(labels, folds)
+    predicted, right = [x.label for x in found], is_right(labels, found)
+    table = labels.to_frame("label").assign(predicted=predicted, fold=numbers)
     # A label that allows two answers counts under the one that was given, or else under its first.
-    truth = np.where(right, predicted, [label.answers[0] for label in experiment.labels])
+    truth = np.where(right, predicted, [label.answers[0] for label in labels])
     answers = table["predicted"].replace("", NO_ANSWER)
     order = list(dict.fromkeys([*usual, *sorted({*truth, *answers} - {NO_ANSWER}), NO_ANSWER]))
     confusion = pd.crosstab(truth, answers).reindex(
@@ -60,7 +61,7 @@ def assess(
     }
     caption = "Each row is one label, and its shades are shares of the row. Numbers are counts."
     methods = (
-        f"The animals were dealt into {len(set(folds))} folds, and each fold's labels were answered by a model that "
+        f"The animals were dealt into {len(folds)} folds, and each fold's labels were answered by a model that "
         "had seen none of its animals. An answer was right if the label allowed it; "
         "a label left unanswered counted as wrong."
     )

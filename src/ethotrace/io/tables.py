@@ -192,6 +192,21 @@ def one_table(path: Path, sheets: Sequence[Sheet], required: Sequence[str], spel
     return tables[0]
 
 
+def table_of(frame: pd.DataFrame, source: str) -> Table:
+    """A data frame as the table that it would be if it were saved."""
+    cells = frame.convert_dtypes().astype("string").fillna("").to_numpy().tolist()
+    rows = [[str(cell).strip() for cell in row] for row in (frame.columns, *cells)]
+    return Table.below(Sheet(source, rows), 0, {})
+
+
+def read_frame(path: Path, text_columns: Iterable[str]) -> pd.DataFrame:
+    """A table that `write_table` wrote. The `text_columns` stay text, so `026` stays `026`."""
+    named = set(text_columns)
+    texts = [name for name in pd.read_csv(path, nrows=0) if simplify(name) in named]
+    frame = pd.read_csv(path, dtype=dict.fromkeys(texts, object), keep_default_na=False, na_values=[""])
+    return frame.assign(**{name: frame[name].replace(f"^'{_FORMULA}", "", regex=True) for name in texts})
+
+
 def write_table(path: Path, pieces: pd.DataFrame | Iterable[pd.DataFrame]) -> None:
     """Write UTF-8 CSV, whole or piece by piece. Text that a spreadsheet would run gets an apostrophe."""
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:

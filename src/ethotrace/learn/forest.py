@@ -10,7 +10,7 @@ import numpy as np
 
 from ethotrace.compiled import compiled
 from ethotrace.errors import InputError
-from ethotrace.model import Array
+from ethotrace.model import Array, Bundle
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,40 @@ class Forest:
             scores,
         )
         return scores
+
+    @classmethod
+    def empty(cls) -> "Forest":
+        """One with no trees and no classes."""
+        return cls(
+            np.empty(0, int),
+            np.empty(0),
+            np.empty((0, 2), int),
+            np.empty(0, int),
+            np.empty(0, int),
+            np.empty(0),
+        )
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle, features: int) -> "Forest":
+        """Raises ValueError unless every sample must reach a leaf, since the compiled loop checks nothing."""
+        feature, roots, prior = (bundle.array(name, None) for name in ("feature", "roots", "prior"))
+        children, voted = bundle.array("children", len(feature), 2), bundle.array("voted", len(roots))
+        sizes = np.diff(roots, append=len(feature))
+        if (
+            any(x.dtype.kind not in "iu" for x in (feature, roots, children, voted))
+            or roots[0]
+            or sizes.min() < 1
+        ):
+            raise ValueError("its trees are not whole")
+        place = np.arange(len(feature)) - np.repeat(roots, sizes)
+        onward = (children > place[:, None]) & (children < np.repeat(sizes, sizes)[:, None])
+        if (
+            not onward[feature >= 0].all()
+            or feature.max() >= features
+            or not np.isin(voted, range(len(prior))).all()
+        ):
+            raise ValueError("its trees do not fit its features and classes")
+        return cls(feature, bundle.array("value", len(feature)), children, roots, voted, prior)
 
     @classmethod
     def mean(cls, forests: Sequence["Forest"]) -> "Forest":

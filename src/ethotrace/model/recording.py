@@ -1,11 +1,15 @@
 """One row of a study's design."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ethotrace.model.arena import Arena
 from ethotrace.model.names import simplify
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -40,3 +44,11 @@ class Recording:
     @property
     def group(self) -> str:
         return self.design.get("group", "")
+
+
+def design_table(recordings: Sequence[Recording]) -> "pd.DataFrame":
+    """A row for each recording, with its name and its design as text, under simplified headers."""
+    import pandas as pd
+
+    rows = [{"recording": r.id, **r.design} for r in recordings]
+    return pd.DataFrame(rows or {"recording": []}, dtype=object).rename(columns=simplify)

@@ -139,6 +139,10 @@ class Spans(Sequence[Span]):
     def end_s(self) -> Array:
         return np.array([span.end_s for span in self], float)
 
+    @property
+    def middle_s(self) -> Array:
+        return (self.start_s + self.end_s) / 2
+
     @cached_property
     def confidence(self) -> Array:
         return np.array([span.confidence for span in self], float)
@@ -181,7 +185,7 @@ class Spans(Sequence[Span]):
 
     def centred_in(self, times: Intervals) -> "Spans":
         """The spans whose middle lies in `times`, whole."""
-        return self.with_spans(compress(self, times.contains((self.start_s + self.end_s) / 2)))
+        return self.with_spans(compress(self, times.contains(self.middle_s)))
 
     def intersect(self, times: Intervals) -> "Spans":
         """The parts of the spans that lie in `times`. A key press stays if it lies there."""

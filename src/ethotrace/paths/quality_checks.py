@@ -1,6 +1,6 @@
 """Looking a track over before it is believed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,12 +14,12 @@ CM_PER_UNIT = {"mm": 0.1, "cm": 1.0, "m": 100.0}
 
 
 @dataclass(frozen=True)
-class Screened:
+class Cleaned:
     track: Track  # with what cannot be the animal marked as lost
     doubts: list[str]
 
 
-def screen(track: Track, arena: Arena | None, unit: str | None, source: str) -> Screened:
+def clean(track: Track, arena: Arena | None, source: str) -> Cleaned:
     """Raises an InputError if the track and the arena cannot both be right."""
     kept = np.flatnonzero(np.isfinite(track.xy[:, 0]))
     for area in arena.ignore if arena else ():
@@ -32,8 +32,8 @@ def screen(track: Track, arena: Arena | None, unit: str | None, source: str) -> 
         [f"{1 - len(kept) / len(track):.0%} of its samples are lost"] if len(kept) < 0.8 * len(track) else []
     )
     if arena is None or arena.width_cm is None:
-        return Screened(_only(track, kept), doubts)
-    _require_scale(track[kept], arena, unit, source)
+        return Cleaned(_only(track, kept), doubts)
+    _require_scale(track[kept], arena, track.unit, source)
     beyond = arena.beyond(track.xy[kept]) * arena.cm_per_unit / arena.width_cm
     if (outside := np.mean(beyond > FAR_OUTSIDE / 3)) > 0.25:
         low, high = (
@@ -55,13 +55,13 @@ def screen(track: Track, arena: Arena | None, unit: str | None, source: str) -> 
         doubts.append(
             f"{len(remaining)} impossible jumps, the first at {first_s:g} s, make its path too long"
         )
-    return Screened(_only(track, np.delete(kept, strays)), doubts)
+    return Cleaned(_only(track, np.delete(kept, strays)), doubts)
 
 
 def _only(track: Track, kept: np.ndarray) -> Track:
     xy = np.full_like(track.xy, np.nan)
     xy[kept] = track.xy[kept]
-    return Track(track.time_s, xy)
+    return replace(track, xy=xy)
 
 
 def _require_scale(seen: Track, arena: Arena, unit: str | None, source: str) -> None:

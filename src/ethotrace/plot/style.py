@@ -1,20 +1,37 @@
-"""The look that all figures share. Figures are plain `matplotlib.figure.Figure`s; pyplot is never used."""
+"""The look that all figures share. Those of reports are made without pyplot, so they need no screen."""
 
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from itertools import chain, cycle
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from ethotrace.model import Design
 
 WIDTH_IN = 7.2  # two journal columns
 ORIENTATION = "Video is shown as it was filmed; in other tracks, y runs upward."
 INK = "#222222"
 FAINT = "#c8c8c8"
 GROUP_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+# Paul Tol's muted palette, which colour-blind readers can tell apart; and then more, for a lab's own classes.
+CLASS_COLOURS = (
+    "#332288",
+    "#88CCEE",
+    "#44AA99",
+    "#999933",
+    "#DDCC77",
+    "#CC6677",
+    "#AA4499",
+    "#882255",
+    "#117733",
+)
+FURTHER_COLOURS = ("#000000", "#EE7733", "#0077BB", "#777777", "#CC3311", "#BBCC33")
 
 
 @dataclass(frozen=True)
@@ -71,9 +88,36 @@ def as_filmed(figure: Figure) -> None:
     """In video, y runs downward."""
     for axes in figure.axes:
         if (axes.get_gid() or "").startswith("floor-"):
-            axes.invert_yaxis()
+            axes.yaxis.set_inverted(True)
 
 
-def group_colours(groups: Iterable[str]) -> dict[str, str]:
-    """A colour-blind-safe colour for each group (Okabe and Ito's palette), in alphabetical order."""
-    return {group: GROUP_COLOURS[i % len(GROUP_COLOURS)] for i, group in enumerate(sorted(set(groups)))}
+def axes_or_new(axes: Axes | None) -> Axes:
+    """The caller's axes, or those of a new figure that a notebook will show."""
+    if axes is not None:
+        return axes
+    from matplotlib import pyplot
+
+    return pyplot.subplots(layout="constrained")[1]
+
+
+def group_colours(design: Design) -> dict[str, str]:
+    """A colour-blind-safe colour for each group (Okabe and Ito's palette), the same in every figure."""
+    return dict(zip(design.shown_levels, cycle(GROUP_COLOURS)))
+
+
+def class_colours(classes: Sequence[str]) -> dict[str, str]:
+    """Colours go by place in the vocabulary, so a strategy has one colour in every figure of every study."""
+    return dict(zip(classes, chain(CLASS_COLOURS, cycle(FURTHER_COLOURS)), strict=False))
+
+
+def words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def class_legend(figure: Figure, colours: Mapping[str, str]) -> None:
+    legend(figure, {words(name): colour for name, colour in colours.items()})
+
+
+def legend(figure: Figure, colours: Mapping[str, str]) -> None:
+    handles = [Patch(color=colour) for colour in colours.values()]
+    figure.legend(handles, list(colours), loc="outside lower center", ncols=legend_columns(colours))

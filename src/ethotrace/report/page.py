@@ -9,9 +9,11 @@ import jinja2
 import pandas as pd
 
 from ethotrace.assays.base import Findings
+from ethotrace.model import Design, Recording
+from ethotrace.model.recording import design_table
 from ethotrace.plot.style import Plot, as_filmed, style
-from ethotrace.study.experiment import Loaded
-from ethotrace.study.folder import Study
+from ethotrace.study.folder import StudyFolder
+from ethotrace.study.loading import Loaded
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("ethotrace.report", "."), autoescape=True, undefined=jinja2.StrictUndefined
@@ -23,14 +25,14 @@ _UNITS = {"_cm_s": "cm/s", "_s": "s", "_cm": "cm", "_ms": "ms", "_hz": "Hz", "_d
 
 
 def write_report(
-    path: Path, study: Study, findings: Findings, loaded: Loaded, provenance: Mapping[str, Any]
+    path: Path, study: StudyFolder, findings: Findings, loaded: Loaded, provenance: Mapping[str, Any]
 ) -> None:
     """Write the page, and each of its figures into `figures` beside it."""
     comparisons = findings.tables.get("comparisons")
     page = _TEMPLATES.get_template("page.html").render(
         title=study.settings.title or study.folder.resolve().name,
         settings=study.settings,
-        design=_cells(_design(study, loaded.problems)),
+        design=_cells(_design(loaded.experiment.recordings, loaded.experiment.design)),
         problems=loaded.faults,
         exclusions=_exclusions(study),
         findings=findings,
@@ -46,6 +48,7 @@ def write_report(
         ],
         sheets=[x.name for x in findings.attachments if x.name.startswith("tracking/")],
         provenance=provenance,
+        workbook=(path.parent / "results.xlsx").exists(),
     )
     path.write_text(page, encoding="utf-8")
 
@@ -63,15 +66,13 @@ def _save(plot: Plot, folder: Path, *, filmed: bool) -> str:
     return "data:image/png;base64," + base64.b64encode((folder / f"{plot.name}.png").read_bytes()).decode()
 
 
-def _design(study: Study, problems: Mapping[str, str]) -> pd.DataFrame:
-    by = study.settings.compare.by
-    used = [r for r in study.recordings if not r.exclusion and r.id not in problems]
-    rows = pd.DataFrame({"name": r.factor(by) or "not stated", "animal": r.animal or None} for r in used)
-    table = rows.groupby("name").agg(animals=("animal", "nunique"), recordings=("animal", "size"))
-    return table.assign(animals=table["animals"].replace({0: "not stated"})).rename_axis(by).reset_index()
+def _design(recordings: Sequence[Recording], design: Design) -> pd.DataFrame:
+    located = design.locate(design_table(recordings)).assign(named=[r.animal or None for r in recordings])
+    rows = [(name, own["named"].nunique() or "not stated", len(own)) for name, own in design.groups(located)]
+    return pd.DataFrame(rows, columns=[design.by, "animals", "recordings"])
 
 
-def _exclusions(study: Study) -> dict[str, list[str]]:
+def _exclusions(study: StudyFolder) -> dict[str, list[str]]:
     by_reason: dict[str, list[str]] = {}
     for recording in study.recordings:
         if recording.exclusion:

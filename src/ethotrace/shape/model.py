@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ethotrace.model import Array
+from ethotrace.model import Array, Bundle
 from ethotrace.shape.landmarks import NOSE, TAIL, as_complex, as_pairs, mirrored
 
 
@@ -16,6 +16,11 @@ class ShapeModel:
 
     def arrays(self) -> dict[str, Array]:
         return {"mean": self.mean, "modes": self.modes, "variances": self.variances}
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle) -> "ShapeModel":
+        modes = bundle.array("modes", None, 2 * TAIL)
+        return cls(bundle.array("mean", 2 * TAIL), modes, bundle.array("variances", len(modes)))
 
 
 def align(shapes: Array, target: Array) -> Array:

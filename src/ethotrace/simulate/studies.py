@@ -1,5 +1,6 @@
 """Study folders of simulated animals. `study.toml` is written last, and marks the folder as whole."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -89,3 +90,10 @@ def _finish(folder: Path, design: pd.DataFrame, truth: list[Span], settings: str
     write_table(folder / "recordings.csv", design)
     write_table(folder / "simulated-truth.csv", label_table(truth).assign(rater="simulator"))
     (folder / "study.toml").write_text(settings, encoding="utf-8")
+
+
+DEMONSTRATIONS: dict[str, Callable[[Path, Runner], None]] = {
+    "watermaze": lambda folder, _: write_watermaze_study(folder),
+    "emesis": write_emesis_study,
+}
+"""What writes each study of the demo, by the name of its folder."""

@@ -3,31 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ethotrace.errors import InputError
-from ethotrace.model import Array
+from ethotrace.model import Array, Design, Measure
 from ethotrace.model.names import listed
 from ethotrace.stats import summaries
 from ethotrace.stats.estimate import FEWEST, Estimate, Sample, Untestable, require_overlap
 from ethotrace.stats.procedures import FISHER, LOG_RANK, PAIRED, QUASI_POISSON, WELCH, Procedure
-from ethotrace.stats.units import Design, read_design
+from ethotrace.stats.units import Units, units_of
 
 COLUMNS = (
     "measure term contrast test effect_type effect ci_low ci_high p p_adjusted animals family note".split()
 )
-
-
-@dataclass(frozen=True)
-class Measure:
-    name: str
-    kind: Literal["continuous", "count", "censored"] = "continuous"
-    event: str | None = None  # the 0/1 column that says whether a latency's event was seen
-    exposure: str | None = None  # the column of time observed, for a count
-    family: str = "all measures"
 
 
 @dataclass(frozen=True)
@@ -50,28 +41,21 @@ class _Question:
     methods: tuple[str, ...] = ()
 
 
-def compare(
-    table: pd.DataFrame,
-    by: str,
-    measures: Sequence[Measure],
-    *,
-    strata: Sequence[str] = (),
-    reference: str | None = None,
-) -> Comparison:
+def compare(table: pd.DataFrame, design: Design, measures: Sequence[Measure]) -> Comparison:
     """Compare each group with the reference. A measure's first row is its main effect of group.
 
     `table` has a row for each recording. No test draws random numbers.
     """
-    design = read_design(table, by, strata, reference)
-    if len(design.groups) < 2:
+    units, by = units_of(table, design), design.by
+    if len(units.groups) < 2:
         reason = f"Nothing is compared: that needs named animals under two values of {by} or more."
         blank = [{"measure": x.name, "term": "group", "family": x.family, "note": reason} for x in measures]
-        return Comparison(_table(blank), [*design.notes, reason], "")
+        return Comparison(_table(blank), [*units.notes, reason], "")
     rows, sentences = [], []
     untested: dict[str, list[str]] = {}
     for measure in measures:
-        for question in _questions(design, measure):
-            for row, reason in _answers(design, question):
+        for question in _questions(units, measure):
+            for row, reason in _answers(units, question):
                 rows.append(row)
                 if not reason:
                     sentences += [*question.methods, question.procedure.methods]
@@ -79,7 +63,7 @@ def compare(
                     untested.setdefault(reason, []).append(measure.name)
     notes = [f"Not tested: {_some(names)}. {reason}" for reason, names in untested.items()]
     result = _table(rows)
-    return Comparison(result, design.notes + notes, _methods(design, strata, sentences, result))
+    return Comparison(result, units.notes + notes, _methods(units, design.strata, sentences, result))
 
 
 def holm(p: Array) -> Array:
@@ -89,20 +73,18 @@ def holm(p: Array) -> Array:
     return np.minimum(adjusted, 1)
 
 
-def _questions(design: Design, measure: Measure) -> list[_Question]:
+def _questions(units: Units, measure: Measure) -> list[_Question]:
     """Choose the tests that suit a measure and the design."""
-    values, extent = _columns(design.table, measure)
+    values, extent = _columns(units.table, measure)
     known = np.isfinite(values)
-    repeated = np.bincount(design.unit, known).max() > 1
-    single = not repeated and not design.within
+    repeated = np.bincount(units.unit, known).max() > 1
+    single = not repeated and not units.within
     if single and measure.kind == "censored":
         return [
-            _Question(
-                measure, "group", summaries.latencies(design, values, extent), LOG_RANK, LOG_RANK.effect
-            )
+            _Question(measure, "group", summaries.latencies(units, values, extent), LOG_RANK, LOG_RANK.effect)
         ]
     if single and measure.kind == "continuous" and set(values[known]) == {0, 1}:
-        return [_Question(measure, "group", summaries.means(design, values), FISHER, FISHER.effect)]
+        return [_Question(measure, "group", summaries.means(units, values), FISHER, FISHER.effect)]
 
     effect, note, methods = "difference", "", []
     if repeated:
@@ -112,24 +94,24 @@ def _questions(design: Design, measure: Measure) -> list[_Question]:
         )
     scores = values
     if measure.kind == "censored":
-        effect, (scores, note) = "difference in restricted mean", summaries.restricted(design, values, extent)
+        effect, (scores, note) = "difference in restricted mean", summaries.restricted(units, values, extent)
         methods.append("Repeated latencies were analysed as means restricted to the time limit of a trial.")
     elif measure.kind == "count" and measure.exposure:
         effect, scores = f"difference in count per {measure.exposure}", values / extent
-    scores = summaries.without_occasions(design, scores)
-    linear = PAIRED if design.within else WELCH
-    if measure.kind == "count" and not design.within:
+    scores = summaries.without_occasions(units, scores)
+    linear = PAIRED if units.within else WELCH
+    if measure.kind == "count" and not units.within:
         sample, procedure, main = (
-            summaries.totals(design, values, extent),
+            summaries.totals(units, values, extent),
             QUASI_POISSON,
             QUASI_POISSON.effect,
         )
     else:
-        sample, procedure, main = summaries.means(design, scores), linear, effect
+        sample, procedure, main = summaries.means(units, scores), linear, effect
     questions = [_Question(measure, "group", sample, procedure, main, note, tuple(methods))]
-    if design.day is not None:
+    if units.day is not None:
         methods.append("The interaction of group and day was tested on each animal's linear change per day.")
-        sample = summaries.slopes(design, scores, design.day)
+        sample = summaries.slopes(units, scores, units.day)
         questions.append(
             _Question(measure, "group by day", sample, linear, f"{effect}, per day", "", tuple(methods))
         )
@@ -150,9 +132,9 @@ def _columns(table: pd.DataFrame, measure: Measure) -> tuple[Array, Array]:
     return np.where(usable & np.isfinite(values), values, np.nan), extent
 
 
-def _answers(design: Design, question: _Question) -> list[tuple[dict[str, Any], str]]:
+def _answers(units: Units, question: _Question) -> list[tuple[dict[str, Any], str]]:
     """The rows for one question, each with the reason why it has no numbers, if it has none."""
-    names, procedure = design.groups, question.procedure
+    names, procedure = units.groups, question.procedure
     family = question.measure.family + ("" if question.term == "group" else f": {question.term}")
 
     def answer(groups: list[int], **labels: str) -> tuple[dict[str, Any], str]:
@@ -162,7 +144,7 @@ def _answers(design: Design, question: _Question) -> list[tuple[dict[str, Any], 
         except Untestable as error:
             estimate, reason = Estimate(note=str(error)), str(error)
         animals = len(sample.animal)
-        if design.within:
+        if units.within:
             animals = int(np.sum(np.bincount(sample.animal) > 1))
         row = {"measure": question.measure.name, "term": question.term, "animals": animals, **labels}
         return row | asdict(estimate) | {"note": f"{estimate.note} {question.note}".strip()}, reason
@@ -221,15 +203,15 @@ def _some(names: list[str]) -> str:
     return listed(names, 4)
 
 
-def _methods(design: Design, strata: Sequence[str], sentences: list[str], table: pd.DataFrame) -> str:
+def _methods(units: Units, strata: Sequence[str], sentences: list[str], table: pd.DataFrame) -> str:
     if not sentences:
         return ""
     sizes = "; ".join(
-        f"{name}, n = {n}" for name, n in zip(design.groups, np.bincount(design.units.group), strict=True)
+        f"{name}, n = {n}" for name, n in zip(units.groups, np.bincount(units.units.group), strict=True)
     )
-    parts = [f"The animal was the unit of analysis ({sizes}), and {design.groups[0]} was the reference."]
+    parts = [f"The animal was the unit of analysis ({sizes}), and {units.groups[0]} was the reference."]
     parts += dict.fromkeys(sentences)
-    if strata and not design.within:
+    if strata and not units.within:
         parts.append(f"Comparisons were stratified by {' and '.join(strata)}.")
     tested = table.dropna(subset="p")
     if tested["test"].str.endswith("Bonferroni").any():

@@ -10,40 +10,40 @@ from scipy.sparse import coo_array
 
 from ethotrace.model import Array
 from ethotrace.stats.estimate import Sample
-from ethotrace.stats.units import Design
+from ethotrace.stats.units import Units
 
 
-def without_occasions(design: Design, values: Array) -> Array:
+def without_occasions(rows: Units, values: Array) -> Array:
     """Values less the effect of their day and trial, from a least-squares fit of animal and occasion.
 
     The effects are learned within animals, so they hold no difference between groups.
     """
     if np.isnan(values).all():
         return values
-    counts, sums = _grid(design, np.isfinite(values)), _grid(design, values)
+    counts, sums = _grid(rows, np.isfinite(values)), _grid(rows, values)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     eigenvalues, vectors = np.linalg.eigh(np.diag(counts.sum(axis=0)) - counts.T @ shares)
     known = eigenvalues > 1e-8  # the rest compare occasions that no animal links, and are left at zero
     excess = sums.sum(axis=0) - sums.sum(axis=1) @ shares
     effects = vectors[:, known] @ (excess @ vectors[:, known] / eigenvalues[known])
-    return values - effects[design.occasion]
+    return values - effects[rows.occasion]
 
 
-def means(design: Design, values: Array) -> Sample:
-    return _sample(design, _mean(design, values))
+def means(rows: Units, values: Array) -> Sample:
+    return _sample(rows, _mean(rows, values))
 
 
-def slopes(design: Design, values: Array, day: Array) -> Sample:
+def slopes(rows: Units, values: Array, day: Array) -> Sample:
     """The least-squares change per day of each animal that has two days or more."""
     day = np.where(np.isnan(values), np.nan, day)
-    day = day - _mean(design, day)[design.unit]
-    spread = _mean(design, day**2)
-    return _sample(design, _mean(design, day * values) / np.where(spread > 1e-12, spread, np.nan))
+    day = day - _mean(rows, day)[rows.unit]
+    spread = _mean(rows, day**2)
+    return _sample(rows, _mean(rows, day * values) / np.where(spread > 1e-12, spread, np.nan))
 
 
-def totals(design: Design, counts: Array, exposure: Array) -> Sample:
+def totals(rows: Units, counts: Array, exposure: Array) -> Sample:
     """Total counts. Exposure is weighted by each occasion's rate, from a Poisson fit of animal and occasion."""
-    events, time = _grid(design, counts), _grid(design, np.where(np.isnan(counts), np.nan, exposure))
+    events, time = _grid(rows, counts), _grid(rows, np.where(np.isnan(counts), np.nan, exposure))
     by_animal, by_occasion = events.sum(axis=1), events.sum(axis=0)
     weights = np.ones(len(by_occasion))
     for _ in range(200):
@@ -52,15 +52,15 @@ def totals(design: Design, counts: Array, exposure: Array) -> Sample:
         if np.allclose(weights, before, rtol=1e-10, atol=0):
             break
     extent = time @ weights
-    return _sample(design, np.where(extent > 0, by_animal, np.nan), extent)
+    return _sample(rows, np.where(extent > 0, by_animal, np.nan), extent)
 
 
-def latencies(design: Design, times: Array, seen: Array) -> Sample:
+def latencies(rows: Units, times: Array, seen: Array) -> Sample:
     """The time and outcome of animals that have one trial each."""
-    return _sample(design, _mean(design, times), _mean(design, np.where(np.isnan(times), np.nan, seen)))
+    return _sample(rows, _mean(rows, times), _mean(rows, np.where(np.isnan(times), np.nan, seen)))
 
 
-def restricted(design: Design, times: Array, seen: Array) -> tuple[Array, str]:
+def restricted(rows: Units, times: Array, seen: Array) -> tuple[Array, str]:
     """Times up to the usual limit of a trial, and a note of what was done.
 
     A trial that was cut short gets the mean of its group's longer trials, which makes a group's mean the
@@ -71,7 +71,7 @@ def restricted(design: Design, times: Array, seen: Array) -> tuple[Array, str]:
         return times, ""
     limit = np.quantile(times[censored], 0.5, method="higher")
     note = f"Trials without the event ({censored.sum()} of {np.isfinite(times).sum()}) count up to {limit:g}."
-    group, values = design.units.group[design.unit], np.minimum(times, limit)
+    group, values = rows.units.group[rows.unit], np.minimum(times, limit)
     early = censored & (times < limit)
     for time in np.unique(times[early])[::-1]:
         for code in np.unique(group[early & (times == time)]):
@@ -84,13 +84,13 @@ def restricted(design: Design, times: Array, seen: Array) -> tuple[Array, str]:
     return values, note
 
 
-def _grid(design: Design, values: Array) -> Array:
+def _grid(rows: Units, values: Array) -> Array:
     """Sums by unit and occasion."""
-    return coo_array((np.nan_to_num(values.astype(float)), (design.unit, design.occasion))).toarray()
+    return coo_array((np.nan_to_num(values.astype(float)), (rows.unit, rows.occasion))).toarray()
 
 
-def _mean(design: Design, values: Array) -> Array:
-    sums, counts = (np.bincount(design.unit, x) for x in (np.nan_to_num(values), np.isfinite(values)))
+def _mean(rows: Units, values: Array) -> Array:
+    sums, counts = (np.bincount(rows.unit, x) for x in (np.nan_to_num(values), np.isfinite(values)))
     return _divide(sums, counts, np.nan)
 
 
@@ -98,6 +98,6 @@ def _divide(top: Array, bottom: Array, otherwise: float) -> Array:
     return np.divide(top, bottom, out=np.full(len(top), float(otherwise)), where=bottom > 0)
 
 
-def _sample(design: Design, value: Array, extent: Array | None = None) -> Sample:
+def _sample(rows: Units, value: Array, extent: Array | None = None) -> Sample:
     extent = np.ones(len(value)) if extent is None else extent
-    return replace(design.units, value=value, extent=extent).where(np.isfinite(value))
+    return replace(rows.units, value=value, extent=extent).where(np.isfinite(value))

@@ -1,24 +1,18 @@
-"""Who was in which group, and when."""
+"""The rows of a table, numbered by animal, group and occasion for the tests."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ethotrace.errors import InputError
-from ethotrace.model import Array
-from ethotrace.model.names import simplify
+from ethotrace.model import Array, Design
+from ethotrace.model.design import in_natural_order, text_column
 from ethotrace.stats.estimate import Sample
-
-_CONTROLS = (
-    "control controls ctrl vehicle veh saline placebo sham untreated baseline wt wild_type wildtype".split()
-)
 
 
 @dataclass(frozen=True)
-class Design:
+class Units:
     """A unit is an animal in one group; an occasion is a day and trial."""
 
     table: pd.DataFrame  # the rows that can be used
@@ -31,23 +25,22 @@ class Design:
     notes: list[str]
 
 
-def read_design(table: pd.DataFrame, by: str, strata: Sequence[str], reference: str | None) -> Design:
+def units_of(table: pd.DataFrame, design: Design) -> Units:
     def text(name: str) -> pd.Series:
-        return table[name].astype("string").fillna("") if name in table else pd.Series("", table.index)
+        return text_column(table, name)
 
-    notes = []
+    by, within, notes = design.by, design.paired, []
     known = (text("animal") != "") & (text(by) != "")
     if not known.all():
         notes.append(f"Rows with no animal or no {by} are left out: {(~known).sum()} of {len(table)}.")
     table = table[known].reset_index(drop=True)
-    groups = _ordered_groups(text(by), by, reference)
+    groups = [level for level in design.levels if level in set(text(by))]
     group = pd.Index(groups).get_indexer(text(by))
     animal = _codes(text("animal"))
     _, first, unit = np.unique(_joint(animal, group), return_index=True, return_inverse=True)
 
     memberships = np.bincount(animal[first])
     shared = int(np.sum(memberships > 1))
-    within = shared > len(memberships) / 2
     if within:
         notes.append(
             f"{shared} of {len(memberships)} animals appear under more than one {by}, so each is compared with "
@@ -61,7 +54,7 @@ def read_design(table: pd.DataFrame, by: str, strata: Sequence[str], reference: 
         )
 
     stratum = np.zeros(len(table), int)
-    for name in strata:
+    for name in design.strata:
         level = _codes(text(name))
         if (changes := level != level[first][unit]).any():
             raise InputError(
@@ -85,28 +78,11 @@ def read_design(table: pd.DataFrame, by: str, strata: Sequence[str], reference: 
             )
     empty = np.full(len(first), np.nan)
     units = Sample(animal[first], group[first], stratum[first], period, empty, empty)
-    return Design(table, groups, within, units, unit, occasion, day, notes)
-
-
-def _ordered_groups(cells: pd.Series, by: str, reference: str | None) -> list[str]:
-    names = sorted(set(cells), key=_natural)
-    if reference is None:
-        reference = next((name for usual in _CONTROLS for name in names if simplify(name) == usual), None)
-    elif reference not in names:
-        raise InputError(
-            f"No animal has the {by} {reference!r}. Choose a reference from: {', '.join(names)}."
-        )
-    return sorted(names, key=lambda name: name != reference)
-
-
-def _natural(name: str) -> tuple[list[str | float], str]:
-    """An order in which `day 2` comes before `day 10`."""
-    parts = re.split(r"(\d+(?:\.\d+)?)", name.casefold())
-    return [float(part) if i % 2 else part for i, part in enumerate(parts)], name
+    return Units(table, groups, within, units, unit, occasion, day, notes)
 
 
 def _codes(cells: pd.Series) -> Array:
-    return pd.Index(sorted(set(cells), key=_natural)).get_indexer(cells)
+    return pd.Index(in_natural_order(set(cells))).get_indexer(cells)
 
 
 def _joint(major: Array, minor: Array) -> Array:

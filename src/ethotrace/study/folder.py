@@ -1,6 +1,6 @@
 """A study folder, opened."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,27 +8,32 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ethotrace.assays.base import Assay, Settings
+from ethotrace.assays.base import Assay
 from ethotrace.assays.registry import assay_named
+from ethotrace.assays.settings import Settings
 from ethotrace.errors import InputError
 from ethotrace.io.atomic import remove_drafts
 from ethotrace.jobs import Cache
-from ethotrace.model import Bundle, Recording
+from ethotrace.model import Bundle, Design, Recording
+from ethotrace.model.names import simplify
+from ethotrace.model.recording import design_table
+from ethotrace.scoring.detector import Detector
+from ethotrace.shape.model import ShapeModel
 from ethotrace.study.journal import Journal
-from ethotrace.study.models import read_model, write_model
+from ethotrace.study.models import SHAPE, read_model, write_model
 from ethotrace.study.recordings import read_design
 from ethotrace.study.settings import read_settings, report
 
 
 @dataclass(frozen=True)
-class Study:
+class StudyFolder:
     folder: Path
     settings: Settings
     recordings: tuple[Recording, ...]
     as_read: Mapping[str, str]  # the hashes of its two files, which may have been edited since
 
     @classmethod
-    def open(cls, folder: Path, faults: list[str] | None = None) -> "Study":
+    def open(cls, folder: Path, faults: list[str] | None = None) -> "StudyFolder":
         """Faults in its two files are raised together or, given a list of `faults`, added to that."""
         if not (folder / "study.toml").is_file():
             raise InputError(
@@ -72,20 +77,41 @@ class Study:
                 return recording
         raise InputError(f"{self.folder / 'recordings.csv'} has no recording {name}. Check the name.")
 
+    def design_of(self, recordings: Sequence[Recording], *, declared_reference: bool = True) -> Design:
+        """What `[compare]` declares, over some of the recordings."""
+        asked = self.settings.compare
+        by, strata = simplify(asked.by), [simplify(name) for name in asked.strata]
+        try:
+            return Design.of(
+                design_table(recordings),
+                by,
+                strata=strata,
+                reference=asked.reference if declared_reference else None,
+            )
+        except InputError as error:
+            raise InputError(f"{self.folder / 'study.toml'}, `reference` under [compare]: {error}") from None
+
     def require_method(self, method: str) -> None:
-        if method not in self.assay.methods:
+        if method not in self.assay.detectors:
             raise InputError(
                 f"{self.folder}: the {self.settings.assay} assay has no method `{method}`. "
-                f"Choose {' or '.join(self.assay.methods)}."
+                f"Choose {' or '.join(self.assay.detectors)}."
             )
 
     def model_path(self, name: str) -> Path:
         return self.folder / "models" / f"{name}.npz"
 
-    def model(self, name: str) -> Bundle | None:
-        """The trained model of a method, or of `shape`, if the study has one."""
-        path = self.model_path(name)
-        return read_model(path, self.settings.assay, [name])[1] if path.exists() else None
+    def detector(self, name: str) -> Detector | None:
+        """The trained model of a method, or one of the assay's other models, if the study has it."""
+        path, kind = self.model_path(name), {**self.assay.detectors, **self.assay.other_models}[name]
+        return read_model(path, self.settings.assay, {name: kind.from_bundle}) if path.exists() else None
+
+    def shape(self) -> ShapeModel | None:
+        """The trained model of the body's outline, if the study has one."""
+        path = self.model_path(SHAPE)
+        return (
+            read_model(path, self.settings.assay, {SHAPE: ShapeModel.from_bundle}) if path.exists() else None
+        )
 
     def save_model(self, name: str, model: Bundle) -> Path:
         write_model(self.model_path(name), self.settings.assay, name, model)

@@ -14,7 +14,7 @@ from ethotrace.model import Bundle
 from ethotrace.shape.anatomy import ANATOMY, from_anatomy
 from ethotrace.shape.landmarks import as_complex
 from ethotrace.shape.model import learn
-from ethotrace.study.folder import Study
+from ethotrace.study.folder import StudyFolder
 from ethotrace.study.settings import suggest
 
 LEAST_OUTLINES = 5
@@ -30,7 +30,7 @@ class Imported:
 
 
 def import_labels(
-    study: Study,
+    study: StudyFolder,
     path: Path,
     recording: str | None,
     *,
@@ -74,11 +74,11 @@ def import_labels(
     )
 
 
-def outlines_path(study: Study) -> Path:
+def outlines_path(study: StudyFolder) -> Path:
     return study.folder / "labels" / "outlines.csv"
 
 
-def train_shape(study: Study) -> Bundle:
+def train_shape(study: StudyFolder) -> Bundle:
     """The shape model of the outlines that a person placed."""
     placed = read_outlines(outlines_path(study), ANATOMY)
     if len(placed) < LEAST_OUTLINES:

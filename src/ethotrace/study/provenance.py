@@ -10,12 +10,13 @@ from typing import Any
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Cache, Runner
 from ethotrace.model.names import listed
-from ethotrace.study.folder import Study
+from ethotrace.study.folder import StudyFolder
+from ethotrace.study.models import SHAPE
 from ethotrace.study.results import PUBLICATIONS, REPORT, Publication
 from ethotrace.vision.hashing import readable_hashes
 
 
-def provenance(study: Study, method: str, kind: Publication, runner: Runner) -> dict[str, Any]:
+def provenance(study: StudyFolder, method: str, kind: Publication, runner: Runner) -> dict[str, Any]:
     """Take it before the inputs are read: one that changes meanwhile then leaves the result out of date."""
     return {
         "ethotrace": version("ethotrace"),
@@ -26,7 +27,7 @@ def provenance(study: Study, method: str, kind: Publication, runner: Runner) -> 
     }
 
 
-def outdated(study: Study, runner: Runner) -> list[str]:
+def outdated(study: StudyFolder, runner: Runner) -> list[str]:
     """A sentence for each result that the study's files would no longer give."""
     return [
         f"results/{kind.page} and its tables are out of date: {why}. {kind.command.capitalize()} the study again."
@@ -35,7 +36,7 @@ def outdated(study: Study, runner: Runner) -> list[str]:
     ]
 
 
-def _why_outdated(study: Study, kind: Publication, runner: Runner) -> str | None:
+def _why_outdated(study: StudyFolder, kind: Publication, runner: Runner) -> str | None:
     record = kind.read_record(study.results)
     if (study.results / kind.warning).exists():
         return "the last attempt has not finished"
@@ -50,8 +51,10 @@ def _why_outdated(study: Study, kind: Publication, runner: Runner) -> str | None
     return f"{listed(changed, 3)} changed{gone}" if changed else None
 
 
-def _hashes(study: Study, method: str, kind: Publication, runner: Runner) -> dict[str, str]:
-    models = (method, "shape", "motifs") if kind is REPORT else ("shape",)  # validation fits its own
+def _hashes(study: StudyFolder, method: str, kind: Publication, runner: Runner) -> dict[str, str]:
+    models = (
+        (method, SHAPE, *study.assay.other_models) if kind is REPORT else (SHAPE,)
+    )  # validation fits its own
     own = [study.folder / "study.toml", study.folder / "recordings.csv", study.journal.path]
     paths = list(dict.fromkeys([*own, *map(study.model_path, models), *study.files]))
     slow = [[path] for path in paths if _slow_to_hash(path, study.cache)]

@@ -8,10 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from ethotrace.io.atomic import replacing, sha256_of, sync
-from ethotrace.study.folder import Study
 
 
 @dataclass(frozen=True)
@@ -112,15 +109,3 @@ def _move(names: Sequence[str], source: Path, target: Path) -> None:
             for moved in reversed(names[:done]):
                 (target / moved).replace(source / moved)
             raise
-
-
-def with_design(study: Study, measures: pd.DataFrame, problems: Mapping[str, str]) -> pd.DataFrame:
-    """A row for every recording, with its design first. One that was left out says why."""
-    design = pd.DataFrame([{"recording": r.id, **r.design} for r in study.recordings])
-    design = design.rename(
-        columns=lambda name: f"{name} (design)" if name != "recording" and name in measures else name
-    )
-    table = design.merge(
-        measures.astype(dict.fromkeys(measures.select_dtypes("integer"), "Int64")), on="recording", how="left"
-    )
-    return table.assign(problem=table["recording"].map(problems)) if problems else table

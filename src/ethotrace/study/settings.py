@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ethotrace.assays.base import Settings
 from ethotrace.assays.registry import ASSAYS, assay_named
+from ethotrace.assays.settings import Settings
 from ethotrace.errors import InputError
 from ethotrace.io.sheets import read_text
 

@@ -35,4 +35,5 @@ def from_start(track: Track, start_s: float | None) -> Track:
     if start_s is None or seen.time_s[0] - start_s < np.median(np.diff(track.time_s)) - _SLACK_S:
         return track
     later = track[track.time_s > start_s + _SLACK_S]
-    return Track(np.r_[start_s, later.time_s], np.r_[seen.xy[:1], later.xy])
+    first = {name: np.r_[seen.points[name][:1], xy] for name, xy in later.points.items()}
+    return Track(np.r_[start_s, later.time_s], np.r_[seen.xy[:1], later.xy], first, track.unit)

@@ -49,12 +49,12 @@ def contact_sheet(video: TrackedVideo, count: int = 18, worst: int = 6) -> Array
 def overlay(
     video: TrackedVideo,
     outlines: Outlines,
-    signal: Array,
+    signal: Array | None,
     marks_s: Sequence[float] = (),
     *,
     close: bool = False,
 ) -> Iterator[Array]:
-    """A picture for each frame of `outlines`, with the outline, above the `signal` with its `marks_s`."""
+    """A picture for each frame of `outlines`, with the outline, above any `signal` with its `marks_s`."""
     pictures = video.footage.pictures(outlines.time_s[0], outlines.time_s[-1] + 2e-4)
     fixed = close_up(outlines, 320) if close and outlines.seen.any() else None
     for number, (time_s, picture) in enumerate(pictures):
@@ -64,9 +64,12 @@ def overlay(
             picture, frame, whole(picture, width, height) if fixed is None else fixed, (width, height)
         )
         _write(shown, clock(time_s) + ("" if frame.seen.any() else "  not observed"), 14)
-        yield np.vstack(
-            [shown, _strip(outlines.time_s - time_s, signal, np.subtract(marks_s, time_s), width)]
-        )
+        if signal is None:
+            yield shown
+        else:
+            yield np.vstack(
+                [shown, _strip(outlines.time_s - time_s, signal, np.subtract(marks_s, time_s), width)]
+            )
 
 
 def whole(picture: Array, width: int, height: int) -> Array:

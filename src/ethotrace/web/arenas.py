@@ -15,8 +15,8 @@ from ethotrace.model import Arena, Strict
 from ethotrace.model.arena import Point
 from ethotrace.shape.anatomy import ANATOMY
 from ethotrace.study.editing import edit_table, read_cells, set_arena
-from ethotrace.study.experiment import read_options_of
 from ethotrace.study.labelling import LEAST_OUTLINES, outlines_path
+from ethotrace.study.tracks import read_options_of
 from ethotrace.vision.pipeline import footage_of, preview
 from ethotrace.web.pictures import as_address, as_list
 from ethotrace.web.session import Current, shown_as
@@ -31,7 +31,7 @@ def arenas(session: Current, blind: bool = True) -> dict[str, Any]:
     names = {id(arena): name for name, arena in settings.arenas.items()}
     return {
         "arenas": {name: arena.model_dump(exclude_defaults=True) for name, arena in settings.arenas.items()},
-        "trial_limit_s": getattr(settings, "trial_limit_s", None),
+        "trial_limit_s": settings.model_dump().get("trial_limit_s"),
         "recordings": [
             shown_as(r, blind=blind) | {"arena": names.get(id(r.arena)), "video": is_video(r.files[0])}
             for r in sorted(session.study.recordings, key=lambda r: shown_as(r, blind=blind)["animal"])
@@ -83,7 +83,7 @@ def save_arena(session: Current, drawn: Drawn) -> None:
             return cells
 
         edit_table(session.folder / "recordings.csv", assign)
-    limited = drawn.trial_limit_s and hasattr(study.settings, "trial_limit_s")
+    limited = drawn.trial_limit_s and study.assay.has_time_limit
     set_arena(
         session.folder / "study.toml",
         drawn.name,

@@ -1,35 +1,22 @@
 """What retraining changed in the results."""
 
 from collections import Counter
-from pathlib import Path
 
-from ethotrace.io.tables import read_table
+from ethotrace.model import Spans
+from ethotrace.plot.style import words
 
-Answers = dict[tuple[str, str], str]  # by recording and start
-
-
-def snapshot(folder: Path) -> Answers | None:
-    for name in ("segments", "episodes"):
-        if (path := folder / "results" / f"{name}.csv").exists():
-            table = read_table(path, ("recording", "start_s"))
-            labels = table.text("label") if name == "segments" else ["an episode"] * len(table.rows)
-            return dict(
-                zip(zip(table.text("recording"), table.text("start_s"), strict=True), labels, strict=True)
-            )
-    return None
+MOST_LISTED = 4
 
 
-def describe(before: Answers | None, after: Answers | None) -> str:
-    if before is None or after is None:
+def describe(before: Spans, after: Spans) -> str:
+    """`before` and `after` are a model's answers."""
+    if not before:
         return "These are the first results."
-    spans = sorted(before.keys() | after.keys())
-    changes = Counter(
-        (before.get(x) or "nothing", after.get(x) or "nothing")
-        for x in spans
-        if before.get(x) != after.get(x)
-    )
+    old, new = ({(x.recording, x.start_s): x.label or "nothing" for x in own} for own in (before, after))
+    pairs = [(old.get(key, "nothing"), new.get(key, "nothing")) for key in sorted(old.keys() | new.keys())]
+    changes = Counter(pair for pair in pairs if pair[0] != pair[1])
     commonest = "; ".join(
-        f"{count} from {old} to {new}".replace("_", " ") for (old, new), count in changes.most_common(4)
+        words(f"{count} from {a} to {b}") for (a, b), count in changes.most_common(MOST_LISTED)
     )
-    commonest += "; and others" * (len(changes) > 4)
-    return f"{changes.total():,} of {len(spans):,} answers changed{': ' * bool(changes)}{commonest}."
+    commonest += "; and others" * (len(changes) > MOST_LISTED)
+    return f"{changes.total():,} of {len(pairs):,} answers changed{': ' * bool(changes)}{commonest}."

@@ -13,7 +13,8 @@ from typing import Any
 import ethotrace
 from ethotrace.errors import InputError, readable
 from ethotrace.jobs.local import end_with
-from ethotrace.web.changes import describe, snapshot
+from ethotrace.study.saved import Results
+from ethotrace.web.changes import describe
 
 
 class Job:
@@ -51,15 +52,12 @@ def _work(folder: Path, task: str, method: str) -> None:
         say(stage=stage, done=done, total=total)
 
     try:
-        before = snapshot(folder) if task == "train" else None
         outcome = getattr(ethotrace, task)(folder, method=method, progress=progress)
-        summary = {
-            "run": "The run has finished.",
-            "validate": outcome.summary.partition(" The tables")[0],
-        }.get(task)
+        summary = "The run has finished." if task == "run" else outcome.headline
         if task == "train":
+            before = Results(folder / "results").to_review
             outcome = ethotrace.run(folder, method=method, progress=progress)
-            summary = f"Retrained. {describe(before, snapshot(folder))}"
+            summary = f"Retrained. {describe(before, Results(folder / 'results').to_review)}"
         say(summary=summary, notes=list(outcome.notes), problems=list(outcome.problems))
     except (InputError, OSError) as error:
         say(summary="", problems=readable(error).splitlines())

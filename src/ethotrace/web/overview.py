@@ -14,13 +14,10 @@ import ethotrace
 from ethotrace.assays.registry import ASSAYS
 from ethotrace.errors import InputError
 from ethotrace.io.video import is_video
-from ethotrace.jobs import Runner
 from ethotrace.model import Span, Strict
 from ethotrace.model.names import simplify
-from ethotrace.scoring.agreement import rater_agreement
+from ethotrace.scoring import agreement
 from ethotrace.study.editing import edit_table, read_cells
-from ethotrace.study.folder import Study
-from ethotrace.study.provenance import outdated
 from ethotrace.web.job import Job
 from ethotrace.web.session import Current, key_of
 
@@ -43,12 +40,15 @@ def about(session: Current) -> dict[str, Any]:
                 f"The study is no longer in {session.folder}. Stop the app, and open it where it is now."
             )
         return known
-    study = session.study
+    study, assay = session.study, session.study.assay
     return known | {
         "title": study.settings.title or session.folder.name,
         "assay": study.settings.assay,
-        "methods": study.assay.methods,
-        "outlines": study.assay.needs_outlines,
+        "methods": list(assay.detectors),
+        "arena_parts": assay.arena_parts,
+        "has_time_limit": assay.has_time_limit,
+        "events": assay.events
+        and {name: getattr(assay.events, name) for name in ("label", "rejection", "moment")},
         "video": any(is_video(recording.files[0]) for recording in study.recordings),
     }
 
@@ -63,7 +63,7 @@ def design(session: Current) -> dict[str, Any]:
             path.name for path in results.glob("*.*") if path.suffix in (".csv", ".xlsx", ".html")
         ),
         "labels": len(session.labels),
-        "agreement": rater_agreement(session.labels)
+        "agreement": agreement(session.labels, rejection=session.study.assay.rejection)
         .astype(object)
         .where(lambda x: x.notna(), None)
         .to_dict("records"),
@@ -72,11 +72,11 @@ def design(session: Current) -> dict[str, Any]:
 
 @router.get("/api/problems")
 def problems(session: Current) -> dict[str, Any]:
-    outcome, stale = ethotrace.check(session.folder), outdated(Study.open(session.folder, []), Runner(1))
+    outcome = ethotrace.check(session.folder)
     return {
-        "notes": [x for x in outcome.notes if x not in stale],
+        "notes": outcome.notes[len(outcome.outdated) :],
         "problems": outcome.problems,
-        "outdated": stale,
+        "outdated": outcome.outdated,
     }
 
 

@@ -4,18 +4,17 @@ import re
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from fastapi import APIRouter
 
-from ethotrace.assays.layout import colours_of
-from ethotrace.assays.watermaze.vocabulary import DIRECT_FINDING
 from ethotrace.errors import InputError
-from ethotrace.model import Bundle
+from ethotrace.model import Bundle, Span
 from ethotrace.model.names import simplify
-from ethotrace.study.experiment import path_of
+from ethotrace.plot.style import class_colours
+from ethotrace.scoring.matching import SAME_TIME, candidate_pairs, same_times
 from ethotrace.study.models import read_model
+from ethotrace.study.tracks import track_of
 from ethotrace.web.pictures import as_list
-from ethotrace.web.session import Current, Session, key_of, label_json, shown_as
+from ethotrace.web.session import Current, Session, key_of, shown_as, span_json
 
 router = APIRouter(prefix="/api")
 QUEUE = 500
@@ -24,38 +23,25 @@ MOST_POINTS = 8000
 
 @router.get("/trials")
 def trials(session: Current, blind: bool = True) -> dict[str, Any]:
-    measures = session.result("measures")
-    if measures is None or (segments := session.result("segments")) is None:
+    timeline, assay = session.results.timeline, session.study.assay
+    if not timeline.observed:
         return {"trials": []}
-    given = {answer for label in session.labels for answer in label.answers} | set(segments["label"])
-    usual, motifs = session.study.assay.vocabulary, _motifs(session)
-    names = list(dict.fromkeys([*usual, *([] if usual else motifs), *sorted(given - {""})]))
-    measured = set(measures.loc[measures["path_length_cm"] != "", "recording"])
-    shown = [shown_as(r, blind=blind) for r in session.study.recordings if r.id in measured]
+    given = {answer for label in session.labels for answer in label.answers}
+    names = list(dict.fromkeys([*assay.vocabulary, *timeline.classes, *sorted(given)]))
+    shown = [shown_as(r, blind=blind) for r in session.study.recordings if r.id in timeline.observed]
     return {
         "trials": sorted(shown, key=lambda trial: trial["animal"]),
-        "colours": colours_of(names),
-        "classes": [
-            name for name in names if name != DIRECT_FINDING and not re.fullmatch(r"motif_\d+", name)
-        ],
-        "motifs": [] if usual else motifs,
+        "colours": class_colours(names),
+        "classes": [x for x in names if x not in assay.not_offered and not re.fullmatch(r"motif_\d+", x)],
+        "motifs": timeline.vocabulary if timeline and timeline[0].model == "motifs" else [],
     }
-
-
-def _motifs(session: Session) -> list[str]:
-    found = session.folder / "results" / "motifs.npz"
-    return (
-        read_model(found, session.study.settings.assay, ["motifs"])[1].facts["names"]
-        if found.exists()
-        else []
-    )
 
 
 @router.post("/motifs")
 def name_motifs(session: Current, names: list[str]) -> None:
     """Naming the motifs also fixes them, so that a name stays with its motif when recordings are added."""
     study, names = session.study, list(map(simplify, names))
-    _, model = read_model(study.results / "motifs.npz", study.settings.assay, ["motifs"])
+    model = read_model(study.results / "motifs.npz", study.settings.assay, {"motifs": lambda stored: stored})
     if not all(names) or not len(set(names)) == len(names) == len(model.facts["names"]):
         raise InputError("Give each motif a name of its own.")
     study.save_model("motifs", Bundle(model.arrays, {**model.facts, "names": names}))
@@ -64,15 +50,13 @@ def name_motifs(session: Current, names: list[str]) -> None:
 @router.get("/trials/{key}")
 def trial(session: Current, key: str) -> dict[str, Any]:
     recording = session.recording(key)
-    whole, arena = path_of(session.study, recording)
+    whole, arena = track_of(session.study, recording)
     track = whole.observed()
     path = np.c_[track.time_s, track.xy][:: len(track) // MOST_POINTS + 1]
-    timeline = session.result("strategies")
-    bouts = [] if timeline is None else timeline[timeline["recording"] == recording.id].itertuples()
     return {
         "path": as_list(path, 4),
         "arena": arena and arena.model_dump(exclude_defaults=True),
-        "bouts": [(float(x.start_s), float(x.end_s), x.label) for x in bouts],
+        "bouts": [(x.start_s, x.end_s, x.label) for x in session.results.timeline.of(recording.id)],
     }
 
 
@@ -87,43 +71,29 @@ def segments(
     state: str = "new",
 ) -> list[dict[str, Any]]:
     """The most useful first. `state` is `new`, `mine`, or `others`: labelled, but not yet by this rater."""
-    table = _ranked(session)
-    shown = {r.id: shown_as(r, blind=blind) for r in session.study.recordings}
-    table = table[table["recording"].isin([name for name, x in shown.items() if animal in ("", x["animal"])])]
-    table = table[(table["confidence"].fillna(0) < below) & ((table["label"] == label) | (not label))]
-    given: dict[tuple[str, float, float], dict[str, Any]] = {}
-    for x in session.labels:
-        given.setdefault((x.recording, round(x.start_s, 2), round(x.end_s, 2)), {})[x.rater] = x
-    queue = []
-    for name, start_s, end_s in zip(table["recording"], table["start_s"], table["end_s"], strict=True):
-        raters = given.get((name, round(start_s, 2), round(end_s, 2)), {})
-        if ("mine" if rater in raters else "others" if raters else "new") == state:
-            mine = label_json(raters[rater]) if rater in raters else None
-            queue.append({"key": key_of(name), "start_s": start_s, "end_s": end_s, "mine": mine})
+    names = {r.id for r in session.study.recordings if animal in ("", shown_as(r, blind=blind)["animal"])}
+    labelled, queue = _labels_of_segments(session), []
+    for number, span in enumerate(session.results.to_review):
+        raters = labelled.get(number, {})
+        chosen = span.recording in names and label in ("", span.label) and not span.confidence >= below
+        if chosen and ("mine" if rater in raters else "others" if raters else "new") == state:
+            mine = span_json(raters[rater]) if rater in raters else None
+            queue.append(
+                {"key": key_of(span.recording), "start_s": span.start_s, "end_s": span.end_s, "mine": mine}
+            )
             if len(queue) == QUEUE:
                 break
     return queue
 
 
-def _ranked(session: Session) -> pd.DataFrame:
-    """The run's suggestions, and then the other segments from the least sure."""
+def _labels_of_segments(session: Session) -> dict[int, dict[str, Span]]:
+    """For each segment that has any, by its number: each rater's latest label of exactly that span."""
 
-    def rank() -> pd.DataFrame:
-        table, suggested = session.result("segments"), session.result("to_label")
-        table = (
-            pd.DataFrame(columns=["recording", "start_s", "end_s", "label", "confidence"])
-            if table is None
-            else table
-        )
-        spans = ["recording", "start_s", "end_s"]
-        table = (
-            table.assign(usefulness_rank="")
-            if suggested is None
-            else table.merge(suggested.drop(columns="label"), "left", spans)
-        )
-        numbers = {
-            name: pd.to_numeric(table[name]) for name in ("start_s", "end_s", "confidence", "usefulness_rank")
-        }
-        return table.assign(**numbers).sort_values(["usefulness_rank", "confidence"])
+    def find() -> dict[int, dict[str, Span]]:
+        segments, labels, found = session.results.to_review, session.labels, dict[int, dict[str, Span]]()
+        for given, number in sorted(candidate_pairs(labels, segments, SAME_TIME)):
+            if same_times(labels[given], segments.start_s[number], segments.end_s[number]):
+                found.setdefault(number, {})[labels[given].rater] = labels[given]
+        return found
 
-    return session.remember("ranked", ["results/segments.csv"], rank)
+    return session.remember("labelled", ["labels/journal.jsonl"], find)

@@ -7,14 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-import pandas as pd
 from fastapi import Depends, Request
 
 from ethotrace.errors import InputError
 from ethotrace.io.atomic import edition_of
 from ethotrace.model import Recording, Span
-from ethotrace.study.editing import read_cells
-from ethotrace.study.folder import Study
+from ethotrace.study.folder import StudyFolder
+from ethotrace.study.saved import Results
 from ethotrace.web.job import Job
 
 T = TypeVar("T")
@@ -38,11 +37,9 @@ def shown_as(recording: Recording, *, blind: bool) -> dict[str, str]:
     }
 
 
-def label_json(label: Span) -> dict[str, Any]:
-    return {
-        **{x: getattr(label, x) for x in ("start_s", "end_s", "label", "rater", "events_s")},
-        "recording": key_of(label.recording),
-    }
+def span_json(span: Span) -> dict[str, Any]:
+    fields = {name: getattr(span, name) for name in ("start_s", "end_s", "label", "rater", "events_s")}
+    return fields | {"recording": key_of(span.recording)}
 
 
 @dataclass
@@ -66,9 +63,9 @@ class Session:
             return self._remembered[name][1]
 
     @property
-    def study(self) -> Study:
+    def study(self) -> StudyFolder:
         """Faults in its files are passed over here, so that the app can show them and help to mend them."""
-        return self.remember("study", (), lambda: Study.open(self.folder, faults=[]))
+        return self.remember("study", (), lambda: StudyFolder.open(self.folder, faults=[]))
 
     @property
     def labels(self) -> list[Span]:
@@ -80,12 +77,9 @@ class Session:
             raise InputError("That recording is no longer in recordings.csv. Reload the page.")
         return by_key[key]
 
-    def result(self, name: str) -> pd.DataFrame | None:
-        """A table of the last run, as text."""
-        path = self.folder / "results" / f"{name}.csv"
-        return self.remember(
-            name, [f"results/{name}.csv"], lambda: read_cells(path) if path.exists() else None
-        )
+    @property
+    def results(self) -> Results:
+        return self.remember("results", (), lambda: Results(self.folder / "results"))
 
 
 def _current(request: Request) -> Session:

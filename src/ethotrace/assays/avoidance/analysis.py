@@ -1,23 +1,24 @@
 """The measures, tables and figures of place avoidance."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from ethotrace.assays import trial_figures
-from ethotrace.assays.avoidance.frames import on_the_disc, turning_rpm
-from ethotrace.assays.base import Compared, Experiment, Findings
-from ethotrace.assays.layout import design_table
+from ethotrace.assays import figures, zones
+from ethotrace.assays.avoidance.frames import turning_rpm
+from ethotrace.assays.base import Compared, Findings
+from ethotrace.assays.experiment import Experiment
 from ethotrace.assays.motifs.analysis import with_motifs
-from ethotrace.assays.motifs.segments import Walk
+from ethotrace.assays.motifs.detectors import SegmentDetector
 from ethotrace.assays.motifs.settings import RoamingSettings
-from ethotrace.assays.roaming import Roam, check_arena
+from ethotrace.assays.roaming import check_arena, distance_walked, immobile, walked_paths
 from ethotrace.errors import InputError
-from ethotrace.model import Array, Bundle, Intervals, Recording
+from ethotrace.model import ArenaPath, Array, Intervals, Measure, Recording
 from ethotrace.model.arena import Sector
-from ethotrace.stats.comparison import Measure
 
+DENSEST = 10  # multiple of an even spread that a map tells apart
 _AXES = {
     "entrances": "Entrances",
     "shocks": "Shocks",
@@ -42,36 +43,25 @@ def check(settings: AvoidanceSettings, recording: Recording) -> str | None:
     return check_arena(settings, recording)
 
 
-def _rates(experiment: Experiment[AvoidanceSettings], roams: Mapping[str, Roam]) -> dict[str, float]:
-    """An animal that never rests gets the usual rate of the others."""
-    if experiment.settings.rpm is not None:
-        return dict.fromkeys(roams, experiment.settings.rpm)
-    rates = pd.Series({name: turning_rpm(roam.track) for name, roam in roams.items()})
+def on_turning_disc(paths: Mapping[str, ArenaPath], rpm: float | None) -> dict[str, ArenaPath]:
+    """The paths with the disc's rate. If that is not given, an animal that never rests gets the others' usual one."""
+    rates = pd.Series({name: turning_rpm(path.track) if rpm is None else rpm for name, path in paths.items()})
     if rates.isna().all():
         raise InputError(
             "No animal rests long enough to show how fast the disc turns. Set `rpm` in study.toml."
         )
-    return rates.fillna(rates.median()).round(2).to_dict()
+    rates = rates.fillna(rates.median()).round(2) if rpm is None else rates
+    return {name: replace(path, turning_rpm=float(rates[name])) for name, path in paths.items()}
 
 
-def _roams(experiment: Experiment[AvoidanceSettings]) -> dict[str, Roam]:
-    return {r.id: Roam.of(experiment.tracks[r.id], r.arena) for r in experiment.recordings if r.arena}
+def paths_of(experiment: Experiment[AvoidanceSettings]) -> dict[str, ArenaPath]:
+    return on_turning_disc(walked_paths(experiment), experiment.settings.rpm)
 
 
-def walks_of(experiment: Experiment[AvoidanceSettings]) -> dict[str, Walk]:
-    roams = _roams(experiment)
-    return {
-        name: Walk(roams[name], on_the_disc(roams[name].track, rpm))
-        for name, rpm in _rates(experiment, roams).items()
-    }
-
-
-def measure(walk: Walk, sector: Sector, events: Mapping[str, Array]) -> dict[str, float]:
+def measure(room: ArenaPath, sector: Sector, events: Mapping[str, Array]) -> dict[str, float]:
     """Entrances and shocks are the tracker's own `events`, if it logged them. If not, shocks are unknown."""
-    room, disc = walk.roam, Roam(walk.own, walk.roam.arena)
     first_s, last_s = room.track.time_s[[0, -1]]
-    scale = room.arena.cm_per_unit
-    visits = room.visits(sector.beyond(room.track.xy / scale) * scale)
+    visits, resting = zones.visits(room, room.beyond_sector_cm()), immobile(room.on_floor)
     entrances_s = events.get("entrances", visits.start_s)
     away = (Intervals.of([(first_s, last_s)]) - visits).pairs()
     stretches = np.unique(np.r_[np.ravel(away), entrances_s])
@@ -84,46 +74,50 @@ def measure(walk: Walk, sector: Sector, events: Mapping[str, Array]) -> dict[str
         "entered": int(len(entrances_s) > 0),
         "first_entrance_s": max(0, entrances_s.min(initial=last_s) - first_s),
         "longest_avoided_s": avoided_s.max(initial=0),
-        "path_length_cm": disc.distance_cm[-1],
-        "room_path_length_cm": room.distance_cm[-1],
-        "immobile_s": disc.immobile.total_s,
+        "path_length_cm": distance_walked(room.on_floor, resting)[-1],
+        "room_path_length_cm": distance_walked(room, immobile(room))[-1],
+        "immobile_s": resting.total_s,
     }
     count = max(1, round(360 / sector.width_deg))
-    angle = np.angle(room.track.xy[:-1] @ np.array([1, 1j]), deg=True) - sector.angle_deg
+    angle = np.angle(room.track.place[:-1], deg=True) - sector.angle_deg
     seconds = np.bincount(
         np.round(angle * count / 360).astype(int) % count, np.diff(room.track.time_s) * ~room.in_gap, count
     )
     for number, own_s in enumerate(seconds, 1):
         row |= {f"sector_{number}_s": own_s, f"sector_{number}_share": own_s / seconds.sum()}
-    return row
+    return row | {"rpm": room.turning_rpm}
 
 
-def analyse(experiment: Experiment[AvoidanceSettings], method: str, trained: Bundle | None) -> Findings:
-    walks, events = walks_of(experiment), experiment.events
-    roams = {name: walk.roam for name, walk in walks.items()}
-    rates = _rates(experiment, roams)
-    measures = pd.DataFrame(
-        {"recording": name, **measure(walk, sector, events.get(name, {})), "rpm": rates[name]}
-        for name, walk in walks.items()
-        if (sector := walk.roam.arena.sector)
+def compared(measures: pd.DataFrame, by: str) -> Compared:
+    return Compared(
+        measures,
+        [
+            *(
+                Measure(name, "count", exposure="duration_s", family="avoidance")
+                for name in ("entrances", "shocks")
+            ),
+            Measure("first_entrance_s", "censored", event="entered", family="avoidance"),
+            *(Measure(name, family="avoidance") for name in ("longest_avoided_s", "sector_1_share")),
+            *(Measure(name, family="activity") for name in ("path_length_cm", "immobile_s")),
+        ],
     )
-    compared = [
-        *(
-            Measure(name, "count", exposure="duration_s", family="avoidance")
-            for name in ("entrances", "shocks")
-        ),
-        Measure("first_entrance_s", "censored", event="entered", family="avoidance"),
-        *(Measure(name, family="avoidance") for name in ("longest_avoided_s", "sector_1_share")),
-        *(Measure(name, family="activity") for name in ("path_length_cm", "immobile_s")),
-    ]
-    trials = design_table(experiment.recordings).merge(measures, on="recording")
+
+
+def analyse(experiment: Experiment[AvoidanceSettings], detector: SegmentDetector) -> Findings:
+    paths, events, design = experiment.paths, experiment.events, experiment.design
+    measures = pd.DataFrame(
+        {"recording": name, **measure(path, sector, events.get(name, {}))}
+        for name, path in paths.items()
+        if (sector := path.arena.sector)
+    )
+    trials = experiment.layout.merge(measures, on="recording")
     plots = [
-        trial_figures.by_group("avoidance", "Avoidance", trials, _AXES),
-        trial_figures.occupancy(trials, roams),
+        figures.by_group("avoidance", "Avoidance", trials, design, _AXES),
+        figures.occupancy(trials, design, paths, most=DENSEST),
     ]
     logged = (
         "the tracker's own log"
-        if all(events.get(name) for name in walks)
+        if all(events.get(name) for name in paths)
         else "the tracker's log where it kept one, or else the path"
     )
     estimated = (
@@ -133,5 +127,4 @@ def analyse(experiment: Experiment[AvoidanceSettings], method: str, trained: Bun
         f"Entrances and shocks were taken from {logged}. Distance and motifs were measured on the disc, after "
         f"undoing its rotation, which was {estimated} (median {np.median(np.abs(measures['rpm'])):.2f} rpm)."
     )
-    findings = Findings({"measures": measures}, plots, methods=methods, compared=Compared(measures, compared))
-    return with_motifs(findings, experiment, walks, experiment.settings.motifs, trained)
+    return with_motifs(Findings({"measures": measures}, plots, methods=methods), experiment, detector)

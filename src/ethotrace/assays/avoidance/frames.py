@@ -1,4 +1,4 @@
-"""The room's frame, in which the animal is recorded, and the disc's, in which it walks."""
+"""How fast the disc turns under the animal, which is recorded in the room's frame."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ def turning_rpm(room: Track) -> float:
     That is the commonest rate among the spans of two seconds in which it keeps its distance from the centre.
     """
     ticks_s = np.arange(room.time_s[0], room.time_s[-1], 0.5)
-    place = np.interp(ticks_s, room.time_s, room.xy @ np.array([1, 1j]))
+    place = np.interp(ticks_s, room.time_s, room.place)
     before, after = place[:-4], place[4:]
     resting = (np.abs(np.abs(after) - np.abs(before)) < 0.7) & (np.abs(before) > 10)
     rates = np.angle(after * before.conj())[resting] / (2 * np.pi) * 30
@@ -25,8 +25,3 @@ def turning_rpm(room: Track) -> float:
             return np.nan
         rate = np.median(near)
     return float(rate)
-
-
-def on_the_disc(room: Track, rpm: float) -> Track:
-    place = room.xy @ np.array([1, 1j]) * np.exp(-2j * np.pi * rpm / 60 * room.time_s)
-    return Track(room.time_s, np.c_[place.real, place.imag])

@@ -1,21 +1,26 @@
 """Emesis: from a body's outline to episodes and their retches."""
 
-from ethotrace.assays.base import Assay
-from ethotrace.assays.emesis.analysis import analyse, check, late_injections
+from ethotrace.assays.base import Assay, Events
+from ethotrace.assays.emesis.analysis import analyse, check, late_injections, paths_of
+from ethotrace.assays.emesis.compared import compared
+from ethotrace.assays.emesis.detectors import DETECTORS
+from ethotrace.assays.emesis.episode import EMESIS, NOT_EMESIS, VOCABULARY
 from ethotrace.assays.emesis.settings import EmesisSettings
-from ethotrace.assays.emesis.training import train
 from ethotrace.assays.emesis.validation import validate
-from ethotrace.assays.emesis.verdicts import VOCABULARY
+from ethotrace.assays.emesis.viewer import RetchViewer
 
 ASSAY = Assay(
     settings=EmesisSettings,
-    methods=("default", "huang"),
-    vocabulary=VOCABULARY,
-    needs_outlines=True,
     hints="\n# [emesis]\n# threshold = 0.5\n# rate_hz = [3.5, 8]  # slowest and fastest retching\n# acute_hours = 24\n",
+    design_columns=("injection_s",),
+    needs_outlines=True,
+    detectors=DETECTORS,
+    vocabulary=VOCABULARY,
+    events=Events(EMESIS, NOT_EMESIS, "retch", RetchViewer.of),
     check=check,
-    screen=late_injections,
-    train=train,
-    validate=validate,
+    check_data=late_injections,
+    paths=paths_of,
     analyse=analyse,
+    compared=compared,
+    validate=validate,
 )

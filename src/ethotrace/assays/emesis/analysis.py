@@ -5,17 +5,22 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from ethotrace.assays.base import Compared, Experiment, Findings
+from ethotrace.assays.base import Findings
 from ethotrace.assays.emesis import figures, report_text
 from ethotrace.assays.emesis.clips import clips
-from ethotrace.assays.emesis.detection import Subject, classifier_for, detect, subjects_of
-from ethotrace.assays.emesis.episode import Episode, episode_table
-from ethotrace.assays.emesis.huang import Huang
+from ethotrace.assays.emesis.detection import Cages, Subject, subjects_of
+from ethotrace.assays.emesis.detectors import EpisodeDetector, HuangDetector
+from ethotrace.assays.emesis.episode import EMESIS, NOT_EMESIS, episode_table
 from ethotrace.assays.emesis.settings import EmesisSettings
-from ethotrace.assays.emesis.tally import MICROSTRUCTURE, Tally, episode_summary, injection_s, microstructure
-from ethotrace.assays.emesis.training import train
-from ethotrace.model import Bundle, Intervals, Recording
-from ethotrace.stats.comparison import Measure
+from ethotrace.assays.emesis.tally import Tally, episode_summary, injection_s, microstructure
+from ethotrace.assays.roaming import walked_path
+from ethotrace.model import ArenaPath, Design, Recording, Span, Spans
+from ethotrace.scoring.review import review_order
+
+FEW_RETCHES_DELAY = 0.25  # in confidence: a bout too short to count is reviewed later than a doubtful episode
+USUAL_CAGE_CM = (
+    30  # stands in for a width that is not given; it only sets how far a zone's edge must be passed
+)
 
 
 def check(settings: EmesisSettings, recording: Recording) -> str | None:
@@ -26,7 +31,7 @@ def check(settings: EmesisSettings, recording: Recording) -> str | None:
     return None
 
 
-def late_injections(experiment: Experiment[EmesisSettings]) -> dict[str, str]:
+def late_injections(experiment: Cages) -> dict[str, str]:
     """A recording may end before the injection, as a baseline does, but not all those of an animal."""
     recordings, ends_s = experiment.recordings, experiment.ends_s
     followed = {(r.group, r.animal or r.id) for r in recordings if injection_s(r) < ends_s[r.id]}
@@ -38,34 +43,43 @@ def late_injections(experiment: Experiment[EmesisSettings]) -> dict[str, str]:
     }
 
 
-def analyse(experiment: Experiment[EmesisSettings], method: str, trained: Bundle | None) -> Findings:
-    settings = experiment.settings.emesis
-    classifier = classifier_for(settings, trained if method == "default" else None)
-    subjects = subjects_of(experiment, classifier)
-    detected, doubtful = map(
-        list, zip(*(detect(s.candidates, classifier, settings) for s in subjects), strict=True)
+def paths_of(experiment: Cages) -> dict[str, ArenaPath]:
+    """The paths after the injection, in the cages that have zones."""
+    paths = {}
+    for r in experiment.recordings:
+        if r.arena and r.arena.zones:
+            track, cage = (
+                experiment.videos[r.id].track(),
+                r.arena.model_copy(update={"width_cm": r.arena.width_cm or USUAL_CAGE_CM}),
+            )
+            if (after := track[track.time_s >= injection_s(r)]).seen.sum() > 1:
+                paths[r.id] = walked_path(after, cage)
+    return paths
+
+
+def analyse(experiment: Cages, detector: EpisodeDetector) -> Findings:
+    settings, design = experiment.settings.emesis, experiment.design
+    classifier, predicted = detector.classifier(settings), detector.predict(experiment)
+    huang = detector.model if isinstance(detector, HuangDetector) else None
+    subjects, groups = (
+        subjects_of(experiment, experiment.labels, classifier),
+        experiment.layout["group"].tolist(),
     )
-    huang = None
-    if method == "huang":
-        huang = Huang.from_bundle(trained or train(experiment, method))
-        detected, doubtful = (
-            huang.detect_in([s.video for s in subjects], experiment.runner),
-            [[] for _ in subjects],
-        )
-    counted = [subject.scoring.override(found) for subject, found in zip(subjects, detected, strict=True)]
+    detected = [predicted.of(s.recording.id).labelled(EMESIS) for s in subjects]
+    counted = [subject.verdicts.override(found) for subject, found in zip(subjects, detected, strict=True)]
 
     acute_s = 3600 * settings.acute_hours
     tallies = _tallies(subjects, counted, acute_s)
-    animals = _by_animal(subjects, tallies)
+    animals = _by_animal(subjects, groups, tallies, design)
     sources = {
         "counted": tallies,
         "detected": _tallies(subjects, detected, acute_s),
-        "scored": _tallies(subjects, [[x.episode for x in s.scoring.episodes] for s in subjects], acute_s),
+        "scored": _tallies(subjects, [s.verdicts.episodes for s in subjects], acute_s),
     }
     every = pd.concat(
-        tally.episodes.assign(source=source, group=subject.recording.group, animal=subject.animal)
+        tally.episodes.assign(source=source, group=group, animal=subject.animal)
         for source, own in sources.items()
-        for subject, tally in zip(subjects, own, strict=True)
+        for subject, group, tally in zip(subjects, groups, own, strict=True)
     )
     films = clips(subjects, counted, classifier.band)
     tables = {
@@ -74,62 +88,60 @@ def analyse(experiment: Experiment[EmesisSettings], method: str, trained: Bundle
             for s, tally in zip(subjects, tallies, strict=True)
         ),
         "animals": pd.DataFrame(
-            {"animal": a, "group": g, **x.measures(acute_s)} for (g, a), x in animals.items()
+            {"animal": a, "group": g, **x.measures(acute_s)} for (g, a), x in sorted(animals.items())
         ),
         "episodes": pd.concat(tally.episodes for tally in tallies).assign(clip=[x.name for x in films]),
         "retches": _retches(subjects, counted),
-        "candidates": _candidates(subjects, doubtful),
+        "candidates": _candidates(subjects, predicted.labelled(NOT_EMESIS)),
         "time_course": pd.concat(
-            {key: x.time_course() for key, x in animals.items()}, names=["group", "animal"]
+            {key: x.time_course() for key, x in sorted(animals.items())}, names=["group", "animal"]
         ).reset_index(["animal", "group"]),
         "microstructure": microstructure(every),
     }
-    plots = figures.all_figures(subjects, counted, animals, every, acute_s, classifier.band, huang)
-    notes = report_text.notes(
-        tables["episodes"], tables["candidates"], adapted=trained is not None or huang is not None
-    )
-    methods = report_text.methods(settings, classifier.band, method, trained=trained is not None)
     tables["episode_summary"] = episode_summary(tables["microstructure"])
     shown = (
         {"episode_summary": "Episodes, as the mean of animals' means ± SEM"}
         if len(tables["episode_summary"])
         else {}
     )
-    return Findings(tables, plots, notes, methods, films, compared=_compared(animals, acute_s), shown=shown)
-
-
-def _compared(animals: Mapping[tuple[str, str], Tally], acute_s: float) -> Compared:
-    table = pd.DataFrame(
-        {"recording": tally.recording, **tally.measures(acute_s)} for tally in animals.values()
+    if disputes := [s.verdicts.disputes for s in subjects if len(s.verdicts.disputes)]:
+        tables["disputes"] = pd.concat(disputes, ignore_index=True)
+    for name in ("animals", "time_course", "microstructure", "episode_summary"):
+        known = tables[name]["group"].isin(design.levels)
+        tables[name] = (
+            tables[name]
+            .assign(group=tables[name]["group"].where(known, ""))
+            .rename(columns={"group": design.by})
+        )
+    few = np.array([len(x.events_s) < settings.least_retches for x in predicted])
+    return Findings(
+        tables,
+        figures.all_figures(subjects, counted, animals, every, acute_s, classifier.band, huang, design),
+        report_text.notes(tables, adapted=detector.trained),
+        report_text.methods(
+            settings, classifier.band, "huang" if huang else "default", trained=detector.trained
+        ),
+        films,
+        timeline=predicted.with_spans(span for own in counted for span in own),
+        to_review=review_order(predicted, boundary=settings.threshold, delay=FEW_RETCHES_DELAY * few),
+        shown=shown,
     )
-    measures = [Measure("latency_s", "censored", event="had_emesis", family="emesis")]
-    measures += [
-        Measure(name, "count", exposure="observed_s", family="emesis") for name in ("episodes", "retches")
-    ]
-    if table["delayed_observed_s"].any() and table["acute_observed_s"].any():
-        measures += [
-            Measure(f"{x}_episodes", "count", exposure=f"{x}_observed_s", family="phases")
-            for x in ("acute", "delayed")
-        ]
-    measures += [Measure(f"mean_{name}", family="microstructure") for name in MICROSTRUCTURE]
-    numbers = table.columns.drop("recording")
-    return Compared(table.assign(**{name: pd.to_numeric(table[name]) for name in numbers}), measures)
 
 
-def _tallies(
-    subjects: Sequence[Subject], episodes: Sequence[Sequence[Episode]], acute_s: float
-) -> list[Tally]:
+def _tallies(subjects: Sequence[Subject], episodes: Sequence[Sequence[Span]], acute_s: float) -> list[Tally]:
     return [
-        Tally.of(s.recording, own, Intervals.of([*s.video.observed.pairs(), *s.watched.pairs()]), acute_s)
+        Tally.of(s.recording, own, s.video.observed | s.watched, acute_s)
         for s, own in zip(subjects, episodes, strict=True)
     ]
 
 
-def _by_animal(subjects: Sequence[Subject], tallies: Sequence[Tally]) -> Mapping[tuple[str, str], Tally]:
+def _by_animal(
+    subjects: Sequence[Subject], groups: Sequence[str], tallies: Sequence[Tally], design: Design
+) -> Mapping[tuple[str, str], Tally]:
     """Tallies by group and animal. Recordings that share time since an injection are not parts of one course."""
     courses: dict[tuple[str, str], list[Tally]] = {}
-    for subject, tally in zip(subjects, tallies, strict=True):
-        courses.setdefault((subject.recording.group, subject.animal), []).append(tally)
+    for subject, group, tally in zip(subjects, groups, tallies, strict=True):
+        courses.setdefault((group, subject.animal), []).append(tally)
     joined = {}
     for (group, animal), own in courses.items():
         whole = Tally.join(own)
@@ -137,25 +149,24 @@ def _by_animal(subjects: Sequence[Subject], tallies: Sequence[Tally]) -> Mapping
             joined[group, animal] = whole
         else:
             joined |= {(group, f"{animal} ({tally.recording})"): tally for tally in own}
-    return dict(sorted(joined.items()))
+    return dict(sorted(joined.items(), key=lambda item: (design.shown_levels.index(item[0][0]), item[0][1])))
 
 
-def _retches(subjects: Sequence[Subject], counted: Sequence[Sequence[Episode]]) -> pd.DataFrame:
+def _retches(subjects: Sequence[Subject], counted: Sequence[Sequence[Span]]) -> pd.DataFrame:
     rows = [
         (subject.recording.id, number, retch, round(time_s, 3), round(1000 * interval_s, 1))
         for subject, episodes in zip(subjects, counted, strict=True)
         for number, episode in enumerate(episodes, 1)
         for retch, (time_s, interval_s) in enumerate(
-            zip(episode.retches_s, np.diff([np.nan, *episode.retches_s]), strict=True), 1
+            zip(episode.events_s, np.diff([np.nan, *episode.events_s]), strict=True), 1
         )
     ]
     return pd.DataFrame(rows, columns=["recording", "episode", "retch", "time_s", "interval_ms"])
 
 
-def _candidates(subjects: Sequence[Subject], doubtful: Sequence[Sequence[Episode]]) -> pd.DataFrame:
+def _candidates(subjects: Sequence[Subject], doubtful: Spans) -> pd.DataFrame:
     """What did not count and has not been looked at."""
     tables = {
-        s.recording.id: episode_table([x for x in own if not s.scoring.rules_out(x)])
-        for s, own in zip(subjects, doubtful, strict=True)
+        s.recording.id: episode_table(s.verdicts.undecided(doubtful.of(s.recording.id))) for s in subjects
     }
     return pd.concat(tables, names=["recording"]).reset_index("recording")

@@ -7,16 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from ethotrace.assays.emesis.bouts import REACH, Band, Filtered, find_bouts
-from ethotrace.assays.emesis.episode import Episode, amplitude
+from ethotrace.assays.emesis.episode import amplitude, detected
 from ethotrace.assays.emesis.features import FEATURES, describe
 from ethotrace.assays.emesis.movement import movements
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
-from ethotrace.model import Array, Bundle, Outlines
+from ethotrace.model import Array, Bundle, Outlines, Span
 from ethotrace.vision.footage import Footage
 from ethotrace.vision.tracked import Excerpt, TrackedVideo
 
-VERSION = 1
+VERSION = 2
 FRAMES_A_RETCH = 2.45  # the fewest with which retches can be counted
 CHUNKS_A_TASK = 5
 
@@ -42,16 +42,21 @@ class Candidates:
     def _ends(self) -> Array:
         return np.cumsum(self.count)
 
-    def episode(self, index: int, confidence: float) -> Episode:
+    def episode(self, index: int, confidence: float) -> Span:
         retches_s = self.retches_s[self._ends[index] - self.count[index] : self._ends[index]]
-        span = float(self.start_s[index]), float(self.end_s[index])
-        return Episode(*span, tuple(retches_s.tolist()), float(self.amplitude[index]), float(confidence))
+        times_s = self.start_s[index], self.end_s[index]
+        return detected(*times_s, retches_s, self.amplitude[index], confidence, "default")
+
+
+def can_count(frame_s: float, band: Band) -> bool:
+    """Whether the frames come often enough to count retches at these rates."""
+    return 1 / frame_s >= FRAMES_A_RETCH * band[1]
 
 
 def frame_rate_fault(footage: Footage, band: Band) -> str | None:
     """Why retches cannot be found at this frame rate, if they cannot."""
     name, fps = footage.parts[0].video.path.name, 1 / footage.frame_s
-    if fps >= FRAMES_A_RETCH * band[1]:
+    if can_count(footage.frame_s, band):
         return None
     return (
         f"{name} has a frame rate of {fps:.3g} a second, too low for retches of up to {band[1]:g} Hz, which "

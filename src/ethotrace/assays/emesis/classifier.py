@@ -15,11 +15,19 @@ from scipy.special import expit
 
 from ethotrace.assays.emesis.bouts import Band
 from ethotrace.assays.emesis.candidates import Candidates
-from ethotrace.assays.emesis.episode import Episode
 from ethotrace.assays.emesis.features import FEATURES
-from ethotrace.model import Array, Bundle
+from ethotrace.model import Array, Bundle, Span
+from ethotrace.scoring.matching import Overlap
 
 LEAST_CONFIDENCE = 0.01  # below this a bout is not worth a look
+BIAS_OVER_SLOPE_SD = 8  # how common episodes are may differ between labs far more than what they look like
+LIKELY_ODDS = 1.0  # bouts with higher log odds are all likely, and only their merit tells them apart
+MERIT_ODDS = 0.3  # the log odds that one more clear retch is worth in that choice
+
+
+def preference(odds: Array, merit: Array) -> Array:
+    """Of bouts that overlap, the one with the highest is taken: among likely ones, the most complete."""
+    return np.minimum(odds, LIKELY_ODDS) + MERIT_ODDS * merit
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +46,15 @@ class Classifier:
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> "Classifier":
-        order = [bundle.facts["traits"].index(name) for name in FEATURES]
-        low, high = bundle.facts["rate_hz"]
-        return cls(
-            (low, high), bundle.arrays["knots"][order], bundle.arrays["slopes"][order], bundle.facts["bias"]
-        )
+        stored = list(bundle.facts["traits"])  # as format 1 calls the features
+        if unknown := set(stored) ^ set(FEATURES):
+            raise ValueError(f"its features are not those of this ethotrace: {', '.join(sorted(unknown))}")
+        order, (low, high) = [stored.index(name) for name in FEATURES], map(float, bundle.facts["rate_hz"])
+        if not 0 < low < high < np.inf:
+            raise ValueError("its range of rates is none")
+        knots = bundle.array("knots", len(order), None)
+        slopes = bundle.array("slopes", len(order), knots.shape[1] - 1)
+        return cls((low, high), knots[order], slopes[order], float(bundle.facts["bias"]))
 
     def to_bundle(self) -> Bundle:
         facts = {"rate_hz": list(self.band), "traits": list(FEATURES), "bias": self.bias}
@@ -69,7 +81,7 @@ class Classifier:
         )  # about which the slopes and the bias are independent
         terms = np.c_[ramps - middle, np.ones(len(ramps))]
         start = np.append(self.slopes, self.bias + middle @ self.slopes.ravel())
-        stiffness = np.append(np.full(self.slopes.size, prior_sd), 8 * prior_sd) ** -2.0
+        stiffness = np.append(np.full(self.slopes.size, prior_sd), BIAS_OVER_SLOPE_SD * prior_sd) ** -2.0
 
         def loss(values: Array) -> tuple[float, Array]:
             odds, moved = terms @ values, values - start
@@ -84,8 +96,8 @@ class Classifier:
             self, slopes=best[:-1].reshape(self.slopes.shape), bias=float(best[-1] - middle @ best[:-1])
         )
 
-    def best_bouts(self, candidates: Candidates, among: Array | None = None) -> list[Episode]:
-        """The bouts that could be retching, in order of time. Of those that overlap, the best reading stays."""
+    def best_bouts(self, candidates: Candidates, among: Array | None = None) -> list[Span]:
+        """The bouts that could be retching, in order of time. Of those that overlap, the best stays."""
         among = np.arange(len(candidates)) if among is None else among
         odds = np.full(len(candidates), -np.inf)
         odds[among] = self.log_odds(candidates.features[among])
@@ -93,12 +105,13 @@ class Classifier:
         worthy = np.flatnonzero(confidence >= LEAST_CONFIDENCE)
         worthy = worthy[np.argsort(candidates.start_s[worthy], kind="stable")]
         reach = np.maximum.accumulate(candidates.end_s[worthy])
-        rank = np.minimum(odds, 1) + 0.3 * candidates.merit  # among likely readings, the most complete
-        kept: list[Episode] = []
+        rank = preference(odds, candidates.merit)
+        kept: list[Span] = []
         for cluster in np.split(worthy, np.flatnonzero(candidates.start_s[worthy][1:] >= reach[:-1]) + 1):
-            chosen: list[Episode] = []
+            chosen: list[Span] = []
             for index in cluster[np.argsort(-rank[cluster], kind="stable")]:
-                if all(x.overlap_s(candidates.start_s[index], candidates.end_s[index]) <= 0 for x in chosen):
+                times_s = candidates.start_s[index], candidates.end_s[index]
+                if all(Overlap.of(x, *times_s).shared_s <= 0 for x in chosen):
                     chosen.append(candidates.episode(index, confidence[index]))
             kept += sorted(chosen)
         return kept

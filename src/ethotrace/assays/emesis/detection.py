@@ -1,19 +1,25 @@
-"""Either method applied to a study's videos."""
+"""From a recording's bouts to its episodes; and the recordings with what people said about them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ethotrace.assays.base import Experiment
+from ethotrace.assays.emesis.bouts import Band
 from ethotrace.assays.emesis.candidates import Candidates, find_candidates
 from ethotrace.assays.emesis.classifier import Classifier
-from ethotrace.assays.emesis.episode import Episode
+from ethotrace.assays.emesis.episode import NOT_EMESIS, VOCABULARY, amplitude_of
 from ethotrace.assays.emesis.settings import Detection, EmesisSettings
-from ethotrace.assays.emesis.verdicts import LATEST_S, Verdicts
-from ethotrace.model import Bundle, Intervals, Recording
+from ethotrace.assays.emesis.verdicts import Verdicts
+from ethotrace.assays.experiment import Experiment
+from ethotrace.model import Intervals, Recording, Span, Spans
+from ethotrace.scoring.matching import LATEST_PRESS_S
 from ethotrace.vision.tracked import TrackedVideo
 
 PANTING_COUNT, PANTING_AMPLITUDE = 12, 0.015  # a run that is both longer and shallower is breathing
+# The confidence from which a bout that does not count is worth a look: if it has enough retches, and if not.
+NEAR_MISS, ISOLATED_RETCH = 0.05, 0.3
+
+Cages = Experiment[EmesisSettings]
 
 
 @dataclass(frozen=True)
@@ -23,7 +29,7 @@ class Subject:
     recording: Recording
     video: TrackedVideo
     candidates: Candidates
-    scoring: Verdicts
+    verdicts: Verdicts
 
     @property
     def animal(self) -> str:
@@ -31,50 +37,54 @@ class Subject:
 
     @cached_property
     def watched(self) -> Intervals:
-        """The spans that a person scored throughout, as far as there is video of them."""
-        return Intervals.of(
-            (max(start, part.offset_s), min(end, part.end_s))
-            for start, end in self.scoring.watched.pairs()
-            for part in self.video.footage.parts
-            if start < part.end_s and part.offset_s < end
+        """The time that a person scored throughout, as far as there is video of it."""
+        return self.verdicts.watched & Intervals.of(
+            (part.offset_s, part.end_s) for part in self.video.footage.parts
         )
 
 
-def classifier_for(settings: Detection, trained: Bundle | None = None) -> Classifier:
-    """The trained classifier or else the built-in one, with any range of rates that the settings state."""
-    classifier = Classifier.from_bundle(trained) if trained else Classifier.built_in()
-    return classifier.at(settings.rate_hz or classifier.band)
+def candidates_of(data: Cages, band: Band) -> dict[str, Candidates]:
+    every = data.whole.once(_all_candidates, band)
+    return {recording.id: every[recording.id] for recording in data.recordings}
 
 
-def subjects_of(experiment: Experiment[EmesisSettings], classifier: Classifier) -> list[Subject]:
-    videos = [experiment.videos[recording.id] for recording in experiment.recordings]
-    found = find_candidates(videos, classifier.band, experiment.runner)
-    subjects = []
-    for recording, video, bouts in zip(experiment.recordings, videos, found, strict=True):
-        own = [label for label in experiment.labels if label.recording == recording.id]
-        usable = [label for label in own if label.start_s <= video.footage.duration_s + LATEST_S]
+def _all_candidates(data: Cages, band: Band) -> dict[str, Candidates]:
+    names = [recording.id for recording in data.recordings]
+    return dict(
+        zip(names, find_candidates([data.videos[name] for name in names], band, data.runner), strict=True)
+    )
+
+
+def subjects_of(data: Cages, labels: Spans, classifier: Classifier) -> list[Subject]:
+    candidates, subjects = candidates_of(data, classifier.band), []
+    for recording in data.recordings:
+        video, bouts = data.videos[recording.id], candidates[recording.id]
+        usable = Spans(
+            x for x in labels.of(recording.id) if x.start_s <= video.footage.duration_s + LATEST_PRESS_S
+        )
         subjects.append(Subject(recording, video, bouts, Verdicts.of(usable, bouts, classifier)))
     return subjects
 
 
-def counts(reading: Episode, settings: Detection) -> bool:
-    panting = len(reading.retches_s) > PANTING_COUNT and reading.amplitude < PANTING_AMPLITUDE
-    return (
-        reading.confidence >= settings.threshold
-        and len(reading.retches_s) >= settings.least_retches
-        and not panting
-    )
+def detect(candidates: Candidates, classifier: Classifier, settings: Detection) -> Spans:
+    """The episodes; and labelled `not_emesis`, the near misses and isolated retches that are worth a look."""
+    found = []
+    for bout in classifier.best_bouts(candidates):
+        retches = len(bout.events_s)
+        enough, panting = (
+            retches >= settings.least_retches,
+            retches > PANTING_COUNT and amplitude_of(bout) < PANTING_AMPLITUDE,
+        )
+        if bout.confidence >= settings.threshold and enough and not panting:
+            found.append(bout)
+        elif bout.confidence >= (NEAR_MISS if enough else ISOLATED_RETCH):
+            found.append(replace(bout, label=NOT_EMESIS))
+    return Spans(found, vocabulary=VOCABULARY)
 
 
-def detect(
-    candidates: Candidates, classifier: Classifier, settings: Detection
-) -> tuple[Sequence[Episode], Sequence[Episode]]:
-    """The episodes, and the near misses and isolated retches that are worth a person's look."""
-    readings = classifier.best_bouts(candidates)
-    doubtful = [
-        x
-        for x in readings
-        if not counts(x, settings)
-        and x.confidence >= (0.05 if len(x.retches_s) >= settings.least_retches else 0.3)
+def of_recordings(data: Cages, found: Iterable[Iterable[Span]]) -> Spans:
+    """The spans of each of the recordings in turn, under its name."""
+    spans = [
+        replace(span, recording=r.id) for r, own in zip(data.recordings, found, strict=True) for span in own
     ]
-    return [x for x in readings if counts(x, settings)], doubtful
+    return Spans(spans, {r.id: data.videos[r.id].observed for r in data.recordings}, VOCABULARY)

@@ -1,53 +1,44 @@
 """An emetic episode and its measures, whichever method or person found it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from ethotrace.model import Array, Intervals
+from ethotrace.model import SCORED, Array, Span
 from ethotrace.shape.landmarks import NOSE, TAIL
 
+EMESIS = "emesis"
+NOT_EMESIS = "not_emesis"  # a candidate that was looked at and rejected, or that the detector does not count
+VOCABULARY = (EMESIS, NOT_EMESIS, SCORED)
 COLUMNS = ("start_s", "end_s", "retches", "rate_hz", "interval_ms", "amplitude", "confidence")
+PAUSE = 3  # an interval of this many usual ones is a pause, and not part of the rhythm
 
 
-@dataclass(frozen=True, order=True)
-class Episode:
-    start_s: float
-    end_s: float
-    retches_s: tuple[float, ...]  # empty if a person saw the episode but its retches could not be measured
-    amplitude: float  # the change in the body's length or width, whichever is larger, over its length
-    confidence: float
-    reviewed: bool = False  # a person scored it
-
-    @property
-    def interval_s(self) -> float:
-        """The mean time between retches, without the pauses in a span that a person scored as one episode."""
-        intervals = np.diff(self.retches_s)
-        return float(intervals[intervals < 3 * np.median(intervals)].mean()) if len(intervals) else np.nan
-
-    def within(self, spans: Intervals) -> bool:
-        """Whether its middle is."""
-        return bool(spans.contains(np.array((self.start_s + self.end_s) / 2)))
-
-    def overlap_s(self, start_s: float, end_s: float) -> float:
-        """Negative if they are apart."""
-        return min(self.end_s, end_s) - max(self.start_s, start_s)
+def detected(
+    start_s: float, end_s: float, retches_s: Array, amplitude: float, confidence: float, model: str
+) -> Span:
+    """An episode is a span whose events are its retches, with the value `amplitude`: see that function."""
+    times = float(start_s), float(end_s)
+    values = {"amplitude": float(amplitude)}
+    return Span("", *times, EMESIS, "", tuple(retches_s.tolist()), model, float(confidence), values)
 
 
-def episode_table(episodes: Sequence[Episode]) -> pd.DataFrame:
+def amplitude_of(episode: Span) -> float:
+    return episode.values.get("amplitude", np.nan)
+
+
+def interval_s(episode: Span) -> float:
+    """The mean time between retches, without the pauses in a span that a person scored as one episode."""
+    intervals = np.diff(episode.events_s)
+    return float(intervals[intervals < PAUSE * np.median(intervals)].mean()) if len(intervals) else np.nan
+
+
+def episode_table(episodes: Sequence[Span]) -> pd.DataFrame:
+    """An episode that a person saw, but whose retches could not be measured, has no count."""
     rows = [
-        (
-            x.start_s,
-            x.end_s,
-            len(x.retches_s) or None,
-            1 / x.interval_s,
-            1000 * x.interval_s,
-            x.amplitude,
-            x.confidence,
-        )
-        for x in episodes
+        (x.start_s, x.end_s, len(x.events_s) or None, 1 / gap_s, 1000 * gap_s, amplitude_of(x), x.confidence)
+        for x, gap_s in zip(episodes, map(interval_s, episodes), strict=True)
     ]
     table = pd.DataFrame(rows, columns=list(COLUMNS), dtype=float).astype({"retches": "Int64"})
     return table.round(

@@ -12,11 +12,11 @@ from matplotlib.ticker import MaxNLocator
 
 from ethotrace.assays.emesis.bouts import Band
 from ethotrace.assays.emesis.detection import Subject
-from ethotrace.assays.emesis.episode import Episode
+from ethotrace.assays.emesis.episode import amplitude_of, interval_s
 from ethotrace.assays.emesis.huang import Huang
 from ethotrace.assays.emesis.signal import retch_signal
 from ethotrace.assays.emesis.tally import Tally
-from ethotrace.model import Array
+from ethotrace.model import Array, Design, Span
 from ethotrace.plot.style import FAINT, GROUP_COLOURS, INK, Plot, group_colours, legend_columns, panels
 from ethotrace.shape.landmarks import NOSE, TAIL, as_complex
 from ethotrace.shape.model import ShapeModel
@@ -33,15 +33,18 @@ _AXES = {
 
 def all_figures(
     subjects: Sequence[Subject],
-    counted: Sequence[Sequence[Episode]],
+    counted: Sequence[Sequence[Span]],
     animals: Animals,
     every: pd.DataFrame,
     acute_s: float,
     band: Band,
     huang: Huang | None,
+    design: Design,
 ) -> list[Plot]:
     """`every` has the episodes of each source, with their group and animal."""
-    colours = group_colours(group for group, _ in animals)
+    colours = {
+        name: x for name, x in group_colours(design).items() if any(name == group for group, _ in animals)
+    }
     episodes = every[(every["source"] == "counted") & (every["phase"] != "before")].dropna(subset="retches")
     plots = [
         Plot(
@@ -60,13 +63,13 @@ def all_figures(
         ),
     ]
     if len(episodes):
-        measured = [(x, s) for s, own in zip(subjects, counted, strict=True) for x in own if x.retches_s]
+        measured = [(x, s) for s, own in zip(subjects, counted, strict=True) for x in own if x.events_s]
         example, subject = max(
             measured,
             key=lambda pair: (
                 round(pair[0].confidence, 1),
-                min(len(pair[0].retches_s), 7),
-                np.nan_to_num(pair[0].amplitude),
+                min(len(pair[0].events_s), 7),
+                np.nan_to_num(amplitude_of(pair[0])),
             ),
         )
         plots += [
@@ -106,14 +109,8 @@ def _unit(span_s: float) -> tuple[str, int]:
 
 
 def _legend(figure: Figure, axes: Axes, colours: Mapping[str, str]) -> None:
-    if any(colours):
-        handles = [axes.plot([], [], "s", color=colour)[0] for colour in colours.values()]
-        figure.legend(
-            handles,
-            [name or "no group" for name in colours],
-            loc="outside upper right",
-            ncols=legend_columns(colours),
-        )
+    handles = [axes.plot([], [], "s", color=colour)[0] for colour in colours.values()]
+    figure.legend(handles, list(colours), loc="outside upper right", ncols=legend_columns(colours))
 
 
 def _raster(animals: Animals, acute_s: float, colours: Mapping[str, str]) -> Figure:
@@ -194,7 +191,7 @@ def _phases(episodes: pd.DataFrame, colours: Mapping[str, str]) -> Figure:
     return figure
 
 
-def _episode(subject: Subject, episode: Episode, band: Band, huang: Huang | None) -> Figure:
+def _episode(subject: Subject, episode: Span, band: Band, huang: Huang | None) -> Figure:
     figure, ((trace, body),) = panels(1, 2, 2.4, width_ratios=[4, 1])
     margin_s = 2 / band[0]
     outlines = subject.video.outlines(episode.start_s - margin_s, episode.end_s + margin_s)
@@ -206,7 +203,7 @@ def _episode(subject: Subject, episode: Episode, band: Band, huang: Huang | None
     )
     trace.axvspan(episode.start_s, episode.end_s, color="#ececec", linewidth=0)
     trace.plot(time_s, signal, ".-", color=INK, markersize=3, linewidth=0.8)
-    retches_s = np.array(episode.retches_s)
+    retches_s = np.array(episode.events_s)
     trace.plot(
         retches_s,
         np.full(len(retches_s), 0.98),
@@ -221,7 +218,7 @@ def _episode(subject: Subject, episode: Episode, band: Band, huang: Huang | None
     )
     trace.ticklabel_format(axis="x", useOffset=False)
     trace.margins(y=0.15)
-    rests_s = retches_s - np.nan_to_num(episode.interval_s, nan=1 / band[0]) / 2
+    rests_s = retches_s - np.nan_to_num(interval_s(episode), nan=1 / band[0]) / 2
     for name, times_s, colour in (
         ("between", rests_s, GROUP_COLOURS[0]),
         ("at a retch", retches_s, GROUP_COLOURS[1]),

@@ -7,11 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ethotrace.assays.emesis.episode import Episode, amplitude, extents, peak_positions
+from ethotrace.assays.emesis.episode import amplitude, detected, extents, peak_positions
 from ethotrace.assays.emesis.movement import LONGEST_GAP_S
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
-from ethotrace.model import Array, Bundle, Outlines
+from ethotrace.model import Array, Bundle, Outlines, Span
 from ethotrace.shape.landmarks import NOSE, TAIL, as_complex
 from ethotrace.shape.model import align, principal_modes, procrustes_mean
 from ethotrace.vision.tracked import Excerpt, TrackedVideo
@@ -47,7 +47,8 @@ class Huang:
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> "Huang":
-        return cls(bundle.arrays["mean"], bundle.arrays["component"], **bundle.facts)
+        mean, component = (bundle.array(name, 2 * TAIL) for name in ("mean", "component"))
+        return cls(mean, component, float(bundle.facts["usual_swing"]), float(bundle.facts["spread"]))
 
     def to_bundle(self) -> Bundle:
         facts = {"usual_swing": self.usual_swing, "spread": self.spread}
@@ -57,12 +58,12 @@ class Huang:
         """Outlines (n, 40), freed of place, turn and scale, projected on the maximal-retch component."""
         return ((align(points, self.mean) - self.mean) @ np.conj(self.component)).real
 
-    def detect(self, outlines: Outlines) -> list[Episode]:
+    def detect(self, outlines: Outlines) -> list[Span]:
         seen = outlines[outlines.seen]
         breaks = np.flatnonzero(np.diff(seen.time_s) > LONGEST_GAP_S) + 1
         return [x for a, b in pairwise([0, *breaks, len(seen)]) if b - a > 6 for x in self._detect(seen[a:b])]
 
-    def _detect(self, run: Outlines) -> list[Episode]:
+    def _detect(self, run: Outlines) -> list[Span]:
         points = as_complex(run.points)
         signal, sizes = self.signal(points), extents(points)
         peaks, valleys, swings = _swings(signal)
@@ -77,10 +78,10 @@ class Huang:
                 span = max(0, float(times_s[0] - period_s / 2)), float(run.time_s[valleys[last - 1]])
                 size = amplitude(run.time_s, sizes, times_s, period_s)
                 certainty = float(np.exp(-(off[first:last] ** 2)).mean())
-                episodes.append(Episode(*span, tuple(times_s.tolist()), size, certainty))
+                episodes.append(detected(*span, times_s, size, certainty, "huang"))
         return episodes
 
-    def detect_in(self, videos: Sequence[TrackedVideo], runner: Runner) -> list[list[Episode]]:
+    def detect_in(self, videos: Sequence[TrackedVideo], runner: Runner) -> list[list[Span]]:
         pieces = [video.excerpts(5, 30) for video in videos]
         found = iter(
             runner.map("Finding retches", partial(_in_piece, self), [x for own in pieces for x in own])
@@ -88,8 +89,8 @@ class Huang:
         return [[episode for _ in own for episode in next(found)] for own in pieces]
 
 
-def _in_piece(model: Huang, piece: Excerpt) -> list[Episode]:
-    return [x for x in model.detect(piece.outlines()) if piece.start_s <= x.retches_s[0] < piece.end_s]
+def _in_piece(model: Huang, piece: Excerpt) -> list[Span]:
+    return [x for x in model.detect(piece.outlines()) if piece.start_s <= x.events_s[0] < piece.end_s]
 
 
 def _swings(signal: Array) -> tuple[Array, Array, Array]:

@@ -1,10 +1,14 @@
 """What the report says about an emesis analysis: its methods, and what to know before trusting it."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from ethotrace.assays.emesis.bouts import Band
 from ethotrace.assays.emesis.huang import BAND, IN_A_ROW
 from ethotrace.assays.emesis.settings import Detection
+from ethotrace.model.names import plural
+from ethotrace.scoring.raters import ARBITER
 
 
 def methods(settings: Detection, band: Band, method: str, *, trained: bool) -> str:
@@ -24,12 +28,14 @@ def methods(settings: Detection, band: Band, method: str, *, trained: bool) -> s
         "The animal's silhouette was found in each frame by its relative difference from the background, and a "
         "shape model of 40 landmarks was fitted to its edge by expectation-maximisation (Huang et al. 2011, J "
         f"Neurosci Methods). {detection} Where a person had scored or reviewed the video, their verdict "
-        f"was used instead. The acute phase was the first {settings.acute_hours:g} h after the injection. Rates "
+        "was used instead: that of the majority if there were several raters, with the detector breaking ties. "
+        f"The acute phase was the first {settings.acute_hours:g} h after the injection. Rates "
         "are per hour in which the animal was observed."
     )
 
 
-def notes(episodes: pd.DataFrame, candidates: pd.DataFrame, *, adapted: bool) -> list[str]:
+def notes(tables: Mapping[str, pd.DataFrame], *, adapted: bool) -> list[str]:
+    episodes, candidates = tables["episodes"], tables["candidates"]
     origin = (
         "The detector was adapted to scored episodes. Only `ethotrace validate` can say how often it is right."
         if adapted
@@ -38,6 +44,11 @@ def notes(episodes: pd.DataFrame, candidates: pd.DataFrame, *, adapted: bool) ->
     said = [f"{origin} Watch some of the episodes before relying on the counts."]
     if reviewed := episodes["reviewed"].sum():
         said.append(f"{reviewed:,} of the {len(episodes):,} episodes were scored or confirmed by a person.")
+    if "disputes" in tables:
+        said.append(
+            f"The raters disagree on {plural(len(tables['disputes']), 'episode')}, listed in disputes.csv. The "
+            f"majority decided, and the detector broke ties. To settle one, label it as the rater `{ARBITER}`."
+        )
     if before := (episodes["phase"] == "before").sum():
         said.append(
             f"{before:,} of the {len(episodes):,} episodes came before the injection, and are in no measure."

@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
-from ethotrace.assays.base import Settings
+from ethotrace.assays.settings import Settings
 from ethotrace.model import Strict
 
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from ethotrace.assays.emesis.bouts import Band, Filtered, without_posture
-from ethotrace.assays.emesis.episode import Episode, extents
+from ethotrace.assays.emesis.episode import extents
 from ethotrace.assays.emesis.movement import movements
-from ethotrace.model import Array, Outlines
+from ethotrace.model import Array, Outlines, Span
 from ethotrace.shape.landmarks import as_complex
 
 
-def retch_signal(outlines: Outlines, frame_s: float, band: Band, episode: Episode | None = None) -> Array:
+def retch_signal(outlines: Outlines, frame_s: float, band: Band, episode: Span | None = None) -> Array:
     """For each frame, the edge's movement along the span's main deformation, in body lengths.
 
     If an `episode` is given, it is that episode's deformation, with retches upwards.
@@ -20,7 +20,7 @@ def retch_signal(outlines: Outlines, frame_s: float, band: Band, episode: Episod
     for movement in movements(outlines, frame_s):
         signals, time_s = Filtered.of(movement, band), movement.time_s
         direction = np.linalg.eigh(signals.brisk.T @ signals.brisk)[1][:, -1]
-        frames = np.searchsorted(time_s, episode.retches_s if episode else ())
+        frames = np.searchsorted(time_s, episode.events_s if episode else ())
         if len(frames := frames[(frames > 0) & (frames < len(time_s))]):
             direction = signals.brisk[frames].mean(axis=0)
         values = without_posture(signals.smooth @ direction, 6 * signals.periods[1])
@@ -31,7 +31,7 @@ def retch_signal(outlines: Outlines, frame_s: float, band: Band, episode: Episod
     return signal
 
 
-def running_signal(outlines: Outlines, frame_s: float, band: Band, episodes: Sequence[Episode]) -> Array:
+def running_signal(outlines: Outlines, frame_s: float, band: Band, episodes: Sequence[Span]) -> Array:
     """The signal of a long span: each episode's own around it, and elsewhere the body's shortening."""
     length = extents(as_complex(outlines.points))[:, 0]
     signal = np.full(len(outlines), np.nan)

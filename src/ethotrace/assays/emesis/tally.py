@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ethotrace.assays.emesis.episode import Episode, episode_table
+from ethotrace.assays.emesis.episode import episode_table
 from ethotrace.io.numbers import parse_seconds
-from ethotrace.model import Array, Intervals, Recording
+from ethotrace.model import Array, Intervals, Recording, Span
 
 BINS_S = {"minute": 60, "hour": 3600, "day": 86400}
 MICROSTRUCTURE = ("duration_s", "retches", "interval_ms", "rate_hz", "amplitude")
@@ -16,7 +16,10 @@ MICROSTRUCTURE = ("duration_s", "retches", "interval_ms", "rate_hz", "amplitude"
 
 def injection_s(recording: Recording) -> float:
     """When the emetic was given, on the recording's clock: negative if before its start, and by default 0."""
-    cell = recording.factor("injection_s")
+    return parse_injection(recording.factor("injection_s"))
+
+
+def parse_injection(cell: str) -> float:
     sign = -1 if cell.startswith("-") else 1
     return sign * float(np.nan_to_num(parse_seconds(cell.removeprefix("-"), None if "," in cell else ".")))
 
@@ -31,7 +34,7 @@ class Tally:
 
     @classmethod
     def of(
-        cls, recording: Recording, episodes: Sequence[Episode], observed: Intervals, acute_s: float
+        cls, recording: Recording, episodes: Sequence[Span], observed: Intervals, acute_s: float
     ) -> "Tally":
         zero_s = injection_s(recording)
         table = episode_table(episodes)
@@ -40,10 +43,10 @@ class Tally:
             duration_s=(table["end_s"] - table["start_s"]).round(3),
             since_injection_s=since_s,
             phase=np.select([since_s < 0, since_s < acute_s], ["before", "acute"], "delayed"),
-            reviewed=np.array([x.reviewed for x in episodes], int),
+            reviewed=np.array([not x.model for x in episodes], int),
         )
         table.insert(0, "recording", recording.id)
-        return cls(recording.id, table, Intervals(observed.start_s - zero_s, observed.end_s - zero_s))
+        return cls(recording.id, table, observed.shift(-zero_s))
 
     @classmethod
     def join(cls, tallies: Sequence["Tally"]) -> "Tally":

@@ -1,7 +1,7 @@
 """Both methods against people's scores, each animal judged by models that never saw it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import compress
 
@@ -9,37 +9,43 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ethotrace.assays.base import Experiment, Findings
-from ethotrace.assays.emesis.detection import Subject, counts
-from ethotrace.assays.emesis.episode import Episode
-from ethotrace.assays.emesis.matching import LEAST_OVERLAP, match
-from ethotrace.assays.emesis.settings import EmesisSettings
+from ethotrace.assays.base import Findings
+from ethotrace.assays.emesis.detection import Cages, Subject, subjects_of
+from ethotrace.assays.emesis.detectors import DETECTORS, BoutDetector, EpisodeDetector
+from ethotrace.assays.emesis.episode import EMESIS, NOT_EMESIS
 from ethotrace.assays.emesis.tally import injection_s
-from ethotrace.assays.emesis.training import Trainer
-from ethotrace.assays.emesis.verdicts import EMESIS, LATEST_S, NOT_EMESIS, SCORED
 from ethotrace.errors import InputError
-from ethotrace.model import Array, Intervals, Span
+from ethotrace.jobs import Runner
+from ethotrace.model import SCORED, Array, Intervals, Span, Spans
 from ethotrace.plot.style import GROUP_COLOURS, Plot, panels
+from ethotrace.scoring.cross_validation import animal_folds, cross_validate
+from ethotrace.scoring.matching import DETECTION, LATEST_PRESS_S, SAME_EVENT, match, matched, same_times
 
 THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+WRITTEN_S = 1e-3  # to which episodes.csv gives times
 
 
 @dataclass(frozen=True)
 class _Trial:
-    """What one method, trained on the other animals, read in one recording."""
+    """What one method, trained on the other animals, found in one recording at the lowest threshold."""
 
     method: str
     fold: int
     subject: Subject
     imported: Sequence[Span]  # its episodes that came from files
-    readings: Sequence[Episode]
+    detected: Spans
 
-    def at(self, threshold: float) -> tuple[list[Episode | None], list[Episode]]:
-        """The detection of each scored episode, and the detections that match none."""
-        detected = [x for x in self.readings if x.confidence >= threshold]
-        found = match([x.episode for x in self.subject.scoring.episodes], detected)
-        matched = set(map(id, found))
-        return found, [x for x in detected if id(x) not in matched]
+    def above(self, threshold: float) -> Spans:
+        return self.detected[self.detected.confidence >= threshold]
+
+    def at(self, threshold: float) -> tuple[list[bool], Spans]:
+        """Whether each scored episode was found; and the detections that match none, and are not in dispute."""
+        detected, verdicts = self.above(threshold), self.subject.verdicts
+        partners = match(verdicts.episodes, detected)
+        spare = ~np.isin(np.arange(len(detected)), [n for n in partners if n is not None])
+        return [n is not None for n in partners], detected[
+            spare & ~matched(detected, verdicts.tied, SAME_EVENT)
+        ]
 
     @cached_property
     def testing(self) -> list[bool]:
@@ -48,20 +54,19 @@ class _Trial:
         A review of the detector's candidates cannot: it never meets what the detector missed. So outside the
         watched time, an episode needs a label that was imported and does not have the very span of a bout.
         """
-        bouts = self.subject.candidates
+        bouts, verdicts = self.subject.candidates, self.subject.verdicts
         independent = [
-            x
-            for x in self.imported
-            if not (np.maximum(abs(bouts.start_s - x.start_s), abs(bouts.end_s - x.end_s)) < 1e-3).any()
+            x for x in self.imported if not same_times(x, bouts.start_s, bouts.end_s, WRITTEN_S).any()
         ]
-        spans = Intervals.of((x.start_s - LATEST_S, x.end_s + 1e-3) for x in independent)
+        fair = self.subject.watched | Intervals.of(
+            (x.start_s - LATEST_PRESS_S, x.end_s + WRITTEN_S) for x in independent
+        )
         return [
-            x.label in independent or x.episode.within(self.subject.watched) or x.episode.within(spans)
-            for x in self.subject.scoring.episodes
+            verdicts.label_of(x) in independent or bool(fair.contains(x.middle_s)) for x in verdicts.episodes
         ]
 
 
-def validate(experiment: Experiment[EmesisSettings], method: str) -> Findings:
+def validate(experiment: Cages, method: str) -> Findings:
     settings = experiment.settings.emesis
     trials = list(_trials(experiment))
     thresholds = {"default": settings.threshold, "huang": 0.0}
@@ -103,7 +108,7 @@ def validate(experiment: Experiment[EmesisSettings], method: str) -> Findings:
         )
     methods = (
         "Each animal in turn was left out, and both methods were trained on the labels of the others. A detection "
-        f"matched a scored episode if they overlapped for {LEAST_OVERLAP:.0%} of the time that they covered. Any "
+        f"matched a scored episode if they overlapped for {DETECTION.of_both:.0%} of the time that they covered. Any "
         "other detection was a false alarm if it fell in a span that was scored throughout, and was ignored if not."
     )
     own = summary.set_index("method").loc[method]
@@ -135,7 +140,7 @@ def validate(experiment: Experiment[EmesisSettings], method: str) -> Findings:
 def _cautions(trials: Sequence[_Trial]) -> list[str]:
     left_out = sum(x.testing.count(False) for x in trials)
     unwatched = (
-        sum(not y.episode.within(x.subject.watched) for x in trials for y in x.subject.scoring.episodes)
+        sum(np.sum(~x.subject.watched.contains(x.subject.verdicts.episodes.middle_s)) for x in trials)
         - left_out
     )
     said = {
@@ -147,42 +152,42 @@ def _cautions(trials: Sequence[_Trial]) -> list[str]:
     return [note for note, count in said.items() if count]
 
 
-def _trials(experiment: Experiment[EmesisSettings]) -> Iterator[_Trial]:
-    trainer = Trainer(experiment)
-    lenient = experiment.settings.emesis.model_copy(update={"threshold": min(THRESHOLDS)})
-    labelled = {label.recording for label in experiment.labels}
-    vomited = {label.recording for label in experiment.labels if label.label == EMESIS}
-    if len({r.animal for r in experiment.recordings if r.id in vomited}) < 2:
+def _trials(data: Cages) -> Iterator[_Trial]:
+    if len({data.animals[name] for name in data.labels.labelled(EMESIS).by_recording}) < 2:
         raise InputError(
             f"Validation leaves out one animal at a time, so it needs `{EMESIS}` labels for two or more."
         )
-    animals = sorted({r.animal for r in experiment.recordings if r.id in labelled})
-    for fold, animal in enumerate(experiment.runner.each("Validating", animals), 1):
-        others = {r.id for r in experiment.recordings if r.animal != animal}
-        classifier, huang = trainer.default(others), trainer.huang(others)
-        for subject in trainer.subjects(classifier.band):
-            if subject.recording.animal == animal and subject.recording.id in labelled:
-                readings = [x for x in classifier.best_bouts(subject.candidates) if counts(x, lenient)]
-                own = [
-                    x for x in experiment.imported if (x.recording, x.label) == (subject.recording.id, EMESIS)
-                ]
-                yield _Trial("default", fold, subject, own, readings)
-                yield _Trial(
-                    "huang", fold, subject, own, huang.detect_in([subject.video], experiment.runner)[0]
-                )
+    here, settings = Runner(1, data.runner.progress), data.settings.emesis  # each fold spreads its own video
+    methods = {
+        name: cross_validate(kind(), data, animal_folds(data), _leniently, here)
+        for name, kind in DETECTORS.items()
+    }
+    for folds in zip(*methods.values(), strict=True):
+        # Both methods are set against the same episodes: the labels, tied to bouts at the rates that were learned.
+        classifier = BoutDetector().model.at(folds[0].model.classifier(settings).band)
+        for subject in subjects_of(data.only(set(folds[0].labels.by_recording)), folds[0].labels, classifier):
+            name = subject.recording.id
+            imported = [x for x in folds[0].labels.of(name).labelled(EMESIS) if x in data.imported]
+            for method, fold in zip(methods, folds, strict=True):
+                yield _Trial(method, fold.number, subject, imported, fold.predicted.of(name).labelled(EMESIS))
+
+
+def _leniently(model: EpisodeDetector, data: Cages) -> Spans:
+    lenient = data.settings.emesis.model_copy(update={"threshold": min(THRESHOLDS)})
+    return model.predict(replace(data, settings=data.settings.model_copy(update={"emesis": lenient})))
 
 
 def _labels(trial: _Trial, threshold: float) -> list[tuple[object, ...]]:
     """A row for each scored episode and each rejection."""
-    scoring, detected = trial.subject.scoring, [x for x in trial.readings if x.confidence >= threshold]
+    verdicts, detected = trial.subject.verdicts, trial.above(threshold).intervals()
     rows = [
-        (x.label.start_s, x.label.end_s, EMESIS, EMESIS if found else None)
-        for x, found in zip(scoring.episodes, trial.at(threshold)[0], strict=True)
-    ]
-    for span in scoring.rejected.pairs():
-        rows.append(
-            (*span, NOT_EMESIS, EMESIS if any(x.overlap_s(*span) > 0 for x in detected) else NOT_EMESIS)
+        (label.start_s, label.end_s, EMESIS, EMESIS if found else None)
+        for label, found in zip(
+            map(verdicts.label_of, verdicts.episodes), trial.at(threshold)[0], strict=True
         )
+    ]
+    for times_s in verdicts.rejected.intervals().pairs():
+        rows.append((*times_s, NOT_EMESIS, EMESIS if detected.covered_s(*times_s) > 0 else NOT_EMESIS))
     return [(trial.subject.recording.id, *row, trial.fold) for row in sorted(rows, key=lambda row: row[0])]
 
 
@@ -193,12 +198,12 @@ def _by_day(trial: _Trial, threshold: float) -> pd.DataFrame:
     edges_s = zero_s + 86400 * np.append(days, days[-1] + 1)
     found, unmatched = trial.at(threshold)
 
-    def count(episodes: Sequence[Episode]) -> Array:
+    def count(episodes: Sequence[Span]) -> Array:
         return np.histogram([x.start_s for x in episodes], edges_s)[0]
 
-    scored = list(compress((x.episode for x in subject.scoring.episodes), trial.testing))
+    scored = list(compress(subject.verdicts.episodes, trial.testing))
     found = list(compress(found, trial.testing))
-    unwatched = [x for x in unmatched if not x.within(subject.watched)]
+    unwatched = unmatched[~subject.watched.contains(unmatched.middle_s)]
     table = pd.DataFrame(
         {
             "method": trial.method,
@@ -207,11 +212,11 @@ def _by_day(trial: _Trial, threshold: float) -> pd.DataFrame:
             "scored": count(scored),
             "detected": count([x for x, detection in zip(scored, found, strict=True) if detection]),
             "false_alarms": count(unmatched) - count(unwatched),
-            "rejected_elsewhere": count([x for x in unwatched if x.within(subject.scoring.rejected)]),
+            "rejected_elsewhere": count(unwatched.centred_in(subject.verdicts.rejected.intervals())),
             "watched_h": subject.watched.covered_s(edges_s[:-1], edges_s[1:]) / 3600,
         }
     )
-    labelled = count([x.episode for x in subject.scoring.episodes])
+    labelled = count(subject.verdicts.episodes)
     return table[labelled + table["watched_h"] + table["rejected_elsewhere"] > 0]
 
 

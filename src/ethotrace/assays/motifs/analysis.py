@@ -1,24 +1,24 @@
 """A study's motifs, or its own classes, as tables and figures."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from ethotrace.assays import validation
-from ethotrace.assays.base import Compared, Experiment, Findings
-from ethotrace.assays.layout import design_table
+from ethotrace.assays.base import Findings
+from ethotrace.assays.experiment import Experiment
 from ethotrace.assays.motifs import figures
-from ethotrace.assays.motifs.models import Classes, Clusters, covered, standardised
-from ethotrace.assays.motifs.segments import Described, Walk, describe
+from ethotrace.assays.motifs.detectors import ClassDetector, SegmentDetector, standardised
+from ethotrace.assays.motifs.segments import Described, describe
 from ethotrace.assays.motifs.settings import Motifs
 from ethotrace.cluster.grouping import stability
-from ethotrace.model import Array, Bundle
-from ethotrace.stats.comparison import Measure
+from ethotrace.model import Measure, Span, Spans
+from ethotrace.scoring import time_shares
+from ethotrace.scoring.review import review_order
 
-Walks = Mapping[str, Walk]
 FEWEST_ANIMALS = 4  # to resample
 _CUTS = {
     "sinuosity": "at stops and where their sinuosity changed",
@@ -32,97 +32,42 @@ _CLUSTERINGS = {
 }
 
 
-def train(experiment: Experiment, walks: Walks, settings: Motifs) -> Bundle:
-    segments = describe(experiment, walks, settings, _feature_names(experiment, settings))
-    return Classes.fit(segments, experiment.labels, experiment.settings.seed).to_bundle()
-
-
-def validate(experiment: Experiment, walks: Walks, settings: Motifs) -> Findings:
-    segments = describe(experiment, walks, settings, _feature_names(experiment, settings))
-    labels, folds = experiment.labels, validation.animal_folds(experiment)
-    predicted = [""] * len(labels)
-    for fold in experiment.runner.each("Validating", np.unique(folds).tolist()):
-        model = Classes.fit(
-            segments,
-            [x for x, its in zip(labels, folds, strict=True) if its != fold],
-            experiment.settings.seed,
-        )
-        answers = model.answer(segments.features)[0]
-        for number in np.flatnonzero(folds == fold).tolist():
-            for answer, _ in Counter(answers[covered(segments, labels[number])]).most_common(1):
-                predicted[number] = model.names[answer]
-    return validation.assess(experiment, "the trained model", predicted, folds, Findings({}), ())
-
-
-def _feature_names(experiment: Experiment, settings: Motifs) -> list[str]:
-    return list(dict.fromkeys([*settings.features, *experiment.features]))
-
-
-def with_motifs(
-    findings: Findings,
-    experiment: Experiment,
-    walks: Walks,
-    settings: Motifs,
-    trained: Bundle | None,
-    prefix: str = "",
-) -> Findings:
-    """Add the lab's `trained` classes, or else the motifs that it has named, or else motifs found now.
-
-    `prefix` goes before the tables `segments` and `strategies`, for an assay that has its own.
-    """
-    stored = (
-        Classes.from_bundle(trained)
-        if trained
-        else experiment.motifs and Clusters.from_bundle(experiment.motifs)
-    )
-    segments = describe(
-        experiment, walks, settings, stored.features if stored else _feature_names(experiment, settings)
-    )
-    if not len(segments.recording):
-        return replace(
-            findings,
-            notes=[*findings.notes, "The paths are too short to cut into segments, so there are no motifs."],
-        )
-    model = stored or Clusters.find(segments, settings, experiment.settings.seed)
-    classes, confidence = model.answer(segments.features)
-    table = pd.DataFrame(segments.time_s, columns=["start_s", "end_s"])
-    table = table.assign(label=np.array(model.names)[classes], confidence=confidence.round(3))
-    table.insert(0, "recording", segments.recording)
-    timeline = _timeline(table)
-    seconds = (
-        (timeline["end_s"] - timeline["start_s"]).groupby([timeline["recording"], timeline["label"]]).sum()
-    )
-    shares = seconds.unstack(fill_value=0).reindex(columns=model.names, fill_value=0)
-    shares = shares.div(shares.sum(axis=1), axis=0).rename(columns=share_column)
-    means = pd.DataFrame(segments.features, columns=segments.names).groupby(table["label"]).median()
-    summary = means.reindex(model.names).rename_axis("motif").reset_index()
-    summary.insert(1, "segments", np.bincount(classes, minlength=len(model.names)))
+def with_motifs(findings: Findings, experiment: Experiment, detector: SegmentDetector) -> Findings:
+    """Add the detector's motifs or classes. If the findings have strategies of their own, they go beside those."""
+    settings, segments = experiment.settings.motifs, describe(experiment, detector.features)
+    if not segments.spans:
+        note = "The paths are too short to cut into segments, so there are no motifs."
+        return replace(findings, notes=[*findings.notes, note])
+    predicted, trained = detector.predict(experiment), isinstance(detector, ClassDetector)
+    observed = {name: path.seen for name, path in experiment.paths.items()}
+    timeline = Spans(_timeline(predicted), observed, detector.names)
+    table, shares = predicted.to_frame("confidence").round({"confidence": 3}), time_shares(timeline)
+    shares = shares.rename(columns=share_column)
+    medians = pd.DataFrame(segments.features, columns=segments.names).groupby(table["label"]).median()
+    summary = medians.reindex(detector.names).rename_axis("motif").reset_index()
+    summary.insert(1, "segments", [len(predicted.labelled(name)) for name in detector.names])
+    prefix = "motif_" if "strategies" in findings.tables else ""
     tables = {
         "measures": findings.tables["measures"].join(shares, on="recording"),
         f"{prefix}segments": table,
-        f"{prefix}strategies": timeline,
+        f"{prefix}strategies": timeline.to_frame("label"),
         "motifs": summary,
     }
-    design = design_table(experiment.recordings)
-    plots = figures.all_figures(
-        walks, segments, classes, confidence, model.names, design.join(shares, on="recording")
-    )
-    compared = findings.compared and Compared(
-        findings.compared.table.join(shares, on="recording"),
-        [*findings.compared.measures, *(Measure(name, family="motifs") for name in shares)],
-    )
-    notes = [] if stored else _stability(experiment, segments, settings, len(model.names), design)
-    if experiment.motifs and not trained:
+    notes = []
+    if detector is experiment.models.get("motifs"):
         notes.append("The motifs are those that were named. Delete models/motifs.npz to find them afresh.")
+    elif not trained:
+        notes += _stability(experiment, segments, settings, len(detector.names))
+    if not prefix:
+        findings = replace(findings, timeline=timeline, to_review=review_order(predicted))
     return replace(
         findings,
         tables={**findings.tables, **tables},
-        plots=[*findings.plots, *plots],
+        plots=[*findings.plots, *figures.all_figures(experiment, segments, predicted, shares)],
         notes=[*findings.notes, *notes],
-        methods=f"{findings.methods} {_methods(settings, segments.names, len(model.names), trained=bool(trained))}",
-        compared=compared,
+        methods=f"{findings.methods} {_methods(settings, segments.names, len(detector.names), trained=trained)}",
         shown={**findings.shown, "motifs": "The median of each feature, in centimetres and seconds"},
-        models={} if trained else {"motifs": model.to_bundle()},
+        models={} if trained else {"motifs": detector},
     )
 
 
@@ -130,29 +75,28 @@ def share_column(name: str) -> str:
     return f"motif_{name.removeprefix('motif_')}_share"
 
 
-def _timeline(segments: pd.DataFrame) -> pd.DataFrame:
+def compared(columns: Iterable[str]) -> list[Measure]:
+    """The shares of the motifs that a table has."""
+    return [Measure(name, family="motifs") for name in columns if re.fullmatch("motif_.+_share", name)]
+
+
+def _timeline(segments: Spans) -> Spans:
     """Overlapping segments part in the middle of what they share, and neighbours of one kind are joined."""
-    name, start_s, end_s, label = (
-        segments[x].to_numpy(copy=True) for x in ("recording", "start_s", "end_s", "label")
-    )
-    touching = (name[1:] == name[:-1]) & (start_s[1:] <= end_s[:-1] + 1e-6)
-    meeting_s = ((start_s[1:] + end_s[:-1]) / 2)[touching]
-    start_s[1:][touching], end_s[:-1][touching] = meeting_s, meeting_s
-    new = np.r_[True, ~touching | (label[1:] != label[:-1])]
-    return pd.DataFrame(
-        {
-            "recording": name[new],
-            "start_s": start_s[new],
-            "end_s": end_s[np.r_[new[1:], True]],
-            "label": label[new],
-        }
-    )
+    timeline: list[Span] = []
+    for own in segments.by_recording.values():
+        parted = list(own)
+        for number, (before, after) in enumerate(pairwise(own)):
+            if after.start_s <= before.end_s + 1e-6:
+                meeting_s = (after.start_s + before.end_s) / 2
+                parted[number] = replace(parted[number], end_s=meeting_s)
+                parted[number + 1] = replace(after, start_s=meeting_s)
+        timeline += Spans(parted).merge_close(0)
+    return Spans(timeline)
 
 
-def _stability(
-    experiment: Experiment, segments: Described, settings: Motifs, count: int, design: pd.DataFrame
-) -> list[str]:
-    animals: Array = design.set_index("recording")["animal"][segments.recording].to_numpy(str)
+def _stability(experiment: Experiment, segments: Described, settings: Motifs, count: int) -> list[str]:
+    animal_of = experiment.animals
+    animals = np.array([animal_of[span.recording] for span in segments.spans])
     if len(set(animals)) < FEWEST_ANIMALS or count < 2:
         return ["There are too few animals or motifs to say how stable the motifs are."]
     points = standardised(

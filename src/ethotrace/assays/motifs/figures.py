@@ -7,25 +7,22 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ethotrace.assays.layout import colours_of
-from ethotrace.assays.motifs.segments import Described, Walk
-from ethotrace.assays.trial_figures import by_group, draw_arena
-from ethotrace.model import Array
-from ethotrace.plot.style import FAINT, INK, Plot, panels
+from ethotrace.assays.experiment import Experiment
+from ethotrace.assays.figures import by_group
+from ethotrace.assays.motifs.segments import Described
+from ethotrace.model import ArenaPath, Array, Spans
+from ethotrace.plot.floors import draw_arena
+from ethotrace.plot.style import FAINT, INK, Plot, class_colours, panels, words
 
 EXAMPLES = 12
 
 
 def all_figures(
-    walks: Mapping[str, Walk],
-    segments: Described,
-    classes: Array,
-    confidence: Array,
-    names: Sequence[str],
-    shares: pd.DataFrame,
+    experiment: Experiment, segments: Described, predicted: Spans, shares: pd.DataFrame
 ) -> list[Plot]:
-    """`shares` has the design of each recording, and then its share of time in each motif."""
-    titles = [name.replace("_", " ") for name in names]
+    """`shares` has each recording's share of time in each motif."""
+    titles = list(map(words, predicted.vocabulary))
+    classes = np.array([predicted.vocabulary.index(span.label) for span in predicted])
     return [
         Plot(
             "motif-paths",
@@ -34,7 +31,7 @@ def all_figures(
                 f"The {EXAMPLES} clearest segments, as walked on the floor. A dot marks "
                 "where each starts; a stop is only a dot."
             ),
-            partial(_draw_paths, walks, segments, classes, confidence, titles),
+            partial(_draw_paths, experiment.paths, predicted),
         ),
         Plot(
             "motif-features",
@@ -45,15 +42,15 @@ def all_figures(
         by_group(
             "motif-use",
             "Share of time in each motif",
-            shares,
-            dict(zip(shares.columns[-len(names) :], titles, strict=True)),
+            experiment.layout.join(shares, on="recording"),
+            experiment.design,
+            dict(zip(shares.columns, titles, strict=True)),
         ),
     ]
 
 
-def _draw_paths(
-    walks: Mapping[str, Walk], segments: Described, classes: Array, confidence: Array, titles: Sequence[str]
-) -> Figure:
+def _draw_paths(paths: Mapping[str, ArenaPath], predicted: Spans) -> Figure:
+    titles = predicted.vocabulary
     columns = min(
         len(titles), 4 if len(titles) in (4, 7, 8) or len(titles) > 10 else 3 if len(titles) == 6 else 5
     )
@@ -61,22 +58,19 @@ def _draw_paths(
     figure, grid = panels(rows, columns, min(2.2, 7.2 / columns + 0.2) * rows)
     for axes in grid.flat:
         axes.set_axis_off()
-    for number, (axes, (title, colour)) in enumerate(
-        zip(grid.flat, colours_of(titles).items(), strict=False)
-    ):
-        own = np.flatnonzero(classes == number)
-        draw_arena(axes, walks[segments.recording[0]].roam.arena.model_copy(update={"sector": None}), FAINT)
-        for row in own[np.argsort(-confidence[own], kind="stable")[:EXAMPLES]]:
-            track, (start_s, end_s) = walks[segments.recording[row]].own, segments.time_s[row]
+    for axes, (name, colour) in zip(grid.flat, class_colours(titles).items(), strict=False):
+        draw_arena(axes, paths[predicted[0].recording].arena.model_copy(update={"sector": None}), FAINT)
+        for span in sorted(predicted.labelled(name), key=lambda span: -span.confidence)[:EXAMPLES]:
+            track = paths[span.recording].on_floor.track
             axes.plot(
-                *track.xy[(track.time_s >= start_s) & (track.time_s <= end_s)].T,
+                *track.xy[(track.time_s >= span.start_s) & (track.time_s <= span.end_s)].T,
                 "o-",
                 color=colour,
                 markersize=2,
                 markevery=[0],
                 linewidth=0.8,
             )
-        axes.set_title(title)
+        axes.set_title(words(name))
     return figure
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat
 
-from ethotrace.assays.base import Settings
+from ethotrace.assays.settings import Settings
 from ethotrace.model import Strict
 
 USUAL_FEATURES = ("speed", "pauses", "sinuosity", "focus", "eccentricity", "wall_distance", "wall_spread")

@@ -1,21 +1,29 @@
 """The Morris water maze: from swim paths to measures and strategies."""
 
 from ethotrace.assays.base import Assay
+from ethotrace.assays.motifs.detectors import MotifDetector
 from ethotrace.assays.watermaze.analysis import analyse
-from ethotrace.assays.watermaze.methods import METHODS, train, validate
+from ethotrace.assays.watermaze.compared import compared
+from ethotrace.assays.watermaze.methods import DETECTORS, validate
 from ethotrace.assays.watermaze.quality_checks import misplaced_goals
 from ethotrace.assays.watermaze.settings import WatermazeSettings, check
-from ethotrace.assays.watermaze.vocabulary import LABELS
+from ethotrace.assays.watermaze.swims import swims_of
+from ethotrace.assays.watermaze.vocabulary import DIRECT_FINDING, LABELS
 
 ASSAY = Assay(
     settings=WatermazeSettings,
-    methods=tuple(METHODS),
-    vocabulary=LABELS,
-    needs_outlines=False,
     hints="\n# [segments]\n# length_cm = 250  # by default 2.5 pool radii\n# overlap = 0.7\n",
+    optional_columns=("probe",),
+    arena_parts=("goal", "old_goal"),
+    has_time_limit=True,
+    detectors=DETECTORS,
+    other_models={"motifs": MotifDetector},
+    vocabulary=LABELS,
+    not_offered=(DIRECT_FINDING,),
     check=check,
-    screen=misplaced_goals,
-    train=train,
+    check_data=misplaced_goals,
+    paths=swims_of,
     analyse=analyse,
+    compared=compared,
     validate=validate,
 )

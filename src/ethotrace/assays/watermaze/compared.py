@@ -1,12 +1,13 @@
 """Which measures of a water maze are compared between groups, and in which families."""
 
-from collections.abc import Sequence
+import re
 
 import pandas as pd
 
 from ethotrace.assays.base import Compared
-from ethotrace.assays.watermaze.vocabulary import column_stem
-from ethotrace.stats.comparison import Measure
+from ethotrace.assays.watermaze.settings import is_probe
+from ethotrace.model import Measure
+from ethotrace.model.design import text_column
 
 LEARNING = (
     Measure("latency_s", "censored", event="found_goal", family="learning"),
@@ -26,18 +27,28 @@ REVERSAL = ("old_goal_quadrant_share", "old_goal_zone_s")
 PROBE = ("goal_quadrant_share", "mean_distance_cm", "goal_crossings")
 
 
-def compared(trials: pd.DataFrame, names: Sequence[str]) -> Compared:
-    """Probe trials are never averaged with the trials that had a platform."""
-    shares = [f"{column_stem(name)}_share" for name in names]
+def compared(trials: pd.DataFrame, by: str) -> Compared:
+    """Probe trials are never averaged with the trials that had a platform, so they get columns of their own."""
+    shares = [
+        name for name in trials if _is_share_of_a_class(name) and f"{name[: -len('_share')]}_s" in trials
+    ]
     families = {"manner of swimming": MANNER, "strategies": [*shares, "transitions"], "reversal": REVERSAL}
     measures = [
         *LEARNING,
         *(Measure(name, family=family) for family, own in families.items() for name in own if name in trials),
     ]
-    table = trials[["found_goal", *(x.name for x in measures)]].astype(float).mask(trials["probe"], axis=0)
-    for name in trials.columns.intersection(PROBE):
-        table[f"probe_{name}"] = trials[name].where(trials["probe"])
+    probe, numbers = (
+        text_column(trials, "probe").map(is_probe).astype(bool),
+        trials.select_dtypes("number").astype(float),
+    )
+    table = trials.assign(**numbers.mask(probe, axis=0))
+    for name in numbers.columns.intersection(PROBE):
+        table[f"probe_{name}"] = numbers[name].where(probe)
         measures.append(Measure(f"probe_{name}", family="probe trials"))
-    return Compared(
-        table.assign(recording=trials["recording"]), [x for x in measures if table[x.name].notna().any()]
+    return Compared(table, [x for x in measures if table[x.name].notna().any()])
+
+
+def _is_share_of_a_class(column: str) -> bool:
+    return column.endswith("_share") and not re.fullmatch(
+        r"(wall|corridor|.*_quadrant|zone_.*|motif_.*)_share", column
     )

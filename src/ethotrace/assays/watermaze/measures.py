@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ethotrace.assays.watermaze.settings import Zones
-from ethotrace.assays.watermaze.swims import Swim
-from ethotrace.model import Arena, Array, Circle
-from ethotrace.model.names import simplify
+from ethotrace.assays.watermaze.swims import floating
+from ethotrace.model import ArenaPath, Array, Circle
 
 QUADRANTS = ("goal", "adjacent_1", "opposite", "adjacent_2")  # turning from +x towards +y
 FINEST_CM = 0.25  # the path is cut this fine, so that it cannot step over a zone
@@ -25,15 +24,13 @@ class _Steps:
     place: Array  # complex
 
     @classmethod
-    def of(cls, swim: Swim) -> "_Steps":
+    def of(cls, swim: ArenaPath) -> "_Steps":
         time_s = swim.track.time_s
         parts = np.clip(np.ceil(np.diff(swim.distance_cm) / FINEST_CM), 1, 1000).astype(int) * ~swim.in_gap
         step = np.repeat(np.arange(len(parts)), parts)
         seconds = np.diff(time_s)[step] / parts[step]
         middle_s = time_s[step] + (np.arange(len(step)) - (np.cumsum(parts) - parts)[step] + 0.5) * seconds
-        return cls(
-            middle_s - time_s[0], seconds, np.interp(middle_s, time_s, swim.track.xy @ np.array([1, 1j]))
-        )
+        return cls(middle_s - time_s[0], seconds, np.interp(middle_s, time_s, swim.track.place))
 
     def time(self, where: Array) -> float:
         return float(self.seconds[where].sum())
@@ -51,11 +48,15 @@ class _Steps:
         return np.round(np.angle(self.place * np.conj(goal)) / (np.pi / 2)).astype(int) % 4
 
 
-def measure(swim: Swim, zones: Zones) -> dict[str, float | None]:
+def measure(swim: ArenaPath, zones: Zones) -> dict[str, float | None]:
     """Where the goal was not found, the latency is the time searched: a lower bound."""
     row: dict[str, float | None] = {
-        "found_goal": None if swim.found is None else int(swim.found),
-        "latency_s": math.nan if swim.found is None else 0.0 if len(swim.track) == 1 else swim.duration_s,
+        "found_goal": None if swim.found_goal is None else int(swim.found_goal),
+        "latency_s": math.nan
+        if swim.found_goal is None
+        else 0.0
+        if len(swim.track) == 1
+        else swim.duration_s,
         "path_length_cm": swim.length_cm,
         "speed_cm_s": swim.length_cm / swim.duration_s,
         "duration_s": swim.duration_s,
@@ -63,43 +64,39 @@ def measure(swim: Swim, zones: Zones) -> dict[str, float | None]:
     if len(swim.track) < 2:
         return row
     steps = _Steps.of(swim)
-    at_wall = np.abs(steps.place) >= swim.pool_radius_cm - zones.wall(swim.pool_radius_cm)
+    at_wall = np.abs(steps.place) >= swim.radius_cm - zones.wall(swim.radius_cm)
     row |= {
         "observed_s": swim.seen.total_s,
-        "floating_s": swim.floating.total_s,
+        "floating_s": floating(swim).total_s,
         "wall_s": steps.time(at_wall),
         "wall_share": steps.mean(at_wall),
     }
     if swim.goal:
-        row |= _approach(swim, swim.goal, steps, zones) | _sites(
-            steps, swim.goal, zones.near(swim.pool_radius_cm)
-        )
+        row |= _approach(swim, swim.goal, steps, zones) | _sites(steps, swim.goal, zones.near(swim.radius_cm))
     if swim.old_goal:
-        old = _sites(steps, swim.old_goal, zones.near(swim.pool_radius_cm))
+        old = _sites(steps, swim.old_goal, zones.near(swim.radius_cm))
         row |= {f"old_{name}": old[name] for name in ("goal_quadrant_share", "goal_zone_s", "goal_crossings")}
     return row
 
 
-def _approach(swim: Swim, goal: Circle, steps: _Steps, zones: Zones) -> dict[str, float]:
+def _approach(swim: ArenaPath, goal: Circle, steps: _Steps, zones: Zones) -> dict[str, float]:
     """How directly the animal made for the goal."""
-    place, target = swim.track.xy @ np.array([1, 1j]), complex(*goal.centre)
+    place, target = swim.track.place, complex(*goal.centre)
     start, way = place[0], target - place[0]
-    away = steps.place[np.abs(steps.place - start) >= HEADING_RADII * swim.pool_radius_cm][:1] - start
+    away = steps.place[np.abs(steps.place - start) >= HEADING_RADII * swim.radius_cm][:1] - start
     in_line = (steps.place - start) * np.exp(-1j * np.angle(way))
-    in_corridor = (
-        np.abs(in_line - np.clip(in_line.real, 0, abs(way))) <= zones.corridor(swim.pool_radius_cm) / 2
-    )
+    in_corridor = np.abs(in_line - np.clip(in_line.real, 0, abs(way))) <= zones.corridor(swim.radius_cm) / 2
     distance = np.abs(steps.place - target)
     mean_cm, speed = steps.mean(distance), swim.length_cm / swim.duration_s
     # A tracker may stop short of the platform, so a success is set against the line to where its track ends.
-    shortest_cm = abs(place[-1] - start) if swim.found else max(0, abs(way) - goal.radius)
+    shortest_cm = abs(place[-1] - start) if swim.found_goal else max(0, abs(way) - goal.radius)
     ideal_cm_s = shortest_cm * (abs(way) - shortest_cm / 2) / speed if speed else math.nan
     centred = steps.place - complex(steps.mean(steps.place.real), steps.mean(steps.place.imag))
     spread = (
         steps.mean(centred.real**2) * steps.mean(centred.imag**2)
         - steps.mean(centred.real * centred.imag) ** 2
     )
-    arrives = swim.found is not None and swim.length_cm >= shortest_cm - 1e-9 and swim.length_cm > 0
+    arrives = swim.found_goal is not None and swim.length_cm >= shortest_cm - 1e-9 and swim.length_cm > 0
     return {
         "path_efficiency": shortest_cm / swim.length_cm if arrives else math.nan,
         "heading_error_deg": abs(float(np.angle(away[0] * np.conj(way), deg=True)))
@@ -129,16 +126,7 @@ def _sites(steps: _Steps, goal: Circle, near_cm: float) -> dict[str, float]:
     return row
 
 
-def in_zones(swim: Swim, pool: Arena | None) -> dict[str, float]:
-    """The time in each zone that was drawn in the pool."""
-    if not pool or not pool.zones or len(swim.track) < 2:
-        return {}
-    steps = _Steps.of(swim)
-    xy = pool.from_cm(np.c_[steps.place.real, steps.place.imag])
-    return {f"zone_{simplify(zone.name)}_s": steps.time(zone.beyond(xy) <= 0) for zone in pool.zones}
-
-
-def in_bins(swim: Swim, zones: Zones) -> list[dict[str, float]]:
+def in_bins(swim: ArenaPath, zones: Zones) -> list[dict[str, float]]:
     """A row for each bin of time from the trial's start."""
     if len(swim.track) < 2:
         return []

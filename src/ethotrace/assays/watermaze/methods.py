@@ -1,22 +1,18 @@
 """The ways of classifying swims, by name."""
 
 from ethotrace.assays.base import Findings
-from ethotrace.assays.validation import animal_folds, assess
-from ethotrace.assays.watermaze.classification import Maze
-from ethotrace.assays.watermaze.default.detector import DEFAULT
-from ethotrace.assays.watermaze.roda.detector import RODA
-from ethotrace.assays.watermaze.swims import swims_of
-from ethotrace.assays.watermaze.vocabulary import LABELS
-from ethotrace.model import Bundle
+from ethotrace.assays.watermaze.default import cross_validation as default
+from ethotrace.assays.watermaze.default.detector import StrategyDetector
+from ethotrace.assays.watermaze.roda import cross_validation as roda
+from ethotrace.assays.watermaze.roda.detector import RodaDetector
+from ethotrace.assays.watermaze.swims import Maze
+from ethotrace.scoring.detector import Detector
 
-METHODS = {"default": DEFAULT, "roda": RODA}
+SwimDetector = StrategyDetector | RodaDetector
+"""Beside its segments, each gives a `timeline` of strategies and its own `findings`."""
 
-
-def train(experiment: Maze, method: str) -> Bundle:
-    return METHODS[method].train(experiment, swims_of(experiment))
+DETECTORS: dict[str, type[Detector]] = {"default": StrategyDetector, "roda": RodaDetector}
 
 
-def validate(experiment: Maze, method: str) -> Findings:
-    folds = animal_folds(experiment)
-    predicted, own = METHODS[method].held_out(experiment, swims_of(experiment), folds)
-    return assess(experiment, method, predicted, folds, own, LABELS)
+def validate(data: Maze, method: str) -> Findings:
+    return {"default": default.validate, "roda": roda.validate}[method](data)

@@ -3,21 +3,26 @@
 import pandas as pd
 from scipy.stats import ttest_1samp
 
+from ethotrace.model import Design
+
 CHANCE = 0.25
 FEWEST_ANIMALS = 3
 
 
-def against_chance(probes: pd.DataFrame) -> pd.DataFrame:
+def against_chance(probes: pd.DataFrame, design: Design) -> pd.DataFrame:
     """For each group and probe trial, the animals' mean share of time in the goal's quadrant, with a t test.
 
     `probes` has `group`, `animal`, `step`, `tick` and `goal_quadrant_share`.
     """
     rows = []
-    for (group, _, trial), own in probes.groupby(["group", "step", "tick"]):
+    trials = [
+        (group, own) for group, all_rows in design.groups(probes) for _, own in all_rows.groupby("step")
+    ]
+    for group, own in trials:
         shares = own.groupby("animal")["goal_quadrant_share"].mean().dropna()
         row = {
-            "group": group,
-            "trial": trial,
+            design.by: group,
+            "trial": own["tick"].iloc[0],
             "animals": len(shares),
             "goal_quadrant_share": shares.mean(),
             "chance": CHANCE,
@@ -28,5 +33,15 @@ def against_chance(probes: pd.DataFrame) -> pd.DataFrame:
         else:
             row["note"] = "Too few animals, or too alike, to test."
         rows.append(row)
-    columns = ["group", "trial", "animals", "goal_quadrant_share", "chance", "ci_low", "ci_high", "p", "note"]
+    columns = [
+        design.by,
+        "trial",
+        "animals",
+        "goal_quadrant_share",
+        "chance",
+        "ci_low",
+        "ci_high",
+        "p",
+        "note",
+    ]
     return pd.DataFrame(rows, columns=columns)

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from ethotrace.assays.base import Experiment
+from ethotrace.assays.experiment import Experiment
 from ethotrace.assays.watermaze.settings import WatermazeSettings, is_probe
 from ethotrace.assays.watermaze.swims import REACH_CM, swim_of
 from ethotrace.model import Arena
@@ -21,7 +21,7 @@ def misplaced_goals(experiment: Experiment[WatermazeSettings]) -> dict[str, str]
         if (
             recording.arena
             and recording.arena.goal
-            and not is_probe(recording)
+            and not is_probe(recording.factor("probe"))
             and recording.id in tracks
             and len(tracks[recording.id].observed()) > 1
         ):
@@ -32,7 +32,9 @@ def misplaced_goals(experiment: Experiment[WatermazeSettings]) -> dict[str, str]
         seen = [tracks[name].observed() for name in names]
         limit_s = settings.trial_limit_s or max(np.ptp(track.time_s) for track in seen)
         early = [
-            (x, swim.found) for x, swim in zip(seen, swims, strict=True) if np.ptp(x.time_s) < 0.9 * limit_s
+            (x, swim.found_goal)
+            for x, swim in zip(seen, swims, strict=True)
+            if np.ptp(x.time_s) < 0.9 * limit_s
         ]
         ends = np.array([complex(*track.xy[-1]) for track, _ in early])
         place = meeting_place(ends, 1.5 * REACH_CM / pool.cm_per_unit) if len(ends) >= FEWEST else None

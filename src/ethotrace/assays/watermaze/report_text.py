@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from ethotrace.assays.watermaze.settings import WatermazeSettings
-from ethotrace.assays.watermaze.swims import FLOATING_CM_S, FLOATING_S, REACH_CM, STAY_S, Swim
+from ethotrace.assays.watermaze.swims import FLOATING_CM_S, FLOATING_S, REACH_CM, STAY_S
+from ethotrace.model import ArenaPath
 from ethotrace.model.names import listed
-from ethotrace.paths.stops import LONG_GAP_S
+from ethotrace.model.path import LONG_GAP_S
 
 
 def measuring(settings: WatermazeSettings) -> str:
@@ -25,7 +26,7 @@ def measuring(settings: WatermazeSettings) -> str:
 
 
 def swim_notes(
-    swims: Mapping[str, Swim], settings: WatermazeSettings, ends_s: Mapping[str, float]
+    swims: Mapping[str, ArenaPath], settings: WatermazeSettings, ends_s: Mapping[str, float]
 ) -> list[str]:
     limit_s = settings.trial_limit_s
     doubts = {
@@ -33,7 +34,7 @@ def swim_notes(
         "The arena has no `goal`, so there is no latency and no strategy": lambda swim: swim.goal is None,
         "The track stops well before the limit and away from the platform, so the trial counts as not found "
         "and its latency is only the time tracked": (
-            lambda swim: swim.found is False and swim.duration_s < 0.9 * (limit_s or 0)
+            lambda swim: swim.found_goal is False and swim.duration_s < 0.9 * (limit_s or 0)
         ),
         "Over a tenth of the trial lies in long gaps, so path length and speed are too low": (
             lambda swim: swim.seen.total_s < 0.9 * swim.duration_s
@@ -46,7 +47,7 @@ def swim_notes(
         name
         for name, swim in swims.items()
         if limit_s
-        and not swim.found
+        and not swim.found_goal
         and len(swim.track) > 1
         and ends_s.get(name, 0) - swim.track.time_s[0] > 1.1 * limit_s
     ]

@@ -1,16 +1,15 @@
 """The overlapping segments of all of a study's swims, with their features."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
-from ethotrace.assays.base import Experiment
-from ethotrace.assays.watermaze.settings import Segmentation, WatermazeSettings
-from ethotrace.assays.watermaze.swims import Swim
-from ethotrace.model import Array, Bundle
+from ethotrace.assays.watermaze.settings import Segmentation
+from ethotrace.assays.watermaze.swims import Maze, fingerprint
+from ethotrace.model import ArenaPath, Array, Bundle, Span, Spans
 from ethotrace.paths.features import FEATURES, segment_features
 from ethotrace.paths.segments import overlapping_segments
 
@@ -35,13 +34,29 @@ class Segments:
     def rows(self, recording: str) -> Array:
         return self._rows.get(recording, np.empty(0, int))
 
+    def only(self, recordings: Collection[str]) -> "Segments":
+        kept = np.isin(self.recording, list(recordings))
+        return Segments(self.recording[kept], self.time_s[kept], self.distance_cm[kept], self.features[kept])
+
+    def as_spans(self, names: Sequence[str], classes: Array, confidence: Array, model: str) -> Spans:
+        """The segments with their classes, each of which is a place in `names` or -1 for no answer."""
+        labels = np.array([*names, ""])[classes].tolist()
+        rows = zip(self.recording.tolist(), self.time_s.tolist(), labels, confidence.tolist(), strict=True)
+        spans = (Span(name, a, b, label, model=model, confidence=sure) for name, (a, b), label, sure in rows)
+        return Spans(spans, vocabulary=names)
+
     @cached_property
     def _rows(self) -> dict[str, Array]:
         return dict(pd.Series(self.recording).groupby(self.recording).indices)
 
 
-def segments_of(experiment: Experiment[WatermazeSettings], swims: Mapping[str, Swim]) -> Segments:
-    settings = experiment.settings.segments
+def segments_of(experiment: Maze) -> Segments:
+    every = experiment.whole.once(_all_segments)
+    return every if experiment is experiment.whole else every.only(experiment.paths)
+
+
+def _all_segments(experiment: Maze) -> Segments:
+    settings, swims = experiment.settings.segments, experiment.paths
 
     def make() -> Bundle:
         parts = experiment.runner.map_small(
@@ -51,14 +66,16 @@ def segments_of(experiment: Experiment[WatermazeSettings], swims: Mapping[str, S
         recording = np.repeat(np.array(list(swims), dtype=str), [len(part) for part in parts])
         return Bundle({"recording": recording, "table": table})
 
-    key = experiment.cache.key("segments", VERSION, list(swims.items()), settings)
+    key = experiment.cache.key(
+        "segments", VERSION, [(name, fingerprint(x)) for name, x in swims.items()], settings
+    )
     stored = experiment.cache.get(key, make).arrays
     return Segments(stored["recording"], *np.hsplit(stored["table"], [2, 4]))
 
 
-def _cut(settings: Segmentation, swim: Swim) -> Array:
+def _cut(settings: Segmentation, swim: ArenaPath) -> Array:
     """A row for each segment: its span in time, its span in distance, and its features."""
-    length_cm = settings.length_in(swim.pool_radius_cm)
+    length_cm = settings.length_in(swim.radius_cm)
     ends = overlapping_segments(swim.distance_cm, length_cm, settings.overlap)
     features = np.full((len(ends), len(FEATURES)), np.nan)
     if swim.goal:
@@ -67,5 +84,5 @@ def _cut(settings: Segmentation, swim: Swim) -> Array:
         for row, (first, last) in enumerate(ends):
             if seen_cm[last] - seen_cm[first] >= LEAST_SEEN * length_cm:
                 xy = swim.track.xy[first : last + 1]
-                features[row] = segment_features(xy, swim.pool_radius_cm, goal, swim.goal.radius)
+                features[row] = segment_features(xy, swim.radius_cm, goal, swim.goal.radius)
     return np.c_[swim.track.time_s[ends], swim.distance_cm[ends], features]

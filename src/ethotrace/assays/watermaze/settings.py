@@ -5,9 +5,9 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
-from ethotrace.assays.base import Settings
 from ethotrace.assays.motifs.settings import Motifs
-from ethotrace.model import Recording, Strict
+from ethotrace.assays.settings import Settings
+from ethotrace.model import Arena, Recording, Strict
 
 _YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(
     ("no", "n", "false", "0", ""), False
@@ -18,8 +18,8 @@ class Segmentation(Strict):
     length_cm: PositiveFloat | None = None  # by default 2.5 radii of each recording's pool
     overlap: float = Field(default=0.7, ge=0, le=0.99)
 
-    def length_in(self, pool_radius_cm: float) -> float:
-        return self.length_cm or 2.5 * pool_radius_cm
+    def length_in(self, radius_cm: float) -> float:
+        return self.length_cm or 2.5 * radius_cm
 
 
 class RodaSettings(Strict):
@@ -55,14 +55,14 @@ class Zones(Strict):
     goal_zone_cm: PositiveFloat | None = None  # the radius of the zone about the goal's centre
     bin_s: float = Field(default=15, ge=1)
 
-    def wall(self, pool_radius_cm: float) -> float:
-        return self.wall_cm or pool_radius_cm / 5
+    def wall(self, radius_cm: float) -> float:
+        return self.wall_cm or radius_cm / 5
 
-    def corridor(self, pool_radius_cm: float) -> float:
-        return self.corridor_cm or pool_radius_cm / 5
+    def corridor(self, radius_cm: float) -> float:
+        return self.corridor_cm or radius_cm / 5
 
-    def near(self, pool_radius_cm: float) -> float:
-        return self.goal_zone_cm or pool_radius_cm / 5
+    def near(self, radius_cm: float) -> float:
+        return self.goal_zone_cm or radius_cm / 5
 
 
 class WatermazeSettings(Settings):
@@ -74,16 +74,19 @@ class WatermazeSettings(Settings):
     roda: RodaSettings = RodaSettings()
 
 
-def is_probe(recording: Recording) -> bool:
-    """Whether the platform was taken out, as the `probe` column of recordings.csv says."""
-    return _YES_OR_NO[recording.factor("probe").casefold()]
+def is_probe(cell: str) -> bool:
+    """Whether a cell of the `probe` column says that the platform was taken out."""
+    return _YES_OR_NO.get(cell.casefold(), False)
 
 
 def check(settings: WatermazeSettings, recording: Recording) -> str | None:
-    """Why the recording's arena is not a pool that can be measured, if it is not."""
-    pool = recording.arena
     if recording.factor("probe").casefold() not in _YES_OR_NO:
         return f"its `probe` in recordings.csv is {recording.factor('probe')!r}. Write yes or no."
+    return pool_fault(recording.arena)
+
+
+def pool_fault(pool: Arena | None) -> str | None:
+    """Why an arena is not a pool that can be measured, if it is not."""
     if pool is None:
         return (
             'it has no pool. In study.toml, add [arenas.pool] with shape = "circle", centre = [x, y] and '

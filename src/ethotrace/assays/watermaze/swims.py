@@ -1,17 +1,18 @@
 """A trial in centimetres, from the first sight of the animal until it found the platform or time ran out."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from ethotrace.assays.base import Experiment
-from ethotrace.assays.watermaze.settings import WatermazeSettings, check, is_probe
-from ethotrace.errors import InputError
-from ethotrace.model import Arena, Array, Circle, Intervals, Track
-from ethotrace.paths.segments import distance_along
-from ethotrace.paths.stops import LONG_GAP_S, ObservedPath
+from ethotrace.assays.experiment import Experiment
+from ethotrace.assays.watermaze.settings import WatermazeSettings, is_probe
+from ethotrace.model import Arena, ArenaPath, Array, Intervals, Track
+from ethotrace.model.path import LONG_GAP_S
+
+Maze = Experiment[WatermazeSettings]
+Swims = Mapping[str, ArenaPath]
 
 FLOATING_CM_S, FLOATING_S = 5.0, 2.0
 STAY_S = 3.0  # an animal that is over the platform for this long has climbed on to it
@@ -19,69 +20,44 @@ OVERHANG_CM = 2.0  # how far the centre of a sitting animal may lie beyond the p
 REACH_CM = 15.0  # how far from the platform's edge a tracker may stop a successful trial
 
 
-@dataclass(frozen=True, eq=False)
-class Swim(ObservedPath):
-    pool_radius_cm: float
-    goal: Circle | None  # in the track's frame
-    found: bool | None  # unknown without a goal or a path, and in a probe trial
-    old_goal: Circle | None = None
-
-    @cached_property
-    def distance_cm(self) -> Array:
-        return distance_along(self.track.xy)
-
-    @cached_property
-    def floating(self) -> Intervals:
-        return self.stops(FLOATING_CM_S, FLOATING_S)
-
-    @property
-    def duration_s(self) -> float:
-        return float(np.ptp(self.track.time_s)) if len(self.track) > 1 else math.nan
-
-    @property
-    def length_cm(self) -> float:
-        return float(self.distance_cm[-1]) if len(self.track) > 1 else math.nan
+def floating(swim: ArenaPath) -> Intervals:
+    return swim.stops(FLOATING_CM_S, FLOATING_S)
 
 
-def swims_of(experiment: Experiment[WatermazeSettings]) -> dict[str, Swim]:
-    swims = {}
-    for recording in experiment.recordings:
-        problem = check(experiment.settings, recording)
-        if problem or recording.arena is None:
-            raise InputError(f"Recording {recording.id} cannot be analysed: {problem}")
-        track = experiment.tracks[recording.id]
-        swims[recording.id] = swim_of(
-            track, recording.arena, experiment.settings.trial_limit_s, probe=is_probe(recording)
-        )
-    return swims
+def fingerprint(swim: ArenaPath) -> tuple[object, ...]:
+    """All of a swim that its strategies depend on, for a cache key."""
+    return swim.track.time_s, swim.track.xy, swim.radius_cm, swim.goal
 
 
-def swim_of(track: Track, pool: Arena, limit_s: float | None, *, probe: bool = False) -> Swim:
+def swims_of(experiment: Maze) -> dict[str, ArenaPath]:
+    limit_s = experiment.settings.trial_limit_s
+    return {
+        r.id: swim_of(experiment.tracks[r.id], r.arena, limit_s, probe=is_probe(r.factor("probe")))
+        for r in experiment.recordings
+        if r.arena
+    }
+
+
+def swim_of(track: Track, pool: Arena, limit_s: float | None, *, probe: bool = False) -> ArenaPath:
     """Calibrate a track, and cut off what follows the time limit or the animal's arrival on the platform.
 
     The platform is found when the animal stays on it, or when the track stops within reach of it before the
     limit: trackers often end a trial while the body's centre is still outside the platform's circle.
     Swimming across the platform's place is not finding it. In a `probe` trial there is no platform to find.
     """
-    radius_cm = float(pool.radius or 0) * pool.cm_per_unit
-    goal, old_goal = (site and _in_cm(site, pool) for site in (pool.goal, pool.old_goal))
-    track = pool.calibrate(track).observed()
+    whole = ArenaPath.of(track, pool)
+    track, goal = whole.track, whole.goal
     if len(track) < 2:
-        return Swim(track, radius_cm, goal, None, old_goal)
+        return whole
     timed_out = limit_s is not None and _ran_to_limit(track.time_s, limit_s)
     trial = track[track.time_s - track.time_s[0] <= (limit_s or math.inf) + 1e-6]
     if goal is None or probe:
-        return Swim(trial, radius_cm, goal, None, old_goal)
+        return replace(whole, track=trial)
     beyond_edge = np.hypot(*(track.xy - goal.centre).T) - goal.radius
     arrival = _arrival(track.time_s, beyond_edge <= OVERHANG_CM, stopped_early=not timed_out)
     if arrival is not None and arrival < len(trial):
-        return Swim(trial[: arrival + 1], radius_cm, goal, True, old_goal)
-    return Swim(trial, radius_cm, goal, bool(not timed_out and beyond_edge[-1] <= REACH_CM), old_goal)
-
-
-def _in_cm(site: Circle, pool: Arena) -> Circle:
-    x, y = pool.to_cm(np.array(site.centre))
-    return Circle(centre=(x, y), radius=site.radius * pool.cm_per_unit)
+        return ArenaPath(trial[: arrival + 1], pool, found_goal=True)
+    return ArenaPath(trial, pool, found_goal=bool(not timed_out and beyond_edge[-1] <= REACH_CM))
 
 
 def _ran_to_limit(time_s: Array, limit_s: float) -> bool:

@@ -1,24 +1,46 @@
-"""One swim's strategies, as spans of time that do not overlap."""
+"""A swim's strategies, as spans of time that do not overlap."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
-from ethotrace.assays.watermaze.swims import Swim
-from ethotrace.model import Array
+from ethotrace.assays.watermaze.swims import Swims, floating
+from ethotrace.model import Array, Span, Spans
+from ethotrace.paths.transitions import transition_counts
 
-Bout = tuple[float, float, str]
-"""Start and end in seconds, and the strategy."""
+BRIEFEST_S = 1e-8  # anything shorter is left by rounding
+
+Timelines = Mapping[str, tuple[Array, Array]]
+"""By recording: the edges of intervals in seconds, and the number of each interval's class, or -1 for none."""
 
 
-def bouts(swim: Swim, edges_s: Array, strategies: Array, names: Sequence[str]) -> list[Bout]:
-    """Join neighbouring intervals of one strategy, and leave out long gaps and floating."""
-    changes = np.flatnonzero(np.diff(np.r_[-2, strategies, -2]))
-    swimming = (swim.seen - swim.floating).pairs()
-    return [
-        (max(float(edges_s[first]), start), min(float(edges_s[after]), end), names[strategies[first]])
-        for first, after in pairwise(changes)
-        for start, end in swimming
-        if strategies[first] >= 0 and min(edges_s[after], end) - max(edges_s[first], start) > 1e-9
+def joined(timelines: Timelines, names: Sequence[str], model: str) -> Spans:
+    """A span for each run of intervals with one class."""
+    spans = [
+        Span(recording, float(edges_s[first]), float(edges_s[after]), names[classes[first]], model=model)
+        for recording, (edges_s, classes) in timelines.items()
+        for first, after in pairwise(np.flatnonzero(np.diff(np.r_[-2, classes, -2])))
+        if classes[first] >= 0
     ]
+    return Spans(spans, vocabulary=names)
+
+
+def while_swimming(timeline: Spans, swims: Swims) -> Spans:
+    """The timeline without long gaps and floating."""
+    kept = [span for name, x in swims.items() for span in timeline.of(name).intersect(x.seen - floating(x))]
+    observed = {name: swim.seen for name, swim in swims.items() if len(swim.track) > 1}
+    return Spans(kept, observed, timeline.vocabulary).drop_short(BRIEFEST_S)
+
+
+def transition_table(timeline: Spans) -> pd.DataFrame:
+    """For each recording, how often each strategy gave way to each other."""
+    names, rows = timeline.vocabulary, []
+    for recording, own in timeline.by_recording.items():
+        counts = transition_counts(np.array([names.index(span.label) for span in own]), len(names))
+        rows += [
+            (recording, names[a], names[b], counts[a, b], counts[a, b] / counts[a].sum())
+            for a, b in np.argwhere(counts)
+        ]
+    return pd.DataFrame(rows, columns=["recording", "from", "to", "count", "probability"])

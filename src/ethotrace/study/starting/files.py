@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ethotrace.errors import InputError
@@ -124,5 +125,7 @@ def _exports(path: Path, cells: dict[str, str], reading: ReadOptions, *, named_f
         own = facts | cells if named_first else cells | facts
         own |= {"file_trial": str(trial)} if count > 1 else {}
         name = f"{path.stem}-{trial}" if count > 1 else path.stem
-        entries.append(Entry(name, path.absolute(), own, export.track, export.unit, export.arena))
+        entries.append(
+            Entry(name, path.absolute(), own, replace(export.track, points={}), export.unit, export.arena)
+        )
     return entries

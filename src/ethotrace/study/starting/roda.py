@@ -1,6 +1,7 @@
 """A draft from a RODA project: its trajectories, groups and labels."""
 
 import re
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from ethotrace.errors import InputError
 from ethotrace.io.tables import read_table
 from ethotrace.model import Arena, Circle, Span, Track
 from ethotrace.model.names import simplify
-from ethotrace.paths.segments import distance_along, overlapping_segments
+from ethotrace.paths.segments import overlapping_segments
 from ethotrace.study.starting.draft import Draft, Entry
 
 TRAJECTORIES = "my_trajectories.mat"
@@ -66,8 +67,9 @@ def from_roda(trajectories: Path, project: Path) -> Draft:
 
 def _load(path: Path) -> Any:
     try:
-        # Importing it changes an option of pandas for the whole program, which this puts back.
-        with pd.option_context("future.infer_string", pd.get_option("future.infer_string")):
+        # Importing it makes pandas 2 treat text as pandas 3 does, for the whole program. This puts that back.
+        option, older = "future.infer_string", pd.__version__.startswith("2.")
+        with pd.option_context(option, pd.get_option(option)) if older else nullcontext():
             from matio import load_from_mat
     except ImportError:
         raise InputError(
@@ -119,9 +121,7 @@ def _labels(
         for entry in entries
         if entry.track
         for ends in (
-            overlapping_segments(distance_along(entry.track.xy), length_cm, overlap)
-            if length_cm
-            else [[0, -1]]
+            overlapping_segments(entry.track.distance, length_cm, overlap) if length_cm else [[0, -1]]
         )
     ]
     table = read_table(path, ("number", "label1"), {"number": ("segment", "trajectory")})

@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from ethotrace.errors import InputError
@@ -9,7 +10,7 @@ from ethotrace.io.access import read_bytes
 from ethotrace.io.sheets import read_sheets, read_text
 from ethotrace.io.tables import Table, find_tables
 from ethotrace.io.tracks import ReadOptions, read_export
-from ethotrace.model import Arena, Circle, Track
+from ethotrace.model import Arena, Circle
 from ethotrace.paths.quality_checks import CM_PER_UNIT
 from ethotrace.study.starting.draft import Draft, Entry
 
@@ -86,7 +87,7 @@ def from_rtrack(path: Path, table: Table, reading: ReadOptions) -> Draft:
                 name,
                 source.absolute(),
                 own,
-                Track(export.track.time_s / scale, export.track.xy),
+                replace(export.track, time_s=export.track.time_s / scale),
                 export.unit,
                 rewritten=scale != 1 or headless,
                 window_s=(window.get("start_s"), window.get("end_s")),

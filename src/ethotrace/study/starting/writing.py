@@ -16,9 +16,6 @@ from ethotrace.study.editing import edit_table, read_cells
 from ethotrace.study.journal import Journal
 from ethotrace.study.recordings import STANDARD_FACTORS
 from ethotrace.study.starting.draft import Draft, Entry
-from ethotrace.study.starting.settings_file import settings_text
-
-__all__ = ["add_entries", "settings_text"]
 
 _ALWAYS = ("recording", "file", "animal", "group")
 

@@ -1,8 +1,8 @@
 // The frame of the app, and which screen is in it.
 
 import arena from "./arena.js";
-import { empty, h, listenForKeys, showError } from "./dom.js";
-import emesis from "./emesis.js";
+import { capital, empty, h, listenForKeys, showError } from "./dom.js";
+import events from "./events.js";
 import { watch } from "./job.js";
 import label from "./label.js";
 import { deliver, openOutbox } from "./outbox.js";
@@ -25,7 +25,7 @@ async function show() {
       Object.assign(
         screens,
         { Arena: arena },
-        about.outlines ? { Emesis: emesis } : { Paths: paths, Label: label },
+        about.events ? { [capital(about.events.label)]: events } : { Paths: paths, Label: label },
       );
     if (about.video) screens.Outline = outline;
     const name = Object.keys(screens).find((name) => `#${name.toLowerCase()}` === location.hash) ?? "Study";

@@ -165,10 +165,7 @@ export default async function arena(about) {
   });
 
   const tools = Object.entries(TOOLS)
-    .filter(
-      ([kind]) =>
-        about.assay === "watermaze" || !(kind.endsWith("goal") || (about.outlines && kind === "zones")),
-    )
+    .filter(([kind]) => !kind.endsWith("goal") || about.arena_parts.includes(kind))
     .map(([kind, text], i) =>
       Object.assign(
         button(text, () => choose(kind), { key: `${i + 1}` }),
@@ -266,7 +263,7 @@ export default async function arena(about) {
           ".row",
           {},
           field("Real width (cm)", width),
-          about.assay === "watermaze" && field("Time limit (s)", limit),
+          about.has_time_limit && field("Time limit (s)", limit),
         ),
         parts,
         recording.arena && field("Save as a new arena, for this recording only", own),

@@ -56,6 +56,9 @@ export function listenForKeys() {
 
 export const field = (text, input) => h("label.field", {}, h("span.quiet", {}, text), input);
 export const words = (name) => name.replaceAll("_", " ").replaceAll("+", " or ");
+export const capital = (name) => name[0].toUpperCase() + words(name.slice(1));
+export const counted = (count, noun) =>
+  `${count} ${noun}${count === 1 ? "" : /(s|ch|sh|x)$/.test(noun) ? "es" : "s"}`;
 export const empty = (title, text, ...more) =>
   h(".card.empty", {}, h("h2", {}, title), h("p.quiet", {}, text), ...more);
 

@@ -1,11 +1,11 @@
 // A span of video in a slow loop, beside its signal, with the episodes in it open to correction.
 
 import { animate, BLUE, INK, ORANGE, Surface, YELLOW } from "./canvas.js";
-import { button, clock, h, select } from "./dom.js";
+import { button, capital, clock, counted, h, select } from "./dom.js";
 
-export function player() {
+export function player(moment) {
   const video = new Surface("canvas", "The animal", 800, 800),
-    trace = new Surface("canvas", "The retch signal", 1500, 500);
+    trace = new Surface("canvas", `The ${moment} signal`, 1500, 500);
   const [now, summary] = [h("span.quiet", { id: "now" }), h("p", { id: "parts" })];
   let clip,
     parts,
@@ -39,13 +39,13 @@ export function player() {
       INK,
       3,
     );
-    for (const t of parts.flatMap((part) => part.retches_s)) trace.dot([t, high + room], ORANGE, 9);
+    for (const t of parts.flatMap((part) => part.events_s)) trace.dot([t, high + room], ORANGE, 9);
     trace.band(at(), at(), BLUE);
     now.textContent = clock(at());
     summary.textContent = parts
       .map(
-        ({ start_s, end_s, retches_s }) =>
-          `${retches_s.length} ${retches_s.length === 1 ? "retch" : "retches"} in ${(end_s - start_s).toFixed(2)} s`,
+        ({ start_s, end_s, events_s }) =>
+          `${counted(events_s.length, moment)} in ${(end_s - start_s).toFixed(2)} s`,
       )
       .join(", then ");
   }
@@ -63,17 +63,17 @@ export function player() {
     go(frame);
   };
   const within = (part) =>
-    Object.assign(part, { retches_s: part.retches_s.filter((t) => t >= part.start_s && t <= part.end_s) });
+    Object.assign(part, { events_s: part.events_s.filter((t) => t >= part.start_s && t <= part.end_s) });
   const setStart = (part) => at() < part.end_s && within(Object.assign(part, { start_s: at() }));
   const setEnd = (part) => at() > part.start_s && within(Object.assign(part, { end_s: at() }));
-  function toggleRetch(part) {
-    const others = part.retches_s.filter((t) => Math.abs(frameAt(t) - frame) > 1);
-    part.retches_s = others.length < part.retches_s.length ? others : [...others, at()].sort((a, b) => a - b);
+  function toggleMark(part) {
+    const others = part.events_s.filter((t) => Math.abs(frameAt(t) - frame) > 1);
+    part.events_s = others.length < part.events_s.length ? others : [...others, at()].sort((a, b) => a - b);
     Object.assign(part, { start_s: Math.min(part.start_s, at()), end_s: Math.max(part.end_s, at()) });
   }
   function split(part) {
     if (distance(part) >= 0) return;
-    const later = { ...part, start_s: at(), retches_s: part.retches_s.filter((t) => t > at()) };
+    const later = { ...part, start_s: at(), events_s: part.events_s.filter((t) => t > at()) };
     parts.splice(parts.indexOf(part), 1, within({ ...part, end_s: at() }), later);
   }
 
@@ -131,13 +131,13 @@ export function player() {
         button("On", () => clip && go(frame + 1), { key: "arrowright", hint: "→" }),
         button("Start here", edit(setStart), { key: "b" }),
         button("End here", edit(setEnd), { key: "e" }),
-        button("Retch on or off", edit(toggleRetch), { key: "r" }),
+        button(`${capital(moment)} on or off`, edit(toggleMark), { key: "r" }),
         button("Split", edit(split), { key: "x" }),
       ),
     ],
     parts: () => parts,
-    show(loaded, { start_s, end_s, retches_s } = {}) {
-      [clip, parts, frame, playing] = [loaded, [{ start_s, end_s, retches_s }], 0, true];
+    show(loaded, { start_s, end_s, events_s } = {}) {
+      [clip, parts, frame, playing] = [loaded, [{ start_s, end_s, events_s }], 0, true];
       if (clip) {
         time = clip.times_s[0];
         draw();

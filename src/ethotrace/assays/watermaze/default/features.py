@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ethotrace.assays.watermaze.swims import Swim
-from ethotrace.model import Array
-from ethotrace.paths.course import Course
+from ethotrace.model import ArenaPath, Array, Track
 from ethotrace.paths.descriptors import CONTEXT, CONTEXT_POINTS, POINTS, describe
 from ethotrace.paths.features import segment_features
+from ethotrace.paths.resampling import places_along, thinned
 
 VERSION = 1  # a model fits only the features that it was trained on
+COUNT = 175  # of features
 SHORTEST = 0.8  # pool radii: less path shows no strategy
 _SOURCE_POOL_CM, _SOURCE_GOAL_CM = 100.0, 6.0  # RODA's features are measured as if in its own pool
 
@@ -27,15 +27,15 @@ class Windows:
     goal: Array  # (n, 1)
 
     @classmethod
-    def of(cls, course: Course, goal: complex, spans: Array) -> "Windows":
+    def of(cls, course: Track, goal: complex, spans: Array) -> "Windows":
         """`spans` (n, 2) are distances along the course."""
         start_s, end_s = course.time_at(spans).T
         times_s = np.linspace(start_s, end_s, POINTS, axis=1)
         return cls(
-            course.sample(spans, POINTS),
+            places_along(course, spans, POINTS),
             np.interp(times_s, course.time_s, course.place),
-            course.sample(spans[:, :1] + np.array([-CONTEXT, 0]), CONTEXT_POINTS),
-            course.sample(spans[:, 1:] + np.array([0, CONTEXT]), CONTEXT_POINTS),
+            places_along(course, spans[:, :1] + np.array([-CONTEXT, 0]), CONTEXT_POINTS),
+            places_along(course, spans[:, 1:] + np.array([0, CONTEXT]), CONTEXT_POINTS),
             np.full((len(spans), 1), goal),
         )
 
@@ -79,9 +79,9 @@ class Windows:
         ).astype(np.float32)
 
 
-def course_of(swim: Swim) -> tuple[Course, complex] | None:
-    """The swim's course and goal in pool radii, if it has both."""
+def course_of(swim: ArenaPath) -> tuple[Track, complex] | None:
+    """The swim's thinned track and its goal, in pool radii, if it has both."""
     if swim.goal is None or len(swim.track) < 2:
         return None
-    place = swim.track.xy @ np.array([1, 1j]) / swim.pool_radius_cm
-    return Course.of(swim.track.time_s, place), complex(*swim.goal.centre) / swim.pool_radius_cm
+    place = swim.track.place / swim.radius_cm
+    return thinned(swim.track.time_s, place), complex(*swim.goal.centre) / swim.radius_cm

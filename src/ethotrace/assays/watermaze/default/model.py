@@ -1,14 +1,13 @@
 """A model of swim strategies: a forest, and a correction for one lab's way of labelling."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from importlib.resources import as_file, files
 
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from ethotrace.assays.watermaze.default.features import VERSION
-from ethotrace.errors import InputError
+from ethotrace.assays.watermaze.default.features import COUNT, VERSION
 from ethotrace.io.bundles import read_bundle
 from ethotrace.learn.correction import fit_correction
 from ethotrace.learn.forest import Forest, Recipe, fit_forest
@@ -24,6 +23,9 @@ RECIPES = (
 )
 LEAST_SCORE = -7.0  # so that a few labels can overrule the forest anywhere
 UNLEARNT_SCORE = -4.0  # of a class that the lab adds, before its labels are counted
+# How far a lab's labels may move the scores: little by each feature, more for a class of which the forest knows
+# nothing, and most for how common each class is.
+WEIGHT_SD, NEW_CLASS_WEIGHT_SD, BIAS_SD = 0.05, 0.25, 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +81,9 @@ class StrategyModel:
     def adapted(self, examples: Examples, names: Sequence[str]) -> "StrategyModel":
         """This model corrected towards the examples. `names` start with its own, and may add more."""
         model, features = replace(self, names=tuple(names), correction=None), examples.views[0]
-        prior_sd = np.full((features.shape[1] + 1, len(names)), 0.05)
-        prior_sd[:, len(self.names) :] = 0.25  # the forest knows nothing of these
-        prior_sd[-1] = 0.7
+        prior_sd = np.full((features.shape[1] + 1, len(names)), WEIGHT_SD)
+        prior_sd[:, len(self.names) :] = NEW_CLASS_WEIGHT_SD
+        prior_sd[-1] = BIAS_SD
         correction = fit_correction(
             model._scores(features), model._inputs(features), examples.allowed, prior_sd
         )
@@ -114,12 +116,14 @@ class StrategyModel:
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> "StrategyModel":
-        arrays, facts = bundle.arrays, bundle.facts
+        facts, names = bundle.facts, tuple(bundle.facts["names"])
         if facts["features"] != VERSION:
-            raise InputError(
-                "The model in models/ is from a newer ethotrace. Upgrade ethotrace, or train again."
-            )
-        forest = Forest(*(arrays[field.name] for field in fields(Forest)))
-        counts = facts["forest_labels"], facts["own_labels"]
-        scale = arrays["centre"], arrays["spread"], facts["unusual"]
-        return cls(tuple(facts["names"]), forest, *scale, arrays.get("correction"), *counts)
+            raise ValueError("its features are those of a newer ethotrace")
+        forest = Forest.from_bundle(bundle, COUNT)
+        correction = (
+            bundle.array("correction", COUNT + 1, len(names)) if "correction" in bundle.arrays else None
+        )
+        if len(forest.prior) > len(names):
+            raise ValueError("it has more classes than names")
+        scale = bundle.array("centre", COUNT), bundle.array("spread", COUNT), float(facts["unusual"])
+        return cls(names, forest, *scale, correction, facts["forest_labels"], facts["own_labels"])

@@ -2,9 +2,9 @@
 
 import math
 
-from ethotrace.assays.watermaze.classification import Maze, Swims
 from ethotrace.assays.watermaze.default.model import StrategyModel
 from ethotrace.assays.watermaze.settings import WatermazeSettings
+from ethotrace.assays.watermaze.swims import Maze, Swims
 from ethotrace.model import Array
 
 KNOWN_RINGS = 0.38, 0.64  # the goal's distance from the centre in training, in pool radii
@@ -37,12 +37,12 @@ def notes(experiment: Maze, swims: Swims, strange: Array, *, trained: bool) -> l
     )
     if strange.size and strange.mean() > 0.2:
         said.append(f"{strange.mean():.0%} of the segments lie outside what the model has seen, {remedy}")
-    rings = [math.hypot(*swim.goal.centre) / swim.pool_radius_cm for swim in pools if swim.goal]
+    rings = [math.hypot(*swim.goal.centre) / swim.radius_cm for swim in pools if swim.goal]
     if not trained and (odd := [ring for ring in rings if not KNOWN_RINGS[0] <= ring <= KNOWN_RINGS[1]]):
         said.append(
             f"A goal {odd[0]:.2f} pool radii from the centre is outside what the model has seen, {remedy}"
         )
-    lengths = [experiment.settings.segments.length_in(x.pool_radius_cm) / x.pool_radius_cm for x in pools]
+    lengths = [experiment.settings.segments.length_in(x.radius_cm) / x.radius_cm for x in pools]
     if not trained and (odd := [x for x in lengths if not KNOWN_LENGTHS[0] <= x <= KNOWN_LENGTHS[1]]):
         said.append(
             f"Segments of {odd[0]:.2f} pool radii are outside what the model has seen, which is 2 to 3. Change "

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from ethotrace.assays.watermaze.classification import Swims
-from ethotrace.assays.watermaze.roda.intervals import Timelines
+from ethotrace.assays.watermaze.swims import Swims
+from ethotrace.assays.watermaze.timeline import Timelines
 from ethotrace.assays.watermaze.vocabulary import LABELS, STRATEGIES
-from ethotrace.model import Array, Recording
+from ethotrace.model import Array, Design, Recording
+from ethotrace.model.recording import design_table
 from ethotrace.paths.smoothing import winners
 from ethotrace.paths.transitions import transition_counts
 from ethotrace.stats.friedman import Friedman, friedman_with_replicates
@@ -42,22 +43,21 @@ class Layout:
         )
 
 
-def layout_of(recordings: Sequence[Recording], swims: Swims) -> Layout | str:
+def layout_of(recordings: Sequence[Recording], design: Design, swims: Swims) -> Layout | str:
     """The design as the test needs it, or why it is not. A trial with no path or no goal is missing."""
-    cells: dict[tuple[str, tuple[str, str]], str] = {}
+    cells: dict[tuple[str, int], str] = {}
     group_of: dict[str, str] = {}
-    for r in recordings:
-        trial = (r.design.get("day", ""), r.design.get("trial", ""))
-        if not r.animal or not r.group:
-            return f"recording {r.id} has no `animal` or no `group`"
+    for r, recording in zip(design.locate(design_table(recordings)).itertuples(), recordings, strict=True):
+        if not recording.animal or r.group not in design.levels:
+            return f"recording {r.recording} has no `animal` or no `{design.by}`"
         if group_of.setdefault(r.animal, r.group) != r.group:
             return f"animal {r.animal} is in more than one group"
-        if (r.animal, trial) in cells:
-            return f"recordings {cells[r.animal, trial]} and {r.id} have the same `animal`, `day` and `trial`"
-        if swims[r.id].found is None:
-            return f"recording {r.id} has no path or no goal"
-        cells[r.animal, trial] = r.id
-    sizes = dict(sorted(Counter(group_of.values()).items()))
+        if (r.animal, r.step) in cells:
+            return f"recordings {cells[r.animal, r.step]} and {r.recording} have the same `animal`, `day` and `trial`"
+        if swims[r.recording].found_goal is None:
+            return f"recording {r.recording} has no path or no goal"
+        cells[r.animal, r.step] = r.recording
+    sizes = {level: count for level in design.levels if (count := list(group_of.values()).count(level))}
     if len(sizes) < 2:
         return "there is only one group"
     if len(set(sizes.values())) > 1:

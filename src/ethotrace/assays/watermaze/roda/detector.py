@@ -1,29 +1,75 @@
 """RODA as one of the water maze's methods."""
 
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
 import numpy as np
 
 from ethotrace.assays.base import Findings
-from ethotrace.assays.watermaze.classification import Classification, Maze, Method, Swims
 from ethotrace.assays.watermaze.roda import figures, report_text
 from ethotrace.assays.watermaze.roda.comparison import Layout, friedman_table, layout_of
-from ethotrace.assays.watermaze.roda.cross_validation import held_out
 from ethotrace.assays.watermaze.roda.ensemble import majority_vote
 from ethotrace.assays.watermaze.roda.intervals import timelines_of
 from ethotrace.assays.watermaze.roda.sensitivity import sensitivity_table
-from ethotrace.assays.watermaze.roda.training import open_model, smoothing_weights, train
+from ethotrace.assays.watermaze.roda.training import RodaModel, open_model, smoothing_weights, train
 from ethotrace.assays.watermaze.roda.trials import trial_friedman_table, trial_table
-from ethotrace.assays.watermaze.segments import Segments
+from ethotrace.assays.watermaze.segments import segments_of
+from ethotrace.assays.watermaze.swims import Maze
+from ethotrace.assays.watermaze.timeline import Timelines, joined
 from ethotrace.assays.watermaze.vocabulary import LABELS
-from ethotrace.model import Bundle
+from ethotrace.model import Array, Bundle, Spans
 
 
-def classify(experiment: Maze, swims: Swims, segments: Segments, trained: Bundle | None) -> Classification:
-    """Classify with the `trained` model, or with one fitted to the study's labels."""
-    model, settings = open_model(trained or train(experiment, swims)), experiment.settings.roda
-    predictions = model.ensemble.predictions(segments.features)
-    classes, confidence = majority_vote(predictions)
-    timelines = timelines_of(swims, segments, classes, model.weights[settings.smoothing], settings)
-    design = layout_of(experiment.recordings, swims)
+@dataclass(frozen=True, eq=False)
+class RodaDetector:
+    """An ensemble of constrained clusterings. It has no built-in model, so it needs labels."""
+
+    stored: Bundle = field(default_factory=Bundle)
+
+    @cached_property
+    def model(self) -> RodaModel:
+        return open_model(self.stored)
+
+    @classmethod
+    def fallback(cls, data: Maze) -> Self:
+        return cls().fit(data, data.labels)
+
+    def fit(self, data: Maze, labels: Spans) -> Self:
+        return type(self)(train(data, labels))
+
+    def predict(self, data: Maze) -> Spans:
+        return segments_of(data).as_spans(LABELS, *majority_vote(data.once(_votes, self.model)), "roda")
+
+    def timeline(self, data: Maze) -> Spans:
+        return joined(data.once(_timelines, self.model), LABELS, "roda")
+
+    def findings(self, data: Maze) -> Findings:
+        return _findings(data, self.model)
+
+    def to_bundle(self) -> Bundle:
+        return self.stored
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle) -> Self:
+        open_model(bundle)
+        return cls(bundle)
+
+
+def _votes(data: Maze, model: RodaModel) -> Array:
+    return model.ensemble.predictions(segments_of(data).features)
+
+
+def _timelines(data: Maze, model: RodaModel) -> Timelines:
+    classes, settings = majority_vote(data.once(_votes, model))[0], data.settings.roda
+    return timelines_of(data.paths, segments_of(data), classes, model.weights[settings.smoothing], settings)
+
+
+def _findings(experiment: Maze, model: RodaModel) -> Findings:
+    swims, segments, settings = experiment.paths, segments_of(experiment), experiment.settings.roda
+    predictions, timelines = experiment.once(_votes, model), experiment.once(_timelines, model)
+    classes = majority_vote(predictions)[0]
+    design = layout_of(experiment.recordings, experiment.design, swims)
     layout = design if isinstance(design, Layout) else None
     trials = trial_table(swims, experiment.labels, timelines)
     tables = {
@@ -39,7 +85,7 @@ def classify(experiment: Maze, swims: Swims, segments: Segments, trained: Bundle
         tables["friedman"] = friedman_table(layout, timelines, singles)
         if not unlabelled:
             tables["friedman_whole_trials"] = trial_friedman_table(layout, trials)
-    findings = Findings(
+    return Findings(
         tables,
         [figures.classifier_errors(model.classifiers, model.settings.max_error)],
         [
@@ -49,7 +95,3 @@ def classify(experiment: Maze, swims: Swims, segments: Segments, trained: Bundle
         report_text.roda(model, experiment.settings),
         shown={name: title for name, title in report_text.TITLES.items() if name in tables},
     )
-    return Classification(LABELS, classes, confidence, timelines, findings)
-
-
-RODA = Method(train, classify, held_out)

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from ethotrace.assays.watermaze.matching import Matches
 from ethotrace.assays.watermaze.roda.classifier import Classifier, fit_classifier
+from ethotrace.assays.watermaze.roda.matching import Matches
 from ethotrace.assays.watermaze.settings import RodaSettings
 from ethotrace.assays.watermaze.vocabulary import STRATEGIES
 from ethotrace.jobs import Runner

@@ -7,8 +7,8 @@ import numpy as np
 from ethotrace.assays.watermaze.roda.comparison import Layout
 from ethotrace.assays.watermaze.roda.training import RodaModel
 from ethotrace.assays.watermaze.settings import RodaSettings, WatermazeSettings
-from ethotrace.assays.watermaze.swims import LONG_GAP_S, Swim
-from ethotrace.model import Array
+from ethotrace.model import ArenaPath, Array
+from ethotrace.model.path import LONG_GAP_S
 
 ADVISED_CLASSIFIERS = 40
 TITLES = {
@@ -38,7 +38,7 @@ def roda(model: RodaModel, settings: WatermazeSettings) -> str:
 
 
 def model_notes(
-    model: RodaModel, swims: Mapping[str, Swim], classes: Array, settings: WatermazeSettings
+    model: RodaModel, swims: Mapping[str, ArenaPath], classes: Array, settings: WatermazeSettings
 ) -> list[str]:
     notes = [
         "The error of the classifiers and of their ensemble comes from folds of labels, in which overlapping "
@@ -57,9 +57,7 @@ def model_notes(
         )
     if unanswered := int(np.sum(classes < 0)):
         notes.append(f"No strategy was found for {unanswered:,} of {len(classes):,} segments.")
-    radii = [
-        settings.segments.length_in(swim.pool_radius_cm) / swim.pool_radius_cm for swim in swims.values()
-    ]
+    radii = [settings.segments.length_in(swim.radius_cm) / swim.radius_cm for swim in swims.values()]
     if not np.allclose(radii, model.segment_radii, rtol=0.1):
         notes.append(
             f"The model was trained on segments of {model.segment_radii:.2g} pool radii, and some here "

@@ -6,11 +6,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from ethotrace.assays.watermaze.classification import Swims
 from ethotrace.assays.watermaze.roda.comparison import MEASURES, Layout, counts_of
-from ethotrace.assays.watermaze.roda.intervals import Timelines, timelines_of
+from ethotrace.assays.watermaze.roda.intervals import timelines_of
 from ethotrace.assays.watermaze.segments import Segments
 from ethotrace.assays.watermaze.settings import RodaSettings
+from ethotrace.assays.watermaze.swims import Swims
+from ethotrace.assays.watermaze.timeline import Timelines
 from ethotrace.model import Array
 
 FACTORS = (0.5, 1, 2)  # times the study's own interval and σ

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ethotrace.assays.watermaze.classification import Maze, Swims
-from ethotrace.assays.watermaze.matching import Matches, match_labels
 from ethotrace.assays.watermaze.roda.assessment import classifier_table, validation_table
 from ethotrace.assays.watermaze.roda.ensemble import Ensemble, fit_candidates, good_enough, majority_vote
+from ethotrace.assays.watermaze.roda.matching import Matches, match_labels
 from ethotrace.assays.watermaze.segments import Segments, segments_of
 from ethotrace.assays.watermaze.settings import RodaSettings
+from ethotrace.assays.watermaze.swims import Maze
 from ethotrace.assays.watermaze.vocabulary import STRATEGIES
 from ethotrace.errors import InputError
-from ethotrace.model import Array, Bundle, Span
+from ethotrace.model import Array, Bundle, Span, Spans
 from ethotrace.paths.features import FEATURES
 from ethotrace.paths.smoothing import class_weights, run_length_weights
 
@@ -52,13 +52,18 @@ class FittedCandidates:
 def open_model(bundle: Bundle) -> RodaModel:
     facts = bundle.facts
     if any(facts.get(key) != value for key, value in KIND.items()):
-        raise InputError(
-            "The model in models/ is not a RODA model that this version of ethotrace can use. "
-            "Make it again with `ethotrace train`."
-        )
+        raise ValueError("its features or strategies are not those of this ethotrace")
+    rows = len(bundle.array("classifier", None))
+    for name, shape in {
+        "centres": [len(FEATURES)],
+        "metrics": [len(FEATURES)],
+        "parent": [],
+        "strategy": [],
+    }.items():
+        bundle.array(name, rows, *shape)
     return RodaModel(
         Ensemble.from_arrays(dict(bundle.arrays)),
-        {form: bundle.arrays[f"weights_{form}"] for form in SMOOTHINGS},
+        {form: bundle.array(f"weights_{form}", len(STRATEGIES)) for form in SMOOTHINGS},
         pd.DataFrame(facts["classifiers"]["data"], columns=facts["classifiers"]["columns"]),
         pd.DataFrame(facts["validation"]["data"], columns=facts["validation"]["columns"]),
         RodaSettings(**facts["roda"]),
@@ -68,17 +73,17 @@ def open_model(bundle: Bundle) -> RodaModel:
     )
 
 
-def train(experiment: Maze, swims: Swims) -> Bundle:
-    """Fit RODA's ensemble to the study's labels."""
-    settings = experiment.settings
-    pools_cm = [swim.pool_radius_cm for swim in swims.values() if swim.goal]
+def train(experiment: Maze, labels: Spans) -> Bundle:
+    """Fit RODA's ensemble to the experiment's segments and these labels."""
+    settings, swims = experiment.settings, experiment.paths
+    pools_cm = [swim.radius_cm for swim in swims.values() if swim.goal]
     if not pools_cm:
         raise InputError(
             "Strategies are defined relative to the platform, but no recording's arena has one. "
             "In study.toml, give the arena goal = { centre = [x, y], radius = r }."
         )
-    segments = segments_of(experiment, swims)
-    fit = fit_ensemble(experiment, segments, experiment.labels)
+    segments = segments_of(experiment)
+    fit = fit_ensemble(experiment, segments, labels)
     _require_voters(fit.voters, settings.roda)
     predictions = fit.candidates.predictions(segments.features)
     winner, _ = majority_vote(predictions[fit.kept])
@@ -92,7 +97,7 @@ def train(experiment: Maze, swims: Swims) -> Bundle:
         "roda": settings.roda.model_dump(),
         "seed": settings.seed,
         "segment_radii": float(np.median([settings.segments.length_in(pool) / pool for pool in pools_cm])),
-        "labels_given": len(experiment.labels),
+        "labels_given": len(labels),
         "labels_used": fit.labels_used,
         "classifiers": classifiers.to_dict("split", index=False),
         "validation": validation.to_dict("split", index=False),

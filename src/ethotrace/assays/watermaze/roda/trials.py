@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ethotrace.assays.watermaze.classification import Swims
 from ethotrace.assays.watermaze.roda.comparison import Layout
-from ethotrace.assays.watermaze.roda.intervals import Timelines
+from ethotrace.assays.watermaze.swims import Swims
+from ethotrace.assays.watermaze.timeline import Timelines
 from ethotrace.assays.watermaze.vocabulary import LABELS
 from ethotrace.model import Span
 from ethotrace.paths.smoothing import winners
+from ethotrace.scoring.matching import Overlap
 
 WHOLE = 0.9  # of a trial's duration, for a label to be about the whole trial
 
@@ -22,7 +23,7 @@ def trial_table(swims: Swims, labels: Sequence[Span], timelines: Timelines) -> p
     for label in labels:
         time_s = swims[label.recording].track.time_s
         if len(time_s) > 1:
-            shared_s = min(label.end_s, time_s[-1]) - max(label.start_s, time_s[0])
+            shared_s = Overlap.of(label, time_s[0], time_s[-1]).shared_s
             given[label.recording] |= set(label.answers if shared_s >= WHOLE * np.ptp(time_s) else ())
     rows = []
     for name, (_, strategies) in timelines.items():

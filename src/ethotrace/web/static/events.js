@@ -1,7 +1,7 @@
 // Reviewing candidates, the most doubtful first, and finding what the detector missed.
 
 import { BLUE, INK, ORANGE, picture, Surface } from "./canvas.js";
-import { button, clock, empty, h, seconds, select, showError } from "./dom.js";
+import { button, capital, clock, empty, h, seconds, select, showError } from "./dom.js";
 import { start } from "./job.js";
 import { change } from "./outbox.js";
 import { player } from "./player.js";
@@ -10,12 +10,12 @@ import { get, remembering, user } from "./server.js";
 const AHEAD = 2;
 const WINDOW_S = 4;
 
-async function loadClip({ key, start_s, end_s, retches_s }) {
-  const clip = await get(`clip/${key}`, { start_s, end_s, retch: retches_s });
+async function loadClip({ key, start_s, end_s, events_s }) {
+  const clip = await get(`clip/${key}`, { start_s, end_s, event_s: events_s });
   return { ...clip, images: await Promise.all(clip.pictures.map(picture)) };
 }
 
-export default async function emesis() {
+export default async function events({ events: kind }) {
   const { recordings, queue } = await get("candidates");
   if (!recordings.length)
     return empty(
@@ -24,7 +24,7 @@ export default async function emesis() {
       button("Run", () => start("run"), { main: true }),
     );
   const load = remembering(loadClip, 8),
-    view = player(),
+    view = player(kind.moment),
     timeline = new Surface("canvas", "The whole recording", 2400, 64);
   const [title, detail] = [h("h2", { id: "candidate" }), h("span.quiet")];
   const [goTo, from, to] = ["Go to", "From", "To"].map((ariaLabel) =>
@@ -83,16 +83,16 @@ export default async function emesis() {
   function browse(key, start_s) {
     const { duration_s } = recordings.find((one) => one.key === key),
       first = Math.max(0, Math.min(start_s, duration_s - WINDOW_S));
-    return open({ key, start_s: first, end_s: Math.min(first + WINDOW_S, duration_s), retches_s: [] });
+    return open({ key, start_s: first, end_s: Math.min(first + WINDOW_S, duration_s), events_s: [] });
   }
 
-  const labelOf = (label, { start_s, end_s, retches_s = [] }) => ({
+  const labelOf = (label, { start_s, end_s, events_s = [] }) => ({
     recording: recording.key,
     start_s,
     end_s,
     label,
     rater: user.rater,
-    events_s: retches_s,
+    events_s: events_s,
   });
 
   function judge(confirmed) {
@@ -107,8 +107,8 @@ export default async function emesis() {
     );
     const ruledOut = !confirmed || (place >= 0 && covered < 0.3 * (item.end_s - item.start_s));
     const added = [
-      ...(ruledOut ? [labelOf("not_emesis", { ...item, retches_s: [] })] : []),
-      ...parts.map((part) => labelOf("emesis", part)),
+      ...(ruledOut ? [labelOf(kind.rejection, { ...item, events_s: [] })] : []),
+      ...parts.map((part) => labelOf(kind.label, part)),
     ];
     const own = recording,
       before = own.confirmed;
@@ -183,8 +183,8 @@ export default async function emesis() {
     h(
       ".row",
       {},
-      button("Emesis", () => judge(true), { key: "y", main: true }),
-      button("Not emesis", () => judge(false), { key: "n" }),
+      button(capital(kind.label), () => judge(true), { key: "y", main: true }),
+      button(capital(kind.rejection), () => judge(false), { key: "n" }),
       button("Skip", skip, { key: "s" }),
     ),
   );

@@ -8,10 +8,7 @@ import numpy as np
 from ethotrace.assays.watermaze.segments import Segments
 from ethotrace.assays.watermaze.vocabulary import STRATEGIES
 from ethotrace.model import Array, Span
-
-SAME_S = 0.011  # times that differ by no more than rounding
-INSIDE = 0.8  # of a segment's duration
-ALIKE = 0.6  # time shared over time covered
+from ethotrace.scoring.matching import segment_fits
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +22,7 @@ class Matches:
 
 
 def match_labels(labels: Sequence[Span], segments: Segments) -> Matches:
-    """Give each segment the answers of the label that fits it best, or of all that fit it equally well.
-
-    A label with a segment's own span labels only that segment. Any other labels the segments that lie
-    mostly inside it, and the one most like it if that is alike enough.
-    """
+    """Give each segment the answers of the label that fits it best, or of all that fit it equally well."""
     allowed = np.zeros((len(segments), len(STRATEGIES)), dtype=bool)
     source = np.full(len(segments), -1)
     best_fit = np.zeros(len(segments))
@@ -39,22 +32,10 @@ def match_labels(labels: Sequence[Span], segments: Segments) -> Matches:
         rows = rows_of[label.recording]
         if not answers.any() or not len(rows):
             continue
-        fits = _fits(label, segments.time_s[rows]) * segments.described[rows]
+        fits = segment_fits(label, *segments.time_s[rows].T) * segments.described[rows]
         for row, fit in zip(rows[fits > 0], fits[fits > 0], strict=True):
             if fit > best_fit[row]:
                 allowed[row], source[row], best_fit[row] = answers, number, fit
             elif fit == best_fit[row]:
                 allowed[row] |= answers
     return Matches(allowed, source)
-
-
-def _fits(label: Span, spans: Array) -> Array:
-    """For each span that the label speaks for, time shared over time covered; 0 for the others."""
-    start, end = spans.T
-    shared = (np.minimum(end, label.end_s) - np.maximum(start, label.start_s)).clip(min=0)
-    fit = shared / (np.maximum(end, label.end_s) - np.minimum(start, label.start_s)).clip(min=1e-9)
-    best = fit.argmax()
-    same = np.abs(spans[best] - (label.start_s, label.end_s)).max() <= SAME_S
-    chosen = (shared >= INSIDE * (end - start)) & ~same
-    chosen[best] |= fit[best] >= ALIKE
-    return np.asarray(fit * chosen)

@@ -1,0 +1,75 @@
+"""Which measures of emesis are compared between groups. The parts of one animal's course count as one."""
+
+import numpy as np
+import pandas as pd
+
+from ethotrace.assays.base import Compared
+from ethotrace.assays.emesis.tally import MICROSTRUCTURE, parse_injection
+from ethotrace.model import Measure
+from ethotrace.model.design import text_column
+
+SHARED = 0.01  # of their time since the injection: recordings that share more are repeats, and not parts
+_SUMMED = [
+    f"{phase}{name}" for phase in ("", "acute_", "delayed_") for name in ("observed_s", "episodes", "retches")
+]
+
+
+def compared(recordings: pd.DataFrame, by: str) -> Compared:
+    animals = (
+        text_column(recordings, "animal").replace("", None).fillna(recordings.index.to_series().astype(str))
+    )
+    rows: list[dict[str, object]] = []
+    for _, own in recordings.groupby([text_column(recordings, by), animals]):
+        rows += [_joined(own)] if len(own) > 1 and _one_course(own) else own.to_dict("records")
+    numbers = recordings.select_dtypes("number").columns
+    table = pd.DataFrame(rows, columns=recordings.columns)
+    table[numbers] = table[numbers].apply(pd.to_numeric).astype(float)
+    measures = [Measure("latency_s", "censored", event="had_emesis", family="emesis")]
+    measures += [
+        Measure(name, "count", exposure="observed_s", family="emesis") for name in ("episodes", "retches")
+    ]
+    if all(name in table and table[name].any() for name in ("acute_observed_s", "delayed_observed_s")):
+        measures += [
+            Measure(f"{x}_episodes", "count", exposure=f"{x}_observed_s", family="phases")
+            for x in ("acute", "delayed")
+        ]
+    measures += [Measure(f"mean_{name}", family="microstructure") for name in MICROSTRUCTURE]
+    return Compared(table, measures)
+
+
+def _one_course(own: pd.DataFrame) -> bool:
+    """Whether an animal's recordings follow each other after one injection."""
+    from_s = np.maximum(0, [-parse_injection(cell) for cell in text_column(own, "injection_s")])
+    order, seconds = np.argsort(from_s, kind="stable"), own["observed_s"].to_numpy(float, na_value=0)
+    order = order[seconds[order] > 0]
+    shared_s = np.maximum(0, (from_s + seconds)[order][:-1] - from_s[order][1:]).sum()
+    return bool(shared_s <= SHARED * seconds.sum())
+
+
+def _joined(own: pd.DataFrame) -> dict[str, object]:
+    """One row for the parts of a course, with the design of the first. Counts add up, and the rest is averaged."""
+    numbers = own.select_dtypes("number").astype(float)
+    measured = numbers["retches"] / numbers.get(
+        "mean_retches", np.nan
+    )  # episodes whose retches could be counted
+    row = own.iloc[0].to_dict()
+    for name, values in numbers.items():
+        weights = (
+            numbers["observed_s"]
+            if not name.startswith("mean_")
+            else numbers["episodes"]
+            if name == "mean_duration_s"
+            else measured
+        )
+        weights = weights.where(values.notna(), 0).fillna(0)
+        if name in _SUMMED or name.endswith("_entries"):
+            row[name] = values.sum(min_count=1)
+        else:
+            row[name] = (values * weights).sum() / weights.sum() if weights.any() else np.nan
+    had, latency_s = numbers["had_emesis"], numbers["latency_s"]
+    row |= {
+        "had_emesis": had.max(),
+        "latency_s": latency_s[had == 1].min() if had.max() == 1 else latency_s.max(),
+    }
+    # The latency to a zone is counted from each recording's own start, so the parts have none in common.
+    return row | {name: np.nan for name in numbers if name.endswith(("_reached", "_latency_s"))}

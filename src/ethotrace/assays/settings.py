@@ -1,0 +1,25 @@
+"""The keys of `study.toml` that every assay has."""
+
+from pydantic import NonNegativeInt
+
+from ethotrace.io.tracks import ReadOptions
+from ethotrace.model import Arena, Strict
+
+
+class CompareSettings(Strict):
+    by: str = "group"  # a column of recordings.csv
+    reference: str | None = None  # the group that the others are set against
+    strata: tuple[str, ...] = ()  # columns, such as sex or cohort, within which groups are compared
+
+
+class Settings(Strict):
+    """An assay's own settings extend these."""
+
+    format: int = 1
+    assay: str
+    title: str = ""
+    simulated: bool = False  # the report then says that no real animal was recorded
+    seed: NonNegativeInt = 0
+    tracks: ReadOptions = ReadOptions()
+    compare: CompareSettings = CompareSettings()
+    arenas: dict[str, Arena] = {}  # noqa: RUF012 - pydantic copies defaults

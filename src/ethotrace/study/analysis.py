@@ -1,0 +1,55 @@
+"""The stages of a run, from a loaded study to all that it found."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from ethotrace.assays.base import Compared, Findings
+from ethotrace.assays.zones import with_zones
+from ethotrace.model import Recording
+from ethotrace.model.recording import design_table
+from ethotrace.scoring import agreement
+from ethotrace.study.attachments import contact_sheets
+from ethotrace.study.comparing import declared, with_comparisons
+from ethotrace.study.folder import StudyFolder
+from ethotrace.study.loading import Loaded
+
+
+def analyse(study: StudyFolder, loaded: Loaded, method: str) -> tuple[Findings, Compared]:
+    """The findings, with the design in `measures`; and what is compared between groups."""
+    assay, data = study.assay, loaded.experiment
+    detector = study.detector(method) or assay.detectors[method].fallback(data)
+    findings = with_zones(assay.analyse(data, detector), data)
+    measures, shown = findings.tables["measures"], dict(findings.shown)
+    design = design_table(data.recordings).drop(columns=measures.columns.drop("recording"), errors="ignore")
+    compared = declared(assay, design.merge(_as_numbers(measures), on="recording"), data.design.by)
+    tables = {**findings.tables, "measures": _with_design(study.recordings, measures, loaded.problems)}
+    if len(raters := agreement(data.labels, rejection=assay.rejection)):
+        tables["raters"], shown["raters"] = raters, "Agreement between raters"
+    attachments = [*contact_sheets(data.videos), *findings.attachments]
+    findings = replace(findings, tables=tables, attachments=attachments, shown=shown)
+    if loaded.design_faults:
+        return replace(
+            findings, notes=[*findings.notes, "Groups are not compared until the design is put right."]
+        ), compared
+    return with_comparisons(findings, compared, data.design), compared
+
+
+def _as_numbers(measures: pd.DataFrame) -> pd.DataFrame:
+    return measures.assign(
+        **{name: pd.to_numeric(measures[name]) for name in measures.columns.drop("recording")}
+    )
+
+
+def _with_design(
+    recordings: tuple[Recording, ...], measures: pd.DataFrame, problems: dict[str, str]
+) -> pd.DataFrame:
+    """A row for every recording, with its design under the user's own headers. One that was left out says why."""
+    design = pd.DataFrame([{"recording": r.id, **r.design} for r in recordings])
+    design = design.rename(
+        columns=lambda name: f"{name} (design)" if name != "recording" and name in measures else name
+    )
+    table = design.merge(
+        measures.astype(dict.fromkeys(measures.select_dtypes("integer"), "Int64")), on="recording", how="left"
+    )
+    return table.assign(problem=table["recording"].map(problems)) if problems else table

@@ -1,0 +1,179 @@
+"""From a study's files to what its assay works on, with every problem met on the way."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from ethotrace.assays.experiment import Experiment
+from ethotrace.errors import InputError
+from ethotrace.io.access import is_missing, why_unreadable
+from ethotrace.io.video import is_video
+from ethotrace.jobs import Runner
+from ethotrace.model import Recording, Spans
+from ethotrace.model.names import listed
+from ethotrace.study.consistency import design_doubts, design_faults, label_doubts
+from ethotrace.study.folder import StudyFolder
+from ethotrace.study.tracks import CleanTrack, clean_track, with_arena
+from ethotrace.vision.pipeline import footage_of, track_videos
+from ethotrace.vision.tracked import TrackedVideo
+from ethotrace.vision.view import View
+
+Depth = Literal["open", "cached", "track"]
+"""How far videos are taken: only opened, or read from the cache, which both take moments; or tracked, for hours."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    experiment: Experiment[Any]
+    problems: dict[str, str]  # by recording: why it had to be left out
+    design_faults: list[str]  # with any, groups are not compared
+    notes: list[str]
+
+    @property
+    def faults(self) -> list[str]:
+        return [
+            *self.design_faults,
+            *(f"{who} cannot be analysed: {why}" for who, why in _grouped(self.problems)),
+        ]
+
+
+@dataclass
+class _Contents:
+    """What has been read so far, by recording. A recording with a problem takes no further part."""
+
+    problems: dict[str, str] = field(default_factory=dict)
+    videos: dict[str, TrackedVideo] = field(default_factory=dict)
+    tracks: dict[str, CleanTrack] = field(default_factory=dict)
+    ends_s: dict[str, float] = field(default_factory=dict)
+
+    def sound(self, recordings: Sequence[Recording]) -> list[Recording]:
+        return [recording for recording in recordings if recording.id not in self.problems]
+
+    def notes(self) -> list[str]:
+        doubts = {name: "; ".join(own.doubts) for name, own in self.tracks.items() if own.doubts}
+        filmed = [f"{name}: {note}" for name, video in self.videos.items() for note in video.notes]
+        return [*filmed, *(f"{who}: {doubt}." for who, doubt in _grouped(doubts))]
+
+
+def load(study: StudyFolder, runner: Runner) -> Loaded:
+    """Read or track every recording. One that fails does not hold up the others."""
+    loaded = inspect(study, runner, "track")
+    if not loaded.experiment.recordings:
+        nothing = f"{study.folder / 'recordings.csv'} excludes every recording. Empty some `exclude` cells."
+        raise InputError("\n".join(loaded.faults) or nothing)
+    return loaded
+
+
+def inspect(study: StudyFolder, runner: Runner, depth: Depth) -> Loaded:
+    """The same, for a study of which nothing may be readable yet."""
+    included = [with_arena(study, recording) for recording in study.recordings if not recording.exclusion]
+    contents = _read(study, included, runner, depth)
+    experiment = _experiment(study, contents.sound(included), contents, runner)
+    if study.assay.check_data and (found := study.assay.check_data(experiment)):
+        contents.problems |= found
+        experiment = _experiment(study, contents.sound(included), contents, runner)
+    faults = design_faults(
+        included, ("group", study.settings.compare.by, *study.settings.compare.strata), study.cache
+    )
+    try:
+        design = study.design_of(experiment.recordings)
+    except InputError as error:
+        design = study.design_of(experiment.recordings, declared_reference=False)
+        faults += [str(error)] * (len(design.levels) > 1)
+    notes = [
+        *design_doubts(included),
+        *contents.notes(),
+        *label_doubts(study.journal.labels(), study.recordings, contents.ends_s),
+    ]
+    return Loaded(replace(experiment, design=design), contents.problems, faults, notes)
+
+
+def _read(study: StudyFolder, recordings: Sequence[Recording], runner: Runner, depth: Depth) -> _Contents:
+    contents = _Contents({r.id: problem for r in recordings if (problem := _unusable(study, r))})
+    filmed = [r for r in contents.sound(recordings) if is_video(r.files[0]) and depth != "open"]
+    tracked = (
+        track_videos(filmed, study.cache, runner, study.shape(), anew=depth == "track") if filmed else []
+    )
+    for recording, video in zip(filmed, tracked, strict=True):
+        if isinstance(video, InputError):
+            contents.problems[recording.id] = str(video)
+        elif not video.observed.total_s:
+            contents.problems[recording.id] = video.notes[-1]
+        else:
+            contents.videos[recording.id] = video
+    for recording in runner.each("Reading", contents.sound(recordings)):
+        try:
+            _read_one(study, recording, contents)
+        except InputError as error:
+            contents.problems[recording.id] = str(error)
+    return contents
+
+
+def _read_one(study: StudyFolder, recording: Recording, contents: _Contents) -> None:
+    video = contents.videos.get(recording.id)
+    if is_video(recording.files[0]):
+        footage = video.footage if video else footage_of(recording, study.cache)
+        View.of(footage.parts[0].video, recording.arena)  # raises if the arena is not in the picture
+        contents.ends_s[recording.id] = footage.duration_s
+        if (recording.start_s or 0) >= footage.duration_s:
+            raise InputError(
+                f"{recording.files[0]} ends at {footage.duration_s:g} s, before its `start_s`. Correct that in "
+                "recordings.csv."
+            )
+        if video is None or study.assay.needs_outlines:
+            return
+    contents.tracks[recording.id] = own = clean_track(study, recording, video)
+    contents.ends_s[recording.id] = float(own.track.time_s[-1])
+
+
+def _experiment(
+    study: StudyFolder, recordings: list[Recording], contents: _Contents, runner: Runner
+) -> Experiment[Any]:
+    entries, names = study.journal.entries(), {recording.id for recording in recordings}
+    return Experiment(
+        settings=study.settings,
+        recordings=recordings,
+        tracks={name: own.track for name, own in contents.tracks.items()},
+        videos=contents.videos,
+        labels=Spans(
+            (label for _, label in entries if label.recording in names), vocabulary=study.assay.vocabulary
+        ),
+        cache=study.cache,
+        runner=runner,
+        paths_of=study.assay.paths,
+        ends_s=contents.ends_s,
+        events={name: own.events for name, own in contents.tracks.items()},
+        models={name: model for name in study.assay.other_models if (model := study.detector(name))},
+        imported={label for source, label in entries if source},
+    )
+
+
+def _unusable(study: StudyFolder, recording: Recording) -> str | None:
+    """Why a recording cannot be analysed, as far as that shows without reading it."""
+    first = recording.files[0]
+    if is_missing(first.parent) and "*" not in str(first.parent):
+        return f"The folder {first.parent} does not exist. Move it back, or correct `file` in recordings.csv."
+    if is_missing(first):
+        return f"{first} does not exist. Correct the `file` column of recordings.csv."
+    if problem := next(filter(None, map(why_unreadable, recording.files)), None):
+        return problem
+    if study.assay.needs_outlines and (recording.start_s or recording.end_s):
+        return (
+            f"The {study.settings.assay} assay analyses whole videos. Empty `start_s` and `end_s` in "
+            "recordings.csv, and trim the video if a part must be left out."
+        )
+    if not all(map(is_video, recording.files)):
+        if len(recording.files) > 1:
+            return f"The pattern of recording {recording.id} matches several files, and not only videos. Narrow it."
+        if study.assay.needs_outlines:
+            return f"{first} is not a video, and the {study.settings.assay} assay needs one."
+    return study.assay.check(study.settings, recording)
+
+
+def _grouped(problems: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Each problem once, after the recordings that have it."""
+    having = defaultdict(list)
+    for name, problem in problems.items():
+        having[problem].append(name)
+    return [(f"Recording {listed(names, 3)}", problem) for problem, names in having.items()]

@@ -1,0 +1,68 @@
+"""One recording's track as a run has it: read, cut to its window, and cleaned."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from ethotrace.errors import InputError
+from ethotrace.io.tracks import Export, ReadOptions, read_export
+from ethotrace.io.video import is_video
+from ethotrace.jobs import Runner
+from ethotrace.model import Arena, Array, Recording, Track
+from ethotrace.paths.quality_checks import clean
+from ethotrace.study import window
+from ethotrace.study.folder import StudyFolder
+from ethotrace.vision.pipeline import track_videos
+from ethotrace.vision.tracked import TrackedVideo
+
+
+@dataclass(frozen=True)
+class CleanTrack:
+    track: Track
+    events: Mapping[str, Array]  # times that the tracker logged
+    doubts: Sequence[str]
+
+
+def clean_track(study: StudyFolder, recording: Recording, video: TrackedVideo | None) -> CleanTrack:
+    """From the recording's tracked video, or else from its export."""
+    source = recording.files[0]
+    export = (
+        Export(video.track(points=True), "video")
+        if video
+        else read_export(source, read_options_of(study, recording))
+    )
+    cleaned = clean(window.cut(export.track, recording), recording.arena, str(source))
+    notes = [note.removeprefix(f"{source}: ").rstrip(".") for note in export.notes]
+    events = {
+        kind: time_s[window.inside(time_s, recording.start_s, recording.end_s)]
+        for kind, time_s in export.events.items()
+    }
+    return CleanTrack(window.from_start(cleaned.track, recording.start_s), events, [*notes, *cleaned.doubts])
+
+
+def track_of(study: StudyFolder, recording: Recording, *, anew: bool = False) -> tuple[Track, Arena | None]:
+    """The cleaned track and its arena. No other recording is read. A video is tracked only if asked `anew`."""
+    recording, video = with_arena(study, recording), None
+    if is_video(recording.files[0]):
+        (video,) = track_videos(
+            [recording], study.cache, Runner(None if anew else 1), study.shape(), anew=anew
+        )
+    if isinstance(video, InputError):
+        raise video
+    return clean_track(study, recording, video).track, recording.arena
+
+
+def read_options_of(study: StudyFolder, recording: Recording) -> ReadOptions:
+    """The study's way of reading exports, with what the recording's own row says."""
+    own = {"fps": recording.fps, **recording.read_options} if recording.fps else recording.read_options
+    return ReadOptions.model_validate(study.settings.tracks.model_dump() | dict(own))
+
+
+def with_arena(study: StudyFolder, recording: Recording) -> Recording:
+    """If the study gives the recording no arena, it gets the one in its file's header. A fault is met later."""
+    if recording.arena is None and not is_video(recording.files[0]):
+        with suppress(InputError, OSError):
+            return replace(
+                recording, arena=read_export(recording.files[0], read_options_of(study, recording)).arena
+            )
+    return recording

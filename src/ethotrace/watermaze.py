@@ -1,0 +1,112 @@
+"""The water maze, for one track in memory. These give the numbers that `run` gives, and write nothing."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ethotrace.api.outcome import PathLike
+from ethotrace.api.tracks import as_series, cleaned
+from ethotrace.assays import zones
+from ethotrace.assays.watermaze.default.classifying import cells_of, classify, vocabulary_of
+from ethotrace.assays.watermaze.default.detector import StrategyDetector
+from ethotrace.assays.watermaze.measures import measure
+from ethotrace.assays.watermaze.settings import Segmentation, Zones, pool_fault
+from ethotrace.assays.watermaze.swims import swim_of
+from ethotrace.assays.watermaze.timeline import joined, while_swimming
+from ethotrace.errors import InputError
+from ethotrace.model import Arena, ArenaPath, Spans, Track
+from ethotrace.study.models import read_model
+
+__all__ = ["measures", "strategies"]
+
+
+def measures(
+    track: Track, pool: Arena, *, trial_limit_s: float | None = None, probe: bool = False, **sizes: float
+) -> pd.Series:
+    """Measure one swim, from the first sight of the animal until it found the goal or time ran out.
+
+    If the goal was not found, `latency_s` is the time searched, which is a lower bound. Gaps are bridged by straight
+    lines, so long ones make the length and the speed too low.
+
+    Parameters
+    ----------
+    track : Track
+        In the units of the pool.
+    pool : Arena
+        A circle with `width_cm`. Without a `goal` there is no latency, nor any measure about the goal.
+    trial_limit_s : float, optional
+        A trial that lasts this long is a failure, and anything later is cut off.
+    probe : bool
+        Whether the platform was taken out.
+    **sizes
+        `wall_cm`, `corridor_cm` and `goal_zone_cm`, each of which is by default a fifth of the pool's radius.
+
+    Returns
+    -------
+    Series
+        The columns of a study's `measures.csv` but for the strategies, with units in their names.
+        `.attrs["notes"]` lists what was doubtful about the track.
+
+    Examples
+    --------
+    >>> found = et.watermaze.measures(et.read_track("rat.csv"), pool, trial_limit_s=60)
+    >>> found[["found_goal", "latency_s"]].tolist()
+    [1.0, 21.8]
+    """
+    swim, notes = _swim(track, pool, trial_limit_s, probe)
+    drawn = zones.measure(swim, zones.drawn_zones(swim)) if len(swim.track) > 1 else {}
+    return as_series({**measure(swim, Zones(**sizes)), **drawn}, notes)
+
+
+def strategies(
+    track: Track,
+    pool: Arena,
+    *,
+    trial_limit_s: float | None = None,
+    probe: bool = False,
+    length_cm: float | None = None,
+    model: PathLike | None = None,
+) -> Spans:
+    """Say which strategy the animal used at each moment of one swim.
+
+    The built-in model was fitted to the rats of one laboratory. Floating and gaps of over 2 s get no strategy.
+
+    Parameters
+    ----------
+    track, pool, trial_limit_s, probe
+        As for `measures`. The pool needs a `goal`.
+    length_cm : float, optional
+        Of the stretches of path that are classified. By default it is 2.5 pool radii.
+    model : str or Path, optional
+        `models/default.npz` of a trained study, in place of the built-in model.
+
+    Returns
+    -------
+    Spans
+        With no overlaps, in seconds on the track's own clock.
+
+    Examples
+    --------
+    >>> spans = et.watermaze.strategies(et.read_track("rat.csv"), pool)
+    >>> list(spans.to_frame())
+    ['recording', 'start_s', 'end_s', 'label', 'model']
+    """
+    if pool.goal is None:
+        raise InputError("Strategies are defined relative to the platform. Give the pool a `goal`.")
+    openers = {"default": StrategyDetector.from_bundle}
+    fitted = (read_model(Path(model), "watermaze", openers) if model else StrategyDetector()).model
+    swim = _swim(track, pool, trial_limit_s, probe)[0]
+    length_cm = Segmentation(length_cm=length_cm).length_in(swim.radius_cm)
+    found = classify(fitted, swim, np.empty((0, 2)), length_cm)
+    cells = cells_of(fitted, swim, length_cm, found.edges_s, found.strategies)
+    return while_swimming(joined({"": cells}, vocabulary_of(fitted), "default"), {"": swim})
+
+
+def _swim(track: Track, pool: Arena, limit_s: float | None, probe: bool) -> tuple[ArenaPath, list[str]]:
+    if fault := pool_fault(pool):
+        raise InputError(f"The track cannot be measured: {fault}")
+    if limit_s is not None and not limit_s > 0:
+        raise InputError("`trial_limit_s` must be above zero.")
+    checked = cleaned(track, pool)
+    return swim_of(checked.track, pool, limit_s, probe=probe), checked.doubts
