@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from ethotrace.assays.watermaze.roda.matching import match_labels
 from ethotrace.assays.watermaze.segments import segments_of
+from ethotrace.assays.watermaze.swims import recorded_swims
 from ethotrace.cluster.constraints import Constraints
 from ethotrace.cluster.grouping import group
 from ethotrace.cluster.mpck import MPCKMeans
@@ -59,7 +60,7 @@ def clusterings(points, k):
 def labels(data: Path, work: Path) -> None:
     folder = labelled_study(data, work, 250, 70)
     study = experiment(folder)
-    segments = segments_of(study)
+    segments = segments_of(study, recorded_swims)
     allowed = match_labels(study.labels, segments).allowed[segments.described]
     design = pd.read_csv(folder / "recordings.csv", dtype=str).set_index("recording")
     animals = design.loc[segments.recording[segments.described], "animal"].factorize()[0]

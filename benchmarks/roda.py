@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from ethotrace.assays.watermaze.roda.classifier import LINK_DISTANCE
 from ethotrace.assays.watermaze.roda.matching import match_labels
 from ethotrace.assays.watermaze.segments import segments_of
+from ethotrace.assays.watermaze.swims import recorded_swims
 from ethotrace.cluster.constraints import near_cannot_links
 from ethotrace.cluster.mpck import MPCKMeans
 from ethotrace.jobs import Runner
@@ -107,7 +108,7 @@ def show(title: str, columns: dict[str, dict[str, str]]) -> None:
 def speed(data: Path, work: Path) -> None:
     """CPU time on one thread. Every fit makes one start, and stops by its own package's default rule."""
     experiment = load(StudyFolder.open(labelled_study(data, work, 250, 70)), Runner(1)).experiment
-    segments = segments_of(experiment)
+    segments = segments_of(experiment, recorded_swims)
     points = segments.features / np.ptp(segments.features, axis=0)
     allowed = match_labels(experiment.labels, segments).allowed
     links = near_cannot_links(points, allowed, LINK_DISTANCE)

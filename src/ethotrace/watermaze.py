@@ -11,8 +11,8 @@ from ethotrace.assays import zones
 from ethotrace.assays.watermaze.default.classifying import cells_of, classify, vocabulary_of
 from ethotrace.assays.watermaze.default.detector import StrategyDetector
 from ethotrace.assays.watermaze.measures import measure
-from ethotrace.assays.watermaze.settings import Segmentation, Zones, pool_fault
-from ethotrace.assays.watermaze.swims import swim_of
+from ethotrace.assays.watermaze.settings import Arrival, Segmentation, Zones, pool_fault
+from ethotrace.assays.watermaze.swims import for_strategies, swim_of
 from ethotrace.assays.watermaze.timeline import joined, while_swimming
 from ethotrace.errors import InputError
 from ethotrace.model import Arena, ArenaPath, Spans, Track
@@ -22,12 +22,19 @@ __all__ = ["measures", "strategies"]
 
 
 def measures(
-    track: Track, pool: Arena, *, trial_limit_s: float | None = None, probe: bool = False, **sizes: float
+    track: Track,
+    pool: Arena,
+    *,
+    trial_limit_s: float | None = None,
+    probe: bool = False,
+    stay_s: float = 3,
+    reach_cm: float = 15,
+    **sizes: float,
 ) -> pd.Series:
-    """Measure one swim, from the first sight of the animal until it found the goal or time ran out.
+    """Measure one swim, from the release until it found the goal or time ran out.
 
-    If the goal was not found, `latency_s` is the time searched, which is a lower bound. Gaps are bridged by straight
-    lines, so long ones make the length and the speed too low.
+    If the goal was not found, `latency_s` is the time searched, which is a lower bound. The tracker's jitter is taken
+    out. Gaps are bridged by straight lines, so long ones make the length too low.
 
     Parameters
     ----------
@@ -36,9 +43,14 @@ def measures(
     pool : Arena
         A circle with `width_cm`. Without a `goal` there is no latency, nor any measure about the goal.
     trial_limit_s : float, optional
-        A trial that lasts this long is a failure, and anything later is cut off.
+        A trial that lasts this long is a failure, and anything later is cut off. Without one, a track that
+        lasts a multiple of 15 s is taken to have run out of time.
     probe : bool
         Whether the platform was taken out.
+    stay_s : float
+        How long the animal must stay over the goal to have found it. In a dry maze, where touching is enough, give 0.
+    reach_cm : float
+        How far from the goal's edge a track may stop before the limit, and count as a success.
     **sizes
         `wall_cm`, `corridor_cm` and `goal_zone_cm`, each of which is by default a fifth of the pool's radius.
 
@@ -54,7 +66,7 @@ def measures(
     >>> found[["found_goal", "latency_s"]].tolist()
     [1.0, 21.8]
     """
-    swim, notes = _swim(track, pool, trial_limit_s, probe)
+    swim, notes = _swim(track, pool, trial_limit_s, probe, Arrival(stay_s=stay_s, reach_cm=reach_cm))
     drawn = zones.measure(swim, zones.drawn_zones(swim)) if len(swim.track) > 1 else {}
     return as_series({**measure(swim, Zones(**sizes)), **drawn}, notes)
 
@@ -65,6 +77,8 @@ def strategies(
     *,
     trial_limit_s: float | None = None,
     probe: bool = False,
+    stay_s: float = 3,
+    reach_cm: float = 15,
     length_cm: float | None = None,
     model: PathLike | None = None,
 ) -> Spans:
@@ -74,7 +88,7 @@ def strategies(
 
     Parameters
     ----------
-    track, pool, trial_limit_s, probe
+    track, pool, trial_limit_s, probe, stay_s, reach_cm
         As for `measures`. The pool needs a `goal`.
     length_cm : float, optional
         Of the stretches of path that are classified. By default it is 2.5 pool radii.
@@ -96,17 +110,19 @@ def strategies(
         raise InputError("Strategies are defined relative to the platform. Give the pool a `goal`.")
     openers = {"default": StrategyDetector.from_bundle}
     fitted = (read_model(Path(model), "watermaze", openers) if model else StrategyDetector()).model
-    swim = _swim(track, pool, trial_limit_s, probe)[0]
+    swim = _swim(track, pool, trial_limit_s, probe, Arrival(stay_s=stay_s, reach_cm=reach_cm))[0]
     length_cm = Segmentation(length_cm=length_cm).length_in(swim.radius_cm)
-    found = classify(fitted, swim, np.empty((0, 2)), length_cm)
-    cells = cells_of(fitted, swim, length_cm, found.edges_s, found.strategies)
+    found = classify(fitted, for_strategies(swim), np.empty((0, 2)), length_cm)
+    cells = cells_of(fitted, for_strategies(swim), length_cm, found.edges_s, found.strategies)
     return while_swimming(joined({"": cells}, vocabulary_of(fitted), "default"), {"": swim})
 
 
-def _swim(track: Track, pool: Arena, limit_s: float | None, probe: bool) -> tuple[ArenaPath, list[str]]:
+def _swim(
+    track: Track, pool: Arena, limit_s: float | None, probe: bool, arrival: Arrival
+) -> tuple[ArenaPath, list[str]]:
     if fault := pool_fault(pool):
         raise InputError(f"The track cannot be measured: {fault}")
     if limit_s is not None and not limit_s > 0:
         raise InputError("`trial_limit_s` must be above zero.")
     checked = cleaned(track, pool)
-    return swim_of(checked.track, pool, limit_s, probe=probe), checked.doubts
+    return swim_of(checked.track, pool, limit_s, probe=probe, arrival=arrival), checked.doubts

@@ -13,7 +13,8 @@ __all__ = ["measures", "visits"]
 def visits(track: Track, arena: Arena) -> Spans:
     """List each visit to each of the arena's zones.
 
-    An animal that is not seen is taken to stay where it was, and a visit or an absence of under 0.2 s does not count.
+    Wavering at the edge is no visit, and an animal that is not seen is taken to stay where it was. So the visits
+    can add up to a little more or less than the time that `measures` gives.
 
     Parameters
     ----------
@@ -38,7 +39,9 @@ def visits(track: Track, arena: Arena) -> Spans:
     path = walked_path(cleaned(track, arena).track, arena)
     found = drawn_zones(path)
     spans = [
-        Span("", *times_s, name, model="zones") for name, own in found.items() for times_s in own.pairs()
+        Span("", *times_s, name, model="zones")
+        for name, own in found.items()
+        for times_s in own.visits.pairs()
     ]
     return Spans(sorted(spans), {"": path.seen}, list(found))
 

@@ -249,3 +249,35 @@ def test_confirmations_in_the_app_neither_make_nor_hide_a_test_of_recall(study, 
     label(study, [truth[0], ("110", 20.5, 21.5, "emesis")])  # the second is where nothing happens
     StudyFolder.open(study).journal.change("from-the-app", confirmed, [])
     assert "found 1 of 2 scored episodes" in ethotrace("validate", study, *ONE)
+
+
+def test_a_window_and_a_duration_limit_the_episodes_and_the_time_observed(study, takes):
+    edit(study / "study.toml", "[emesis]", "duration_s = 10\n[emesis]")
+    (study / "recordings.csv").write_text("recording,file,start_s,end_s\n026,026.mp4,5,20\n110,110.mp4,,\n")
+    label(study, [("110", 15, 16, "emesis"), ("110", 12, 22, "scored")])
+    windows = {"026": (5, 20), "110": (0, 10)}
+    expected = [
+        name
+        for name, (a, b) in windows.items()
+        for x in takes[name].episodes
+        if a < (x.start_s + x.end_s) / 2 < b
+    ]
+    assert episodes(study)["recording"].tolist() == expected
+    assert read(study / "results/measures.csv")["observed_s"].tolist() == pytest.approx([15, 10], abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("second", "acute", "has_latency"), [("", 4, True), ("0", 8, False), ("-24:00:00", 4, True)]
+)
+def test_an_animals_days_make_one_row(study, second, acute, has_latency):
+    rows = f"110,110.mp4,a,2,{second}\n026,026.mp4,a,1,\n"
+    (study / "recordings.csv").write_text(f"recording,file,animal,day,injection_s\n{rows}")
+    said = ethotrace("run", study, *ONE)
+    (row,) = read(study / "results/animals.csv").itertuples()
+    assert (row.episodes, round(row.observed_s), row.acute_episodes, row.latency_s > 0) == (
+        8,
+        44,
+        acute,
+        has_latency,
+    )
+    assert ("time since the injection is unknown in 110" in said) == (not second)

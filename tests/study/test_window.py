@@ -45,8 +45,3 @@ def test_times_stay_on_the_recordings_clock_and_follow_a_changed_window(tmp_path
 )
 def test_a_window_that_cannot_be_right_is_named(tmp_path, window, message):
     assert message in ethotrace("check", study_of(tmp_path, window), fails=True)
-
-
-def test_an_assay_that_cannot_apply_a_window_says_so(tmp_path):
-    study = study_of(tmp_path, "2,7", settings='assay = "emesis"', file="a.mp4")
-    assert "whole videos" in ethotrace("check", study, fails=True)

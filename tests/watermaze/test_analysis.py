@@ -10,7 +10,7 @@ from ethotrace.assays.watermaze.roda import cross_validation
 from ethotrace.assays.watermaze.roda.cross_validation import span_features
 from ethotrace.assays.watermaze.roda.detector import RodaDetector
 from ethotrace.assays.watermaze.segments import segments_of
-from ethotrace.assays.watermaze.swims import swim_of, swims_of
+from ethotrace.assays.watermaze.swims import recorded_swims, swim_of, swims_of
 from ethotrace.assays.watermaze.vocabulary import STRATEGIES
 from ethotrace.errors import InputError
 from ethotrace.io.bundles import read_bundle, write_bundle
@@ -101,7 +101,7 @@ def test_a_saved_model_classifies_another_study_in_other_units(model, tmp_path):
 
 
 def test_the_model_holds_no_training_sample(study, model):
-    features = segments_of(study).features
+    features = segments_of(study, recorded_swims).features
     assert np.abs(model.arrays["centres"][:, None] - features).max(axis=2).min() > 1e-9
 
 
@@ -193,8 +193,8 @@ def test_unequal_groups_get_a_note_and_no_p(study, model):
 
 
 def test_a_label_with_a_segments_span_has_its_features(study):
-    swims = swims_of(study)
-    segments = segments_of(study)
+    swims = recorded_swims(study)
+    segments = segments_of(study, recorded_swims)
     name, (start_s, end_s) = segments.recording[3], segments.time_s[3]
     found = span_features(swims[name], Span(name, start_s + 0.004, end_s - 0.004, "scanning"))
     assert np.array_equal(found, segments.features[3])
@@ -216,7 +216,7 @@ def test_a_held_out_animals_labels_and_paths_never_touch_the_fit(study, monkeypa
     before, folds, found = held_out(study, monkeypatch)
     right = [answer == label.label for answer, label in zip(before, study.labels, strict=True)]
     assert np.mean(right) > 3 / len(STRATEGIES)
-    assert found.tables["validation_ensembles"].segments.sum() == len(segments_of(study))
+    assert found.tables["validation_ensembles"].segments.sum() == len(segments_of(study, recorded_swims))
 
     labels = Spans(replace(x, label="chaining") if x.recording in ("r1", "r2") else x for x in study.labels)
     track = study.tracks["r0"]

@@ -19,7 +19,7 @@ from ethotrace.stats import comparison
 from ethotrace.study.results import REPORT
 
 if TYPE_CHECKING:
-    from ethotrace.assays.base import Assay
+    from ethotrace.assays.base import Assay, Compared
 
 UNDECLARED = (
     "other measures"  # the family of the columns that an assay's own table has beside its declared ones
@@ -121,7 +121,12 @@ def _measures_of(table: Table, factors: Sequence[str]) -> tuple[pd.DataFrame, li
     known, guessed = list[Measure](), [measure_named(name, numbers, headers) for name in numbers]
     if assay:
         empty = [name for name in skipped if not any(table.text(name))]
-        frame, known = _as_declared(assay, frame.assign(**dict.fromkeys(empty, np.nan)), factors[1])
+        compared = _as_declared(assay, frame.assign(**dict.fromkeys(empty, np.nan)), factors[1])
+        frame, known = compared.table, list(compared.measures)
+        guessed = [
+            replace(x, exposure="observed_s") if x.name in compared.totals and "observed_s" in frame else x
+            for x in guessed
+        ]
         taken = {name for measure in known for name in (measure.name, measure.event)}
         guessed = [replace(x, family=UNDECLARED) for x in guessed if x.name not in taken]
         skipped = [name for name in skipped if name not in empty]
@@ -136,9 +141,8 @@ def _measures_of(table: Table, factors: Sequence[str]) -> tuple[pd.DataFrame, li
     return frame, [*known, *(x for x in guessed if x.name not in exposures)], notes
 
 
-def _as_declared(assay: "Assay[Any]", frame: pd.DataFrame, by: str) -> tuple[pd.DataFrame, list[Measure]]:
+def _as_declared(assay: "Assay[Any]", frame: pd.DataFrame, by: str) -> "Compared":
     from ethotrace.study.comparing import declared  # which loads much that other tables do not need
 
     analysed = frame.dropna(subset=frame.columns.intersection(["duration_s", "observed_s"]), how="all")
-    compared = declared(assay, analysed, by)
-    return compared.table, list(compared.measures)
+    return declared(assay, analysed, by)

@@ -1,5 +1,6 @@
 """What an assay declares, and what it gives back."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol
@@ -27,6 +28,15 @@ class Compared:
 
     table: pd.DataFrame
     measures: Sequence[Measure]
+    totals: Sequence[
+        str
+    ] = ()  # columns that grow with `observed_s`, whether or not they are among the measures
+
+
+def totals_in(table: pd.DataFrame) -> list[str]:
+    """The columns of seconds, centimetres and counts in one of our tables that add up over a session."""
+    total = r"(?!duration|observed|longest|first|mean|speed|unseen|.*latency).*_(s|cm|entries|crossings)|transitions"
+    return [name for name in table if re.fullmatch(total, name)]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The keys of `study.toml` that every assay has."""
 
-from pydantic import NonNegativeInt
+from pydantic import NonNegativeInt, PositiveFloat
 
 from ethotrace.io.tracks import ReadOptions
 from ethotrace.model import Arena, Strict
@@ -20,6 +20,7 @@ class Settings(Strict):
     title: str = ""
     simulated: bool = False  # the report then says that no real animal was recorded
     seed: NonNegativeInt = 0
+    duration_s: PositiveFloat | None = None  # that is analysed of each recording, from the animal's release
     tracks: ReadOptions = ReadOptions()
     compare: CompareSettings = CompareSettings()
     arenas: dict[str, Arena] = {}  # noqa: RUF012 - pydantic copies defaults

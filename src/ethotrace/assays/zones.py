@@ -9,58 +9,37 @@ import pandas as pd
 
 from ethotrace.assays.base import Findings
 from ethotrace.assays.experiment import Experiment
-from ethotrace.model import ArenaPath, Array, Intervals, Measure
+from ethotrace.model import ArenaPath, Measure
 from ethotrace.model.names import simplify
-
-MARGIN_CM = 1.0  # how far an animal must get past a zone's edge, either way, for that to count
-BRIEFEST_S = 0.2  # of a visit, and of an absence between two
+from ethotrace.paths.visits import MARGIN_CM, Presence, in_region
 
 
-def visits(path: ArenaPath, beyond_cm: Array) -> Intervals:
-    """When the animal was in a zone, given how far outside it each sample lies.
-
-    It enters or leaves only by getting `MARGIN_CM` past the edge, and the time is that of its last crossing.
-    While it is not seen it is taken to stay, so neither jitter nor a gap makes an entry.
-    """
-    time_s, clear = path.track.time_s, np.flatnonzero(np.abs(beyond_cm) > MARGIN_CM)
-    if not len(clear):
-        return Intervals.of([(time_s[0], time_s[-1])] if np.median(beyond_cm) <= 0 else [])
-    inside, crossings = beyond_cm[clear] < 0, np.flatnonzero(np.diff(beyond_cm <= 0))
-    last = crossings[np.searchsorted(crossings, clear[1:][np.diff(inside)]) - 1]
-    share = np.where(path.in_gap[last], 1, beyond_cm[last] / (beyond_cm[last] - beyond_cm[last + 1]))
-    edges_s = time_s[last] + share * np.diff(time_s)[last]
-    edges_s = np.r_[time_s[: int(inside[0])], edges_s, time_s[len(time_s) - int(inside[-1]) :]]
-    return Intervals.of(edges_s.reshape(-1, 2)).merge_close(BRIEFEST_S).drop_short(BRIEFEST_S)
-
-
-def drawn_zones(path: ArenaPath) -> dict[str, Intervals]:
-    """The visits to each of the arena's own zones."""
-    return {simplify(zone.name): visits(path, path.beyond_cm(zone)) for zone in path.arena.zones}
+def drawn_zones(path: ArenaPath) -> dict[str, Presence]:
+    """When the animal was in each of the arena's own zones."""
+    return {simplify(zone.name): in_region(path, zone) for zone in path.arena.zones}
 
 
 def measure_between(
-    path: ArenaPath, zones: Mapping[str, Intervals], from_s: float, to_s: float
+    path: ArenaPath, zones: Mapping[str, Presence], from_s: float, to_s: float
 ) -> dict[str, float]:
     """The time in each zone and its entries, between two times. Being in a zone at the start is no entry."""
     row, observed_s = {}, float(path.seen.covered_s(from_s, to_s))
-    for name, own in zones.items():
-        seconds = float(
-            path.seen.covered_s(own.start_s.clip(from_s, to_s), own.end_s.clip(from_s, to_s)).sum()
+    for name, (inside, visits) in zones.items():
+        entries = (
+            (visits.start_s > path.track.time_s[0]) & (visits.start_s >= from_s) & (visits.start_s < to_s)
         )
-        entries = (own.start_s > path.track.time_s[0]) & (own.start_s >= from_s) & (own.start_s < to_s)
-        row[f"zone_{name}_s"] = seconds
+        row[f"zone_{name}_s"] = seconds = float(inside.covered_s(from_s, to_s))
         row[f"zone_{name}_share"] = seconds / observed_s if observed_s else np.nan
         row[f"zone_{name}_entries"] = int(entries.sum())
     return row
 
 
-def measure(path: ArenaPath, zones: Mapping[str, Intervals]) -> dict[str, float]:
-    """If a zone was never reached, its latency is the recording's length: a lower bound."""
-    first_s, last_s = path.track.time_s[[0, -1]]
-    row = measure_between(path, zones, first_s, last_s)
-    for name, own in zones.items():
-        row[f"zone_{name}_reached"] = int(len(own) > 0)
-        row[f"zone_{name}_latency_s"] = own.start_s.min(initial=last_s) - first_s
+def measure(path: ArenaPath, zones: Mapping[str, Presence]) -> dict[str, float]:
+    """If a zone was never reached, its latency is the session's length: a lower bound."""
+    row = measure_between(path, zones, path.start_s, path.end_s)
+    for name, (_, visits) in zones.items():
+        row[f"zone_{name}_reached"] = int(len(visits) > 0)
+        row[f"zone_{name}_latency_s"] = visits.start_s.min(initial=path.end_s) - path.start_s
     return row
 
 
@@ -93,4 +72,7 @@ def compared(columns: Iterable[str]) -> list[Measure]:
     return [own for own in measures if own.name in columns]
 
 
-METHODS = f"An animal entered or left a zone by getting {MARGIN_CM:g} cm past its edge."
+METHODS = (
+    f"An entry to a zone or an exit counted once the animal was {MARGIN_CM:g} cm past the edge, or less in a narrow "
+    "zone, or had stayed clear of the edge for a second."
+)

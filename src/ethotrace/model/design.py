@@ -4,8 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Self
 
+import numpy as np
+
 from ethotrace.errors import InputError
 from ethotrace.model.names import natural_order, simplify
+from ethotrace.model.track import Array
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +26,7 @@ class Measure:
     name: str
     kind: Literal["continuous", "count", "censored"] = "continuous"
     event: str | None = None  # the 0/1 column that says whether a latency's event was seen
-    exposure: str | None = None  # the column of time observed, for a count
+    exposure: str | None = None  # the column of seconds observed, for a count or any other total
     family: str = "all measures"  # within which p is adjusted
 
 
@@ -127,6 +130,13 @@ class Design:
     @property
     def _unknown(self) -> str:
         return f"no {self.by}" if self.levels else "all animals"
+
+
+def are_alike(times_s: "pd.Series | Array", within: float = 0.01) -> bool:
+    """Whether times of observation are so nearly equal that totals over them can be compared."""
+    known = np.array(times_s, float)
+    known = known[known > 0]
+    return not len(known) or bool(np.ptp(known) <= within * known.max())
 
 
 def text_column(table: "pd.DataFrame", name: str) -> "pd.Series":

@@ -88,7 +88,8 @@ class Intervals:
     def _cut_by(self, other: "Intervals") -> tuple[Array, Array]:
         """This set in pieces (n, 2) that no edge of the other crosses, and which of them lie in the other."""
         edges = np.unique(np.r_[self.start_s, self.end_s, other.start_s, other.end_s])
-        middles = (edges[1:] + edges[:-1]) / 2
+        halves = np.nan_to_num(edges) / 2  # an interval may have no end
+        middles = halves[1:] + halves[:-1]
         own = self.contains(middles)
         return np.c_[edges[:-1], edges[1:]][own], other.contains(middles[own])
 

@@ -23,6 +23,8 @@ class ArenaPath:
     arena: Arena
     found_goal: bool | None = None  # unknown without a goal or a path, and in a probe trial
     turning_rpm: float = 0.0  # of the floor about its middle, from +x towards +y
+    raw: Track | None = None  # the same samples with the tracker's jitter, if `track` is without it
+    bounds_s: tuple[float, float] | None = None  # of the session; by default the first sample and the last
 
     @classmethod
     def of(cls, track: Track, arena: Arena) -> Self:
@@ -30,12 +32,33 @@ class ArenaPath:
         return cls(arena.calibrate(track).observed(), arena)
 
     @cached_property
+    def as_recorded(self) -> "ArenaPath":
+        """The path with the tracker's jitter."""
+        return self if self.raw is None else replace(self, track=self.raw, raw=None)
+
+    def until(self, time_s: float) -> Self:
+        """The path up to a time, at which its session then ends."""
+        kept = self.track.time_s <= time_s + 1e-6
+        raw = None if self.raw is None else self.raw[kept]
+        return replace(self, track=self.track[kept], raw=raw, bounds_s=(self.start_s, time_s))
+
+    @property
+    def start_s(self) -> float:
+        return self.bounds_s[0] if self.bounds_s else float(self.track.time_s[0])
+
+    @property
+    def end_s(self) -> float:
+        return self.bounds_s[1] if self.bounds_s else float(self.track.time_s[-1])
+
+    @cached_property
     def on_floor(self) -> "ArenaPath":
         """The path as the animal walked it, which differs from that in the room if the floor turns."""
         if not self.turning_rpm:
             return self
         place = self.track.place * np.exp(-2j * np.pi * self.turning_rpm / 60 * self.track.time_s)
-        return replace(self, track=Track(self.track.time_s, np.c_[place.real, place.imag]), turning_rpm=0.0)
+        return replace(
+            self, track=Track(self.track.time_s, np.c_[place.real, place.imag]), turning_rpm=0.0, raw=None
+        )
 
     @cached_property
     def radius_cm(self) -> float:
@@ -60,8 +83,14 @@ class ArenaPath:
         return float(self.distance_cm[-1]) if len(self.track) > 1 else math.nan
 
     @property
+    def speed_cm_s(self) -> float:
+        """The mean over the observed time. Nothing is known of the speed in a long gap."""
+        seen_s = self.seen.total_s
+        return float(np.diff(self.distance_cm) @ ~self.in_gap) / seen_s if seen_s else math.nan
+
+    @property
     def duration_s(self) -> float:
-        return float(np.ptp(self.track.time_s)) if len(self.track) > 1 else math.nan
+        return self.end_s - self.start_s if len(self.track) > 1 else math.nan
 
     @property
     def steps_s(self) -> Array:

@@ -1,5 +1,6 @@
 """One row of a study's design."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,6 +31,13 @@ class Recording:
     def factor(self, name: str) -> str:
         """A cell of the design, whatever the letter case and punctuation of its header; "" if there is none."""
         return next((cell for header, cell in self.design.items() if simplify(header) == simplify(name)), "")
+
+    def window_s(self, first_seen_s: float, usual_s: float | None) -> tuple[float, float]:
+        """The part to analyse. With no `end_s` it lasts the study's usual time, if there is one, from the animal's
+        release: that is `start_s`, or else when the animal is first seen."""
+        if self.end_s is not None or usual_s is None:
+            return self.start_s or -math.inf, math.inf if self.end_s is None else self.end_s
+        return self.start_s or -math.inf, (first_seen_s if self.start_s is None else self.start_s) + usual_s
 
     @property
     def exclusion(self) -> str:

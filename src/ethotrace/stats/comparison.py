@@ -10,6 +10,7 @@ import pandas as pd
 
 from ethotrace.errors import InputError
 from ethotrace.model import Array, Design, Measure
+from ethotrace.model.design import are_alike
 from ethotrace.model.names import listed
 from ethotrace.stats import summaries
 from ethotrace.stats.estimate import FEWEST, Estimate, Sample, Untestable, require_overlap
@@ -20,12 +21,19 @@ COLUMNS = (
     "measure term contrast test effect_type effect ci_low ci_high p p_adjusted animals family note".split()
 )
 
+_NO_VARIATION = _SAME, _ZERO = "Every animal has the same value.", "Every count is zero."
+
 
 @dataclass(frozen=True)
 class Comparison:
     table: pd.DataFrame
     notes: list[str]
     methods: str  # a paragraph for a paper; empty if nothing could be tested
+
+    @property
+    def doubts(self) -> list[str]:
+        """The notes, but for those on measures that did not vary, which is no fault of a study."""
+        return [note for note in self.notes if not note.endswith(_NO_VARIATION)]
 
 
 @dataclass(frozen=True)
@@ -83,7 +91,7 @@ def _questions(units: Units, measure: Measure) -> list[_Question]:
         return [
             _Question(measure, "group", summaries.latencies(units, values, extent), LOG_RANK, LOG_RANK.effect)
         ]
-    if single and measure.kind == "continuous" and set(values[known]) == {0, 1}:
+    if single and measure.kind == "continuous" and not measure.exposure and set(values[known]) == {0, 1}:
         return [_Question(measure, "group", summaries.means(units, values), FISHER, FISHER.effect)]
 
     effect, note, methods = "difference", "", []
@@ -98,6 +106,9 @@ def _questions(units: Units, measure: Measure) -> list[_Question]:
         methods.append("Repeated latencies were analysed as means restricted to the time limit of a trial.")
     elif measure.kind == "count" and measure.exposure:
         effect, scores = f"difference in count per {measure.exposure}", values / extent
+    elif measure.exposure and not are_alike(extent[known]):
+        effect, scores = "difference per minute observed", 60 * values / extent
+        methods.append("Totals over unequal times were compared per minute observed.")
     scores = summaries.without_occasions(units, scores)
     linear = PAIRED if units.within else WELCH
     if measure.kind == "count" and not units.within:
@@ -125,7 +136,7 @@ def _columns(table: pd.DataFrame, measure: Measure) -> tuple[Array, Array]:
         return pd.to_numeric(table[name]).to_numpy(float, na_value=np.nan) if name else np.ones(len(table))
 
     values = column(measure.name)
-    extent = column({"censored": measure.event, "count": measure.exposure}.get(measure.kind))
+    extent = column(measure.event if measure.kind == "censored" else measure.exposure)
     if measure.kind != "continuous" and (values < 0).any():
         raise InputError(f"{measure.name} has a negative value. Leave the cell empty if it is unknown.")
     usable = np.isin(extent, (0, 1)) if measure.kind == "censored" else extent > 0
@@ -168,9 +179,9 @@ def _test(procedure: Procedure, sample: Sample, groups: list[int], names: list[s
     if small := [f"{names[x]} has {sizes[x]}" for x in groups if sizes[x] < FEWEST]:
         raise Untestable(f"Too few animals: {', '.join(small)}, and a test needs {FEWEST} in each group.")
     if procedure in (WELCH, PAIRED, FISHER) and np.ptp(sample.value) <= 1e-10 * np.abs(sample.value).max():
-        raise Untestable("Every animal has the same value.")
+        raise Untestable(_SAME)
     if procedure is QUASI_POISSON and not sample.value.any():
-        raise Untestable("Every count is zero.")
+        raise Untestable(_ZERO)
     if procedure is LOG_RANK and not sample.extent.any():
         raise Untestable("The event was never seen.")
     if procedure is not PAIRED:

@@ -17,7 +17,7 @@ def declared(assay: Assay[Any], measures: pd.DataFrame, by: str) -> Compared:
     """From a table of measures with its design: the assay's own measures, and then those of zones and motifs."""
     own = assay.compared(measures, by)
     shared = [*zones.compared(own.table), *motifs.compared(own.table)]
-    return Compared(own.table, [x for x in (*own.measures, *shared) if x.name in own.table])
+    return Compared(own.table, [x for x in (*own.measures, *shared) if x.name in own.table], own.totals)
 
 
 def with_comparisons(findings: Findings, compared: Compared, design: Design) -> Findings:
@@ -28,7 +28,7 @@ def with_comparisons(findings: Findings, compared: Compared, design: Design) -> 
     return replace(
         findings,
         tables={**findings.tables, "comparisons": result.table},
-        notes=[*findings.notes, *result.notes],
+        notes=[*findings.notes, *result.doubts],
         methods=f"{findings.methods} {result.methods}",
     )
 

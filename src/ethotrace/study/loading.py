@@ -158,11 +158,6 @@ def _unusable(study: StudyFolder, recording: Recording) -> str | None:
         return f"{first} does not exist. Correct the `file` column of recordings.csv."
     if problem := next(filter(None, map(why_unreadable, recording.files)), None):
         return problem
-    if study.assay.needs_outlines and (recording.start_s or recording.end_s):
-        return (
-            f"The {study.settings.assay} assay analyses whole videos. Empty `start_s` and `end_s` in "
-            "recordings.csv, and trim the video if a part must be left out."
-        )
     if not all(map(is_video, recording.files)):
         if len(recording.files) > 1:
             return f"The pattern of recording {recording.id} matches several files, and not only videos. Narrow it."

@@ -33,11 +33,14 @@ def clean_track(study: StudyFolder, recording: Recording, video: TrackedVideo | 
     )
     cleaned = clean(window.cut(export.track, recording), recording.arena, str(source))
     notes = [note.removeprefix(f"{source}: ").rstrip(".") for note in export.notes]
-    events = {
-        kind: time_s[window.inside(time_s, recording.start_s, recording.end_s)]
-        for kind, time_s in export.events.items()
-    }
-    return CleanTrack(window.from_start(cleaned.track, recording.start_s), events, [*notes, *cleaned.doubts])
+    start_s, end_s = recording.window_s(cleaned.track.observed().time_s[0], study.settings.duration_s)
+    events = {kind: time_s[window.inside(time_s, start_s, end_s)] for kind, time_s in export.events.items()}
+    track = cleaned.track[window.inside(cleaned.track.time_s, start_s, end_s)]
+    if track.seen.sum() < 2:
+        raise InputError(
+            f"{source} has no path in the first {study.settings.duration_s:g} s. Correct `start_s`."
+        )
+    return CleanTrack(track, events, [*notes, *cleaned.doubts])
 
 
 def track_of(study: StudyFolder, recording: Recording, *, anew: bool = False) -> tuple[Track, Arena | None]:

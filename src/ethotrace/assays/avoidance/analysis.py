@@ -6,17 +6,27 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ethotrace.assays import figures, zones
+from ethotrace.assays import figures
 from ethotrace.assays.avoidance.frames import turning_rpm
-from ethotrace.assays.base import Compared, Findings
+from ethotrace.assays.base import Compared, Findings, totals_in
 from ethotrace.assays.experiment import Experiment
 from ethotrace.assays.motifs.analysis import with_motifs
 from ethotrace.assays.motifs.detectors import SegmentDetector
 from ethotrace.assays.motifs.settings import RoamingSettings
-from ethotrace.assays.roaming import check_arena, distance_walked, immobile, walked_paths
+from ethotrace.assays.roaming import (
+    SESSIONS_ALIKE,
+    check_arena,
+    distance_walked,
+    immobile,
+    unequal_sessions,
+    walked_paths,
+)
 from ethotrace.errors import InputError
 from ethotrace.model import ArenaPath, Array, Intervals, Measure, Recording
 from ethotrace.model.arena import Sector
+from ethotrace.model.design import are_alike
+from ethotrace.paths import jitter
+from ethotrace.paths.visits import presence
 
 DENSEST = 10  # multiple of an even spread that a map tells apart
 _AXES = {
@@ -60,8 +70,9 @@ def paths_of(experiment: Experiment[AvoidanceSettings]) -> dict[str, ArenaPath]:
 
 def measure(room: ArenaPath, sector: Sector, events: Mapping[str, Array]) -> dict[str, float]:
     """Entrances and shocks are the tracker's own `events`, if it logged them. If not, shocks are unknown."""
-    first_s, last_s = room.track.time_s[[0, -1]]
-    visits, resting = zones.visits(room, room.beyond_sector_cm()), immobile(room.on_floor)
+    first_s, last_s = room.start_s, room.end_s
+    scale, resting = room.arena.cm_per_unit, immobile(room.on_floor)
+    visits = presence(room, lambda xy: sector.beyond(xy / scale) * scale).visits
     entrances_s = events.get("entrances", visits.start_s)
     away = (Intervals.of([(first_s, last_s)]) - visits).pairs()
     stretches = np.unique(np.r_[np.ravel(away), entrances_s])
@@ -76,6 +87,7 @@ def measure(room: ArenaPath, sector: Sector, events: Mapping[str, Array]) -> dic
         "longest_avoided_s": avoided_s.max(initial=0),
         "path_length_cm": distance_walked(room.on_floor, resting)[-1],
         "room_path_length_cm": distance_walked(room, immobile(room))[-1],
+        "raw_path_length_cm": room.as_recorded.on_floor.length_cm,
         "immobile_s": resting.total_s,
     }
     count = max(1, round(360 / sector.width_deg))
@@ -89,18 +101,23 @@ def measure(room: ArenaPath, sector: Sector, events: Mapping[str, Array]) -> dic
 
 
 def compared(measures: pd.DataFrame, by: str) -> Compared:
-    return Compared(
-        measures,
-        [
-            *(
-                Measure(name, "count", exposure="duration_s", family="avoidance")
-                for name in ("entrances", "shocks")
-            ),
-            Measure("first_entrance_s", "censored", event="entered", family="avoidance"),
-            *(Measure(name, family="avoidance") for name in ("longest_avoided_s", "sector_1_share")),
-            *(Measure(name, family="activity") for name in ("path_length_cm", "immobile_s")),
-        ],
-    )
+    """The longest time avoided grows with the session, and not in proportion, so it needs sessions of one length."""
+    others = ["longest_avoided_s"] * are_alike(measures["duration_s"], within=SESSIONS_ALIKE) + [
+        "sector_1_share"
+    ]
+    declared = [
+        *(
+            Measure(name, "count", exposure="duration_s", family="avoidance")
+            for name in ("entrances", "shocks")
+        ),
+        Measure("first_entrance_s", "censored", event="entered", family="avoidance"),
+        *(Measure(name, family="avoidance") for name in others),
+        *(
+            Measure(name, exposure="observed_s", family="activity")
+            for name in ("path_length_cm", "immobile_s")
+        ),
+    ]
+    return Compared(measures, declared, totals_in(measures))
 
 
 def analyse(experiment: Experiment[AvoidanceSettings], detector: SegmentDetector) -> Findings:
@@ -124,7 +141,8 @@ def analyse(experiment: Experiment[AvoidanceSettings], detector: SegmentDetector
         "estimated from how resting animals were carried round" if experiment.settings.rpm is None else "set"
     )
     methods = (
-        f"Entrances and shocks were taken from {logged}. Distance and motifs were measured on the disc, after "
-        f"undoing its rotation, which was {estimated} (median {np.median(np.abs(measures['rpm'])):.2f} rpm)."
+        f"{jitter.METHODS} Entrances and shocks were taken from {logged}. Distance and motifs were measured on the "
+        f"disc, after undoing its rotation, which was {estimated} (median {measures['rpm'].abs().median():.2f} rpm)."
     )
-    return with_motifs(Findings({"measures": measures}, plots, methods=methods), experiment, detector)
+    notes = unequal_sessions(measures, "the longest time avoided is not compared")
+    return with_motifs(Findings({"measures": measures}, plots, notes, methods), experiment, detector)

@@ -8,18 +8,23 @@ import pandas as pd
 from ethotrace.assays.base import Findings
 from ethotrace.assays.emesis import figures, report_text
 from ethotrace.assays.emesis.clips import clips
-from ethotrace.assays.emesis.detection import Cages, Subject, subjects_of
+from ethotrace.assays.emesis.detection import Cages, Subject, subjects_of, window_of
 from ethotrace.assays.emesis.detectors import EpisodeDetector, HuangDetector
 from ethotrace.assays.emesis.episode import EMESIS, NOT_EMESIS, episode_table
 from ethotrace.assays.emesis.settings import EmesisSettings
 from ethotrace.assays.emesis.tally import Tally, episode_summary, injection_s, microstructure
 from ethotrace.assays.roaming import walked_path
 from ethotrace.model import ArenaPath, Design, Recording, Span, Spans
+from ethotrace.model.names import listed, natural_order
 from ethotrace.scoring.review import review_order
 
 FEW_RETCHES_DELAY = 0.25  # in confidence: a bout too short to count is reviewed later than a doubtful episode
 USUAL_CAGE_CM = (
     30  # stands in for a width that is not given; it only sets how far a zone's edge must be passed
+)
+UNPLACED = (
+    "The time since the injection is unknown in {}, so their episodes are in the totals but in no latency, phase or "
+    "time course. Fill in `injection_s` in recordings.csv: 0 for a new injection, or -24:00:00 for a day after one."
 )
 
 
@@ -52,7 +57,11 @@ def paths_of(experiment: Cages) -> dict[str, ArenaPath]:
                 experiment.videos[r.id].track(),
                 r.arena.model_copy(update={"width_cm": r.arena.width_cm or USUAL_CAGE_CM}),
             )
-            if (after := track[track.time_s >= injection_s(r)]).seen.sum() > 1:
+            if (
+                after := track[
+                    (track.time_s >= injection_s(r)) & window_of(experiment, r).contains(track.time_s)
+                ]
+            ).seen.sum() > 1:
                 paths[r.id] = walked_path(after, cage)
     return paths
 
@@ -113,11 +122,13 @@ def analyse(experiment: Cages, detector: EpisodeDetector) -> Findings:
             .assign(group=tables[name]["group"].where(known, ""))
             .rename(columns={"group": design.by})
         )
+    unplaced = _unplaced(experiment.recordings)
     few = np.array([len(x.events_s) < settings.least_retches for x in predicted])
     return Findings(
         tables,
         figures.all_figures(subjects, counted, animals, every, acute_s, classifier.band, huang, design),
-        report_text.notes(tables, adapted=detector.trained),
+        report_text.notes(tables, adapted=detector.trained)
+        + [UNPLACED.format(listed(unplaced, 5))] * bool(unplaced),
         report_text.methods(
             settings, classifier.band, "huang" if huang else "default", trained=detector.trained
         ),
@@ -129,27 +140,37 @@ def analyse(experiment: Cages, detector: EpisodeDetector) -> Findings:
 
 
 def _tallies(subjects: Sequence[Subject], episodes: Sequence[Sequence[Span]], acute_s: float) -> list[Tally]:
+    unplaced = _unplaced([subject.recording for subject in subjects])
     return [
-        Tally.of(s.recording, own, s.video.observed | s.watched, acute_s)
+        Tally.of(
+            s.recording,
+            own,
+            (s.video.observed & s.window) | s.watched,
+            acute_s,
+            placed=s.recording.id not in unplaced,
+        )
         for s, own in zip(subjects, episodes, strict=True)
     ]
+
+
+def _unplaced(recordings: Sequence[Recording]) -> list[str]:
+    """An animal's later recordings that state no time of injection. They may follow the first, or have their own."""
+    animals, found = set[tuple[str, str]](), []
+    for r in sorted(recordings, key=lambda r: [natural_order(r.factor(name)) for name in ("day", "trial")]):
+        found += [r.id] * ((r.group, r.animal or r.id) in animals and not r.factor("injection_s"))
+        animals.add((r.group, r.animal or r.id))
+    return found
 
 
 def _by_animal(
     subjects: Sequence[Subject], groups: Sequence[str], tallies: Sequence[Tally], design: Design
 ) -> Mapping[tuple[str, str], Tally]:
-    """Tallies by group and animal. Recordings that share time since an injection are not parts of one course."""
+    """A tally for each animal in each of its groups, in the design's order."""
     courses: dict[tuple[str, str], list[Tally]] = {}
     for subject, group, tally in zip(subjects, groups, tallies, strict=True):
         courses.setdefault((group, subject.animal), []).append(tally)
-    joined = {}
-    for (group, animal), own in courses.items():
-        whole = Tally.join(own)
-        if whole.observed.total_s >= 0.99 * sum(tally.observed.total_s for tally in own):
-            joined[group, animal] = whole
-        else:
-            joined |= {(group, f"{animal} ({tally.recording})"): tally for tally in own}
-    return dict(sorted(joined.items(), key=lambda item: (design.shown_levels.index(item[0][0]), item[0][1])))
+    order = sorted(courses, key=lambda key: (design.shown_levels.index(key[0]), key[1]))
+    return {key: Tally.join(courses[key]) for key in order}
 
 
 def _retches(subjects: Sequence[Subject], counted: Sequence[Sequence[Span]]) -> pd.DataFrame:

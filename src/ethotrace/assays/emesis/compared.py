@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 
 from ethotrace.assays.base import Compared
-from ethotrace.assays.emesis.tally import MICROSTRUCTURE, parse_injection
+from ethotrace.assays.emesis.tally import MICROSTRUCTURE, SHARED, parse_injection
 from ethotrace.model import Measure
 from ethotrace.model.design import text_column
 
-SHARED = 0.01  # of their time since the injection: recordings that share more are repeats, and not parts
 _SUMMED = [
     f"{phase}{name}" for phase in ("", "acute_", "delayed_") for name in ("observed_s", "episodes", "retches")
 ]

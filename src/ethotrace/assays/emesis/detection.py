@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from ethotrace.assays.emesis.bouts import Band
 from ethotrace.assays.emesis.candidates import Candidates, find_candidates
 from ethotrace.assays.emesis.classifier import Classifier
@@ -30,6 +32,7 @@ class Subject:
     video: TrackedVideo
     candidates: Candidates
     verdicts: Verdicts
+    window: Intervals  # the part that is analysed
 
     @property
     def animal(self) -> str:
@@ -38,8 +41,10 @@ class Subject:
     @cached_property
     def watched(self) -> Intervals:
         """The time that a person scored throughout, as far as there is video of it."""
-        return self.verdicts.watched & Intervals.of(
-            (part.offset_s, part.end_s) for part in self.video.footage.parts
+        return (
+            self.verdicts.watched
+            & self.window
+            & Intervals.of((part.offset_s, part.end_s) for part in self.video.footage.parts)
         )
 
 
@@ -55,14 +60,29 @@ def _all_candidates(data: Cages, band: Band) -> dict[str, Candidates]:
     )
 
 
+def window_of(data: Cages, recording: Recording) -> Intervals:
+    first_seen_s = float(data.videos[recording.id].observed.start_s.min(initial=np.inf))
+    return Intervals.of([recording.window_s(first_seen_s, data.settings.duration_s)])
+
+
 def subjects_of(data: Cages, labels: Spans, classifier: Classifier) -> list[Subject]:
     candidates, subjects = candidates_of(data, classifier.band), []
     for recording in data.recordings:
         video, bouts = data.videos[recording.id], candidates[recording.id]
+        window = window_of(data, recording)
         usable = Spans(
             x for x in labels.of(recording.id) if x.start_s <= video.footage.duration_s + LATEST_PRESS_S
         )
-        subjects.append(Subject(recording, video, bouts, Verdicts.of(usable, bouts, classifier)))
+        verdicts = Verdicts.of(usable, bouts, classifier)
+        subjects.append(
+            Subject(
+                recording,
+                video,
+                bouts,
+                replace(verdicts, episodes=verdicts.episodes.centred_in(window)),
+                window,
+            )
+        )
     return subjects
 
 
@@ -83,8 +103,10 @@ def detect(candidates: Candidates, classifier: Classifier, settings: Detection) 
 
 
 def of_recordings(data: Cages, found: Iterable[Iterable[Span]]) -> Spans:
-    """The spans of each of the recordings in turn, under its name."""
-    spans = [
-        replace(span, recording=r.id) for r, own in zip(data.recordings, found, strict=True) for span in own
-    ]
-    return Spans(spans, {r.id: data.videos[r.id].observed for r in data.recordings}, VOCABULARY)
+    """The spans of each of the recordings in turn, under its name, as far as they lie in its window."""
+    spans, observed = list[Span](), {}
+    for recording, own in zip(data.recordings, found, strict=True):
+        window = window_of(data, recording)
+        spans += Spans(replace(span, recording=recording.id) for span in own).centred_in(window)
+        observed[recording.id] = data.videos[recording.id].observed & window
+    return Spans(spans, observed, VOCABULARY)

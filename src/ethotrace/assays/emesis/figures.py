@@ -84,7 +84,7 @@ def all_figures(
                 "phases",
                 "Episodes in the acute and the delayed phase",
                 "Each dot is one animal's mean. Bars are the mean of those means ± SEM.",
-                partial(_phases, episodes, colours),
+                partial(_phases, episodes[episodes["phase"] != "unknown"], colours),
             ),
             Plot(
                 "episode",

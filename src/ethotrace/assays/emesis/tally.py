@@ -11,6 +11,7 @@ from ethotrace.io.numbers import parse_seconds
 from ethotrace.model import Array, Intervals, Recording, Span
 
 BINS_S = {"minute": 60, "hour": 3600, "day": 86400}
+SHARED = 0.01  # of their time since the injection: recordings that share more are repeats, and not parts
 MICROSTRUCTURE = ("duration_s", "retches", "interval_ms", "rate_hz", "amplitude")
 
 
@@ -28,40 +29,62 @@ def parse_injection(cell: str) -> float:
 class Tally:
     """The episodes of one recording, or of several of one animal, on the clock of the injection."""
 
-    recording: str  # the first, if there are several
-    episodes: pd.DataFrame  # with `since_injection_s`
-    observed: Intervals
+    episodes: (
+        pd.DataFrame
+    )  # with `since_injection_s`, which is unknown if the recording has no place on that clock
+    sessions: tuple[
+        Intervals, ...
+    ]  # when each recording was observed. After separate injections, they overlap
+    unplaced_s: float = 0  # observed in recordings with no place on the clock
 
     @classmethod
     def of(
-        cls, recording: Recording, episodes: Sequence[Span], observed: Intervals, acute_s: float
+        cls,
+        recording: Recording,
+        episodes: Sequence[Span],
+        observed: Intervals,
+        acute_s: float,
+        *,
+        placed: bool = True,
     ) -> "Tally":
-        zero_s = injection_s(recording)
+        zero_s = injection_s(recording) if placed else np.nan
         table = episode_table(episodes)
         since_s = (table["start_s"] - zero_s).round(3)
         table = table.assign(
             duration_s=(table["end_s"] - table["start_s"]).round(3),
             since_injection_s=since_s,
-            phase=np.select([since_s < 0, since_s < acute_s], ["before", "acute"], "delayed"),
+            phase=np.select(
+                [since_s < 0, since_s < acute_s, since_s >= acute_s],
+                ["before", "acute", "delayed"],
+                "unknown",
+            ),
             reviewed=np.array([not x.model for x in episodes], int),
         )
         table.insert(0, "recording", recording.id)
-        return cls(recording.id, table, observed.shift(-zero_s))
+        return cls(table, (observed.shift(-zero_s),)) if placed else cls(table, (), observed.total_s)
 
     @classmethod
     def join(cls, tallies: Sequence["Tally"]) -> "Tally":
-        observed = Intervals.of(span for tally in tallies for span in tally.observed.pairs())
-        return cls(tallies[0].recording, pd.concat([tally.episodes for tally in tallies]), observed)
-
-    def between(self, edges_s: Array) -> pd.DataFrame:
-        """Counts and rates between each pair of edges. Where nothing was observed they are unknown, not zero."""
-        since_s, retches = (
-            self.episodes["since_injection_s"],
-            self.episodes["retches"].fillna(0).to_numpy(float),
+        sessions = tuple(session for tally in tallies for session in tally.sessions)
+        return cls(
+            pd.concat([tally.episodes for tally in tallies]), sessions, sum(x.unplaced_s for x in tallies)
         )
-        table = pd.DataFrame({"observed_s": self.observed.covered_s(edges_s[:-1], edges_s[1:]).round(3)})
+
+    @property
+    def observed(self) -> Intervals:
+        return Intervals.of(pair for session in self.sessions for pair in session.pairs())
+
+    def between(self, edges_s: Array, *, with_unplaced: bool = False) -> pd.DataFrame:
+        """Counts and rates between each pair of edges. Where nothing was observed they are unknown, not zero."""
+        since_s = self.episodes["since_injection_s"].fillna(edges_s[0] if with_unplaced else edges_s[0] - 1)
+        observed_s = sum(
+            (x.covered_s(edges_s[:-1], edges_s[1:]) for x in self.sessions), np.zeros(len(edges_s) - 1)
+        )
+        table = pd.DataFrame({"observed_s": (observed_s + self.unplaced_s * with_unplaced).round(3)})
         table["episodes"] = np.histogram(since_s, edges_s)[0]
-        table["retches"] = np.histogram(since_s, edges_s, weights=retches)[0]
+        table["retches"] = np.histogram(
+            since_s, edges_s, weights=self.episodes["retches"].fillna(0).to_numpy(float)
+        )[0]
         unknown = (table["observed_s"] == 0) & (table["episodes"] == 0)
         for name in ("episodes", "retches"):
             table[f"{name}_per_hour"] = (
@@ -72,29 +95,26 @@ class Tally:
 
     @property
     def end_s(self) -> float:
-        return float(
-            max(
-                self.observed.end_s.max(initial=0),
-                self.episodes["since_injection_s"].to_numpy().max(initial=0),
-            )
-        )
+        since_s = self.episodes["since_injection_s"].dropna().to_numpy()
+        return float(max(self.observed.end_s.max(initial=0), since_s.max(initial=0)))
 
     def measures(self, acute_s: float) -> dict[str, object]:
         """With no episode, `had_emesis` is 0 and the latency is the end of observation: a lower bound."""
         after = self.episodes[self.episodes["phase"] != "before"]
         last_s = max(self.end_s, acute_s) + 1
         row: dict[str, object] = {
-            "had_emesis": int(len(after) > 0) if self.end_s else None,
+            "had_emesis": int(len(after) > 0) if self.end_s or self.unplaced_s else None,
             "latency_s": after["since_injection_s"].min() if len(after) else round(self.end_s, 3) or None,
         }
+        if sum(session.total_s for session in self.sessions) > (1 + SHARED) * self.observed.total_s:
+            row["latency_s"] = None  # each injection has its own
         for prefix, edges_s in {
             "": (0, last_s),
             "acute_": (0, acute_s),
             "delayed_": (acute_s, last_s),
         }.items():
-            row |= {
-                prefix + str(name): column.iloc[0] for name, column in self.between(np.array(edges_s)).items()
-            }
+            counted = self.between(np.array(edges_s), with_unplaced=not prefix)
+            row |= {prefix + str(name): column.iloc[0] for name, column in counted.items()}
         return row | {f"mean_{name}": after[name].astype(float).mean() for name in MICROSTRUCTURE}
 
     def time_course(self) -> pd.DataFrame:

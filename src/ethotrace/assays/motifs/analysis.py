@@ -53,19 +53,18 @@ def with_motifs(findings: Findings, experiment: Experiment, detector: SegmentDet
         f"{prefix}strategies": timeline.to_frame("label"),
         "motifs": summary,
     }
-    notes = []
+    methods = [findings.methods, _methods(settings, segments.names, len(detector.names), trained=trained)]
     if detector is experiment.models.get("motifs"):
-        notes.append("The motifs are those that were named. Delete models/motifs.npz to find them afresh.")
+        methods.append("The motifs were those that we had named, in models/motifs.npz.")
     elif not trained:
-        notes += _stability(experiment, segments, settings, len(detector.names))
+        methods += _stability(experiment, segments, settings, len(detector.names))
     if not prefix:
         findings = replace(findings, timeline=timeline, to_review=review_order(predicted))
     return replace(
         findings,
         tables={**findings.tables, **tables},
         plots=[*findings.plots, *figures.all_figures(experiment, segments, predicted, shares)],
-        notes=[*findings.notes, *notes],
-        methods=f"{findings.methods} {_methods(settings, segments.names, len(detector.names), trained=trained)}",
+        methods=" ".join(methods),
         shown={**findings.shown, "motifs": "The median of each feature, in centimetres and seconds"},
         models={} if trained else {"motifs": detector},
     )
@@ -98,7 +97,7 @@ def _stability(experiment: Experiment, segments: Described, settings: Motifs, co
     animal_of = experiment.animals
     animals = np.array([animal_of[span.recording] for span in segments.spans])
     if len(set(animals)) < FEWEST_ANIMALS or count < 2:
-        return ["There are too few animals or motifs to say how stable the motifs are."]
+        return ["There were too few animals or motifs to say how stable the motifs are."]
     points = standardised(
         segments.features, segments.features.mean(axis=0), segments.features.std(axis=0) + 1e-9
     )

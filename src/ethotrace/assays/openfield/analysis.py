@@ -6,17 +6,25 @@ import numpy as np
 import pandas as pd
 
 from ethotrace.assays import figures, zones
-from ethotrace.assays.base import Compared, Findings
+from ethotrace.assays.base import Compared, Findings, totals_in
 from ethotrace.assays.experiment import Experiment
 from ethotrace.assays.motifs.analysis import with_motifs
 from ethotrace.assays.motifs.detectors import SegmentDetector
 from ethotrace.assays.motifs.settings import RoamingSettings
-from ethotrace.assays.roaming import IMMOBILE_CM_S, IMMOBILE_S, SMOOTHING_S, distance_walked, immobile
-from ethotrace.model import ArenaPath, Design, Intervals, Measure
+from ethotrace.assays.roaming import IMMOBILE_CM_S, IMMOBILE_S, distance_walked, immobile, unequal_sessions
+from ethotrace.model import ArenaPath, Design, Measure
+from ethotrace.model.design import are_alike
+from ethotrace.paths import jitter
+from ethotrace.paths.visits import Presence, presence
 from ethotrace.plot.style import Plot
 
 DENSEST = 10  # multiple of an even spread that a map tells apart; animals keep to corners
-_AXES = {
+_RATES = {
+    "speed_cm_s": "Speed (cm/s)",
+    "immobile_share": "Share immobile",
+    "zone_centre_share": "Share in the centre",
+}
+_TOTALS = {
     "path_length_cm": "Distance (cm)",
     "immobile_s": "Immobile (s)",
     "zone_centre_s": "In the centre (s)",
@@ -24,14 +32,13 @@ _AXES = {
 }
 
 
-def zone_visits(path: ArenaPath) -> dict[str, Intervals]:
+def zone_visits(path: ArenaPath) -> dict[str, Presence]:
     """The arena's own zones; and unless it has one so named, a centre that starts halfway to the deepest point."""
-    wall = path.arena.boundary()
+    arena, wall = path.arena, path.arena.boundary()
     grid = np.stack(np.meshgrid(*np.linspace(wall.min(axis=0), wall.max(axis=0), 101).T), axis=-1)
-    deepest_cm = -path.arena.beyond(grid.reshape(-1, 2)).min() * path.arena.cm_per_unit
-    return {"centre": zones.visits(path, path.beyond_cm(path.arena) + deepest_cm / 2)} | zones.drawn_zones(
-        path
-    )
+    deepest = -arena.beyond(grid.reshape(-1, 2)).min()
+    centre = presence(path, lambda xy: (arena.beyond(arena.from_cm(xy)) + deepest / 2) * arena.cm_per_unit)
+    return {"centre": centre} | zones.drawn_zones(path)
 
 
 def activity(path: ArenaPath, edges_s: list[tuple[float, float]]) -> Iterator[dict[str, float]]:
@@ -53,19 +60,16 @@ def activity(path: ArenaPath, edges_s: list[tuple[float, float]]) -> Iterator[di
         }
 
 
-def measure(path: ArenaPath, visits: Mapping[str, Intervals]) -> dict[str, float]:
-    first_s, last_s = path.track.time_s[[0, -1]]
-    return {
-        "duration_s": last_s - first_s,
-        **next(activity(path, [(first_s, last_s)])),
-        **zones.measure(path, visits),
-    }
+def measure(path: ArenaPath, visits: Mapping[str, Presence]) -> dict[str, float]:
+    whole = next(activity(path, [(path.start_s, path.end_s)]))
+    raw = {"raw_path_length_cm": path.as_recorded.length_cm}
+    return {"duration_s": path.duration_s, **whole, **raw, **zones.measure(path, visits)}
 
 
-def in_bins(path: ArenaPath, visits: Mapping[str, Intervals], bin_s: float) -> list[dict[str, float]]:
+def in_bins(path: ArenaPath, visits: Mapping[str, Presence], bin_s: float) -> list[dict[str, float]]:
     """A row for each bin of time from the recording's start."""
     starts_s = np.arange(0, path.duration_s, bin_s)
-    edges_s = [(from_s, from_s + bin_s) for from_s in path.track.time_s[0] + starts_s]
+    edges_s = [(from_s, from_s + bin_s) for from_s in path.start_s + starts_s]
     return [
         {
             "from_s": from_s,
@@ -77,8 +81,9 @@ def in_bins(path: ArenaPath, visits: Mapping[str, Intervals], bin_s: float) -> l
 
 
 def compared(measures: pd.DataFrame, by: str) -> Compared:
-    names = "path_length_cm", "speed_cm_s", "immobile_share"
-    return Compared(measures, [Measure(name, family="activity") for name in names])
+    distance = Measure("path_length_cm", exposure="observed_s", family="activity")
+    rates = [Measure(name, family="activity") for name in ("speed_cm_s", "immobile_share")]
+    return Compared(measures, [distance, *rates], totals_in(measures))
 
 
 def analyse(experiment: Experiment[RoamingSettings], detector: SegmentDetector) -> Findings:
@@ -94,17 +99,20 @@ def analyse(experiment: Experiment[RoamingSettings], detector: SegmentDetector) 
     )
     trials = experiment.layout.merge(measures, on="recording")
     plots = [
-        figures.by_group("activity", "Activity", trials, design, _AXES),
+        figures.by_group(
+            "activity", "Activity", trials, design, _TOTALS if are_alike(trials["observed_s"]) else _RATES
+        ),
         figures.occupancy(trials, design, paths, most=DENSEST),
     ]
     if bins["from_s"].any():
         plots.append(_time_course(experiment.layout.merge(bins, on="recording"), design, bin_s))
     methods = (
-        f"Paths were smoothed with a Gaussian of {SMOOTHING_S:g} s. An animal was immobile when under "
+        f"{jitter.METHODS} An animal was immobile when under "
         f"{IMMOBILE_CM_S:g} cm/s for {IMMOBILE_S:g} s or more, and then covered no distance. {zones.METHODS}"
     )
+    notes = unequal_sessions(measures, "totals are compared per minute")
     return with_motifs(
-        Findings({"measures": measures, "time_bins": bins}, plots, methods=methods), experiment, detector
+        Findings({"measures": measures, "time_bins": bins}, plots, notes, methods), experiment, detector
     )
 
 
@@ -115,9 +123,4 @@ def _time_course(bins: pd.DataFrame, design: Design, bin_s: float) -> Plot:
         tick=(bins["from_s"] / 60).map("{:.3g}".format),
         axis="From minute",
     )
-    axes = {
-        "speed_cm_s": "Speed (cm/s)",
-        "immobile_share": "Share immobile",
-        "zone_centre_share": "Share in the centre",
-    }
-    return figures.by_group("time-course", "Activity over time", bins, design, axes)
+    return figures.by_group("time-course", "Activity over time", bins, design, _RATES)

@@ -34,7 +34,7 @@ def analyse(experiment: Maze, detector: SwimDetector) -> Findings:
     measures = measures.astype({"found_goal": "Int64"}).join(
         _strategy_measures(timeline, transitions), on="recording"
     )
-    first_s = [swim.track.time_s[0] if len(swim.track) else np.nan for swim in swims.values()]
+    first_s = [swim.start_s if len(swim.track) else np.nan for swim in swims.values()]
     probes = [is_probe(recording.factor("probe")) for recording in experiment.recordings]
     trials = experiment.layout.merge(measures.assign(first_s=first_s, probe=probes), on="recording")
     tables = {
@@ -54,8 +54,8 @@ def analyse(experiment: Maze, detector: SwimDetector) -> Findings:
     findings = Findings(
         tables,
         [*_plots(experiment, trials, timeline, transitions), *own.plots],
-        [*report_text.swim_notes(swims, settings, experiment.ends_s), *own.notes],
-        f"{report_text.measuring(settings)} {own.methods}",
+        [*report_text.swim_notes(experiment), *own.notes],
+        f"{report_text.measuring(experiment)} {own.methods}",
         timeline=timeline,
         to_review=review_order(segments, first=own.to_review),
         shown=shown,

@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from ethotrace.assays.base import Compared
+from ethotrace.assays.base import Compared, totals_in
 from ethotrace.assays.watermaze.settings import is_probe
 from ethotrace.model import Measure
 from ethotrace.model.design import text_column
@@ -25,6 +25,7 @@ MANNER = (
 )
 REVERSAL = ("old_goal_quadrant_share", "old_goal_zone_s")
 PROBE = ("goal_quadrant_share", "mean_distance_cm", "goal_crossings")
+TOTALS = ("floating_s", "transitions", "old_goal_zone_s", "goal_crossings")
 
 
 def compared(trials: pd.DataFrame, by: str) -> Compared:
@@ -35,17 +36,26 @@ def compared(trials: pd.DataFrame, by: str) -> Compared:
     families = {"manner of swimming": MANNER, "strategies": [*shares, "transitions"], "reversal": REVERSAL}
     measures = [
         *LEARNING,
-        *(Measure(name, family=family) for family, own in families.items() for name in own if name in trials),
+        *(_measure(name, name, family) for family, own in families.items() for name in own if name in trials),
     ]
     probe, numbers = (
         text_column(trials, "probe").map(is_probe).astype(bool),
         trials.select_dtypes("number").astype(float),
     )
-    table = trials.assign(**numbers.mask(probe, axis=0))
+    table = trials.assign(**numbers.mask(probe, axis=0)).assign(observed_s=numbers.get("observed_s"))
     for name in numbers.columns.intersection(PROBE):
         table[f"probe_{name}"] = numbers[name].where(probe)
-        measures.append(Measure(f"probe_{name}", family="probe trials"))
-    return Compared(table, [x for x in measures if table[x.name].notna().any()])
+        measures.append(_measure(f"probe_{name}", name, "probe trials"))
+    return Compared(
+        table,
+        [x for x in measures if table[x.name].notna().any()],
+        [x for x in totals_in(trials) if not x.endswith(("length_cm", "_cm_s"))],
+    )
+
+
+def _measure(column: str, name: str, family: str) -> Measure:
+    """Trials end at different times, so what adds up during one is set against its length."""
+    return Measure(column, exposure="observed_s" if name in TOTALS else None, family=family)
 
 
 def _is_share_of_a_class(column: str) -> bool:

@@ -30,7 +30,7 @@ class _Steps:
         step = np.repeat(np.arange(len(parts)), parts)
         seconds = np.diff(time_s)[step] / parts[step]
         middle_s = time_s[step] + (np.arange(len(step)) - (np.cumsum(parts) - parts)[step] + 0.5) * seconds
-        return cls(middle_s - time_s[0], seconds, np.interp(middle_s, time_s, swim.track.place))
+        return cls(middle_s - swim.start_s, seconds, np.interp(middle_s, time_s, swim.track.place))
 
     def time(self, where: Array) -> float:
         return float(self.seconds[where].sum())
@@ -52,13 +52,9 @@ def measure(swim: ArenaPath, zones: Zones) -> dict[str, float | None]:
     """Where the goal was not found, the latency is the time searched: a lower bound."""
     row: dict[str, float | None] = {
         "found_goal": None if swim.found_goal is None else int(swim.found_goal),
-        "latency_s": math.nan
-        if swim.found_goal is None
-        else 0.0
-        if len(swim.track) == 1
-        else swim.duration_s,
+        "latency_s": math.nan if swim.found_goal is None else swim.end_s - swim.start_s,
         "path_length_cm": swim.length_cm,
-        "speed_cm_s": swim.length_cm / swim.duration_s,
+        "speed_cm_s": swim.speed_cm_s,
         "duration_s": swim.duration_s,
     }
     if len(swim.track) < 2:
@@ -67,6 +63,8 @@ def measure(swim: ArenaPath, zones: Zones) -> dict[str, float | None]:
     at_wall = np.abs(steps.place) >= swim.radius_cm - zones.wall(swim.radius_cm)
     row |= {
         "observed_s": swim.seen.total_s,
+        "unseen_start_s": float(swim.track.time_s[0] - swim.start_s),
+        "raw_path_length_cm": swim.as_recorded.length_cm,
         "floating_s": floating(swim).total_s,
         "wall_s": steps.time(at_wall),
         "wall_share": steps.mean(at_wall),
@@ -87,7 +85,7 @@ def _approach(swim: ArenaPath, goal: Circle, steps: _Steps, zones: Zones) -> dic
     in_line = (steps.place - start) * np.exp(-1j * np.angle(way))
     in_corridor = np.abs(in_line - np.clip(in_line.real, 0, abs(way))) <= zones.corridor(swim.radius_cm) / 2
     distance = np.abs(steps.place - target)
-    mean_cm, speed = steps.mean(distance), swim.length_cm / swim.duration_s
+    mean_cm, speed = steps.mean(distance), swim.speed_cm_s
     # A tracker may stop short of the platform, so a success is set against the line to where its track ends.
     shortest_cm = abs(place[-1] - start) if swim.found_goal else max(0, abs(way) - goal.radius)
     ideal_cm_s = shortest_cm * (abs(way) - shortest_cm / 2) / speed if speed else math.nan
@@ -130,7 +128,7 @@ def in_bins(swim: ArenaPath, zones: Zones) -> list[dict[str, float]]:
     """A row for each bin of time from the trial's start."""
     if len(swim.track) < 2:
         return []
-    steps, time_s, rows = _Steps.of(swim), swim.track.time_s - swim.track.time_s[0], []
+    steps, time_s, rows = _Steps.of(swim), swim.track.time_s - swim.start_s, []
     for from_s in np.arange(0, time_s[-1] - 1e-6, zones.bin_s):
         to_s = min(from_s + zones.bin_s, time_s[-1])
         # A step that straddles the bin's edge counts for its part inside.

@@ -1,63 +1,76 @@
 """What the report says about a water-maze analysis: its methods, and what to know before trusting it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 
-from ethotrace.assays.watermaze.settings import WatermazeSettings
-from ethotrace.assays.watermaze.swims import FLOATING_CM_S, FLOATING_S, REACH_CM, STAY_S
+from ethotrace.assays.watermaze.swims import FLOATING_CM_S, FLOATING_S, Maze, limits_of, trials_of
+from ethotrace.assays.watermaze.trials import Trial
 from ethotrace.model import ArenaPath
 from ethotrace.model.names import listed
 from ethotrace.model.path import LONG_GAP_S
+from ethotrace.paths import jitter
+
+LATE_S = 1.0  # a first sight this long after the tracker's start could matter to a latency
+MATERIAL = 0.1  # the share of a trial from which lost time, or time past the limit, is worth a note
 
 
-def measuring(settings: WatermazeSettings) -> str:
-    limit = f" before the limit of {settings.trial_limit_s:g} s" if settings.trial_limit_s else ""
+def measuring(experiment: Maze) -> str:
+    settings, arrival = experiment.settings, experiment.settings.arrival
+    evident = " or ".join(f"{x} s" for x in sorted({round(x) for x in experiment.once(limits_of)}))
+    limit = f" before the limit of {settings.limit_s:g} s" if settings.limit_s else ""
+    limit = limit or f" before the limit, which the trials' lengths showed to be {evident}" * bool(evident)
     wall, corridor = (
         f"{cm:g} cm" if cm else "a fifth of the pool's radius"
         for cm in (settings.zones.wall_cm, settings.zones.corridor_cm)
     )
+    stayed = f"stayed on it for {arrival.stay_s:g} s" if arrival.stay_s else "touched it"
+    logged = "the tracker logged an arrival, " * any(x.logged_s for x in experiment.once(trials_of).values())
     return (
-        "Each trial was measured from the first sample in which the animal was seen, with gaps bridged by "
-        f"straight lines. The platform counted as found if the animal stayed on it for {STAY_S:g} s or the "
-        f"track ended within {REACH_CM:g} cm of its edge{limit}; otherwise the latency is the time searched. "
-        f"Gaps of over {LONG_GAP_S:g} s were left out of times and shares, and got no strategy. Nor did floating, "
-        f"which was {FLOATING_S:g} s or more under {FLOATING_CM_S:g} cm/s. The band along the wall was {wall} wide, "
-        f"and Whishaw's corridor {corridor}."
+        f"Each trial was measured from the animal's release. {jitter.METHODS} Lengths bridge gaps by straight lines. "
+        f"The platform counted as found if {logged}the animal {stayed} or the track ended within "
+        f"{arrival.reach_cm:g} cm of its edge{limit}; otherwise the latency is the time searched. "
+        f"Gaps of over {LONG_GAP_S:g} s were left out of speeds, times and shares, and got no strategy. Nor did "
+        f"floating, which was {FLOATING_S:g} s or more under {FLOATING_CM_S:g} cm/s. The band along the wall was "
+        f"{wall} wide, and Whishaw's corridor {corridor}."
     )
 
 
-def swim_notes(
-    swims: Mapping[str, ArenaPath], settings: WatermazeSettings, ends_s: Mapping[str, float]
-) -> list[str]:
-    limit_s = settings.trial_limit_s
-    doubts = {
-        "Too little swimming was seen to measure": lambda swim: len(swim.track) < 2,
-        "The arena has no `goal`, so there is no latency and no strategy": lambda swim: swim.goal is None,
+def swim_notes(experiment: Maze) -> list[str]:
+    limit_s, trials = experiment.settings.limit_s, experiment.once(trials_of)
+    shortest_limit_s = min([*filter(None, [limit_s]), *experiment.once(limits_of)], default=0)
+    doubts: dict[str, Callable[[ArenaPath, Trial], object]] = {
+        "The arena has no `goal`, so there is no latency and no strategy": lambda swim, _: swim.goal is None,
+        "The animal was lost near the platform long before the track ends, so whether it found it is unknown. Give "
+        "the trial's `end_s` in recordings.csv": lambda swim, trial: (
+            swim.goal and swim.found_goal is None and not trial.probe
+        ),
+        "The animal is first seen late, so the latency may be too short. Give the time of its release as `start_s` "
+        "in recordings.csv": _may_have_missed_the_start,
         "The track stops well before the limit and away from the platform, so the trial counts as not found "
-        "and its latency is only the time tracked": (
-            lambda swim: swim.found_goal is False and swim.duration_s < 0.9 * (limit_s or 0)
+        "and its latency is only the time tracked": lambda swim, _: (
+            swim.found_goal is False and swim.duration_s < (1 - MATERIAL) * shortest_limit_s
         ),
-        "Over a tenth of the trial lies in long gaps, so path length and speed are too low": (
-            lambda swim: swim.seen.total_s < 0.9 * swim.duration_s
+        "Over a tenth of the trial lies in long gaps, so the path length is too low": lambda swim, _: (
+            swim.seen.total_s < (1 - MATERIAL) * swim.duration_s
+        ),
+        "The track goes on well past `trial_limit_s`, so the trial was cut off there": lambda swim, trial: (
+            limit_s and not swim.found_goal and trial.path.end_s - swim.start_s > (1 + MATERIAL) * limit_s
         ),
     }
+    swims = {name: swim for name, swim in experiment.paths.items() if len(swim.track) > 1}
     having = {
-        doubt: [name for name, swim in swims.items() if applies(swim)] for doubt, applies in doubts.items()
+        "Too little swimming was seen to measure": [name for name in experiment.paths if name not in swims]
     }
-    having["The track goes on well past `trial_limit_s`, so the trial was cut off there"] = [
-        name
-        for name, swim in swims.items()
-        if limit_s
-        and not swim.found_goal
-        and len(swim.track) > 1
-        and ends_s.get(name, 0) - swim.track.time_s[0] > 1.1 * limit_s
-    ]
-    notes = []
-    for doubt, names in having.items():
-        if names:
-            notes.append(f"{doubt}: {listed(names, 5)}.")
-    if limit_s is None:
-        notes.append(
-            "study.toml has no `trial_limit_s`, so a trial that ran out of time near the platform counts as "
-            "found. Set it to tell the two apart."
-        )
-    return notes
+    having |= {
+        text: [name for name, x in swims.items() if applies(x, trials[name])]
+        for text, applies in doubts.items()
+    }
+    return [f"{text}: {listed(names, 5)}." for text, names in having.items() if names]
+
+
+def _may_have_missed_the_start(swim: ArenaPath, trial: Trial) -> bool:
+    """Whether samples before the trial's start are blank, or are absent although the animal was under way."""
+    if trial.stated_start_s is not None:
+        return False
+    blank = swim.start_s - trial.track.time_s[0] > LATE_S
+    absent = LATE_S < trial.track.time_s[0] < swim.duration_s
+    return (blank and not trial.filmed) or (trial.first_seen_swimming and (blank or absent))

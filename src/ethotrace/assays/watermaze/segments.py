@@ -1,6 +1,6 @@
 """The overlapping segments of all of a study's swims, with their features."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ethotrace.assays.watermaze.settings import Segmentation
-from ethotrace.assays.watermaze.swims import Maze, fingerprint
+from ethotrace.assays.watermaze.swims import Maze, Swims, fingerprint
 from ethotrace.model import ArenaPath, Array, Bundle, Span, Spans
 from ethotrace.paths.features import FEATURES, segment_features
 from ethotrace.paths.segments import overlapping_segments
@@ -50,13 +50,14 @@ class Segments:
         return dict(pd.Series(self.recording).groupby(self.recording).indices)
 
 
-def segments_of(experiment: Maze) -> Segments:
-    every = experiment.whole.once(_all_segments)
+def segments_of(experiment: Maze, swims_of: Callable[[Maze], Swims]) -> Segments:
+    """Of the swims as one method takes them."""
+    every = experiment.whole.once(_all_segments, swims_of)
     return every if experiment is experiment.whole else every.only(experiment.paths)
 
 
-def _all_segments(experiment: Maze) -> Segments:
-    settings, swims = experiment.settings.segments, experiment.paths
+def _all_segments(experiment: Maze, swims_of: Callable[[Maze], Swims]) -> Segments:
+    settings, swims = experiment.settings.segments, swims_of(experiment)
 
     def make() -> Bundle:
         parts = experiment.runner.map_small(

@@ -65,13 +65,26 @@ class Zones(Strict):
         return self.goal_zone_cm or radius_cm / 5
 
 
+class Arrival(Strict):
+    stay_s: float = Field(default=3, ge=0)  # over the goal, to have climbed on to it. In a dry maze, 0
+    reach_cm: float = Field(
+        default=15, ge=0
+    )  # how far from the goal's edge a tracker may stop a successful trial
+
+
 class WatermazeSettings(Settings):
     trial_limit_s: PositiveFloat | None = None
+    arrival: Arrival = Arrival()
     segments: Segmentation = Segmentation()
     strategies: Strategies = Strategies()
     zones: Zones = Zones()
     motifs: Motifs | None = None  # only if study.toml has a [motifs] table
     roda: RodaSettings = RodaSettings()
+
+    @property
+    def limit_s(self) -> float | None:
+        """A trial that the study's `duration_s` cuts off has run out of time too."""
+        return min(filter(None, (self.trial_limit_s, self.duration_s)), default=None)
 
 
 def is_probe(cell: str) -> bool:

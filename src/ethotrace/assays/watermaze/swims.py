@@ -1,27 +1,28 @@
-"""A trial in centimetres, from the first sight of the animal until it found the platform or time ran out."""
+"""Each trial's path in centimetres, from the release until the animal found the platform or time ran out."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import replace
-
-import numpy as np
 
 from ethotrace.assays.experiment import Experiment
-from ethotrace.assays.watermaze.settings import WatermazeSettings, is_probe
-from ethotrace.model import Arena, ArenaPath, Array, Intervals, Track
-from ethotrace.model.path import LONG_GAP_S
+from ethotrace.assays.watermaze.settings import Arrival, WatermazeSettings, is_probe
+from ethotrace.assays.watermaze.trials import Trial, evident_limits_s, swim_in
+from ethotrace.model import Arena, ArenaPath, Intervals, Track
 
 Maze = Experiment[WatermazeSettings]
 Swims = Mapping[str, ArenaPath]
 
 FLOATING_CM_S, FLOATING_S = 5.0, 2.0
-STAY_S = 3.0  # an animal that is over the platform for this long has climbed on to it
-OVERHANG_CM = 2.0  # how far the centre of a sitting animal may lie beyond the platform's edge
-REACH_CM = 15.0  # how far from the platform's edge a tracker may stop a successful trial
+USUAL_JITTER = (
+    0.05  # the share of a path's length. The tracks that the built-in model learned from had up to this
+)
 
 
 def floating(swim: ArenaPath) -> Intervals:
     return swim.stops(FLOATING_CM_S, FLOATING_S)
+
+
+def for_strategies(swim: ArenaPath) -> ArenaPath:
+    """The path that the default method classifies: as it was recorded, unless that has unusual jitter."""
+    return swim.as_recorded if swim.as_recorded.length_cm <= (1 + USUAL_JITTER) * swim.length_cm else swim
 
 
 def fingerprint(swim: ArenaPath) -> tuple[object, ...]:
@@ -29,50 +30,45 @@ def fingerprint(swim: ArenaPath) -> tuple[object, ...]:
     return swim.track.time_s, swim.track.xy, swim.radius_cm, swim.goal
 
 
-def swims_of(experiment: Maze) -> dict[str, ArenaPath]:
-    limit_s = experiment.settings.trial_limit_s
+def trials_of(experiment: Maze) -> dict[str, Trial]:
     return {
-        r.id: swim_of(experiment.tracks[r.id], r.arena, limit_s, probe=is_probe(r.factor("probe")))
+        r.id: Trial(
+            experiment.tracks[r.id],
+            r.arena,
+            probe=is_probe(r.factor("probe")),
+            stated_start_s=r.start_s,
+            filmed=r.id in experiment.videos,
+            logged_s=min(experiment.events.get(r.id, {}).get("arrivals", ()), default=None),
+        )
         for r in experiment.recordings
-        if r.arena
+        if r.arena and r.id in experiment.tracks
     }
 
 
-def swim_of(track: Track, pool: Arena, limit_s: float | None, *, probe: bool = False) -> ArenaPath:
-    """Calibrate a track, and cut off what follows the time limit or the animal's arrival on the platform.
-
-    The platform is found when the animal stays on it, or when the track stops within reach of it before the
-    limit: trackers often end a trial while the body's centre is still outside the platform's circle.
-    Swimming across the platform's place is not finding it. In a `probe` trial there is no platform to find.
-    """
-    whole = ArenaPath.of(track, pool)
-    track, goal = whole.track, whole.goal
-    if len(track) < 2:
-        return whole
-    timed_out = limit_s is not None and _ran_to_limit(track.time_s, limit_s)
-    trial = track[track.time_s - track.time_s[0] <= (limit_s or math.inf) + 1e-6]
-    if goal is None or probe:
-        return replace(whole, track=trial)
-    beyond_edge = np.hypot(*(track.xy - goal.centre).T) - goal.radius
-    arrival = _arrival(track.time_s, beyond_edge <= OVERHANG_CM, stopped_early=not timed_out)
-    if arrival is not None and arrival < len(trial):
-        return ArenaPath(trial[: arrival + 1], pool, found_goal=True)
-    return ArenaPath(trial, pool, found_goal=bool(not timed_out and beyond_edge[-1] <= REACH_CM))
+def limits_of(experiment: Maze) -> list[float]:
+    return evident_limits_s(list(experiment.once(trials_of).values()), experiment.settings.arrival)
 
 
-def _ran_to_limit(time_s: Array, limit_s: float) -> bool:
-    """Whether the limit was reached, counted from the first sample or shown on the tracker's own clock."""
-    slack = 1.5 * np.median(np.diff(time_s))
-    return bool(time_s[-1] - time_s[0] >= limit_s - slack or abs(time_s[-1] - limit_s) <= slack)
+def swims_of(experiment: Maze) -> dict[str, ArenaPath]:
+    settings, evident_s = experiment.settings, experiment.once(limits_of)
+    return {
+        name: swim_in(x, settings.limit_s, evident_s, settings.arrival)
+        for name, x in experiment.once(trials_of).items()
+    }
 
 
-def _arrival(time_s: Array, over: Array, *, stopped_early: bool) -> int | None:
-    """The first sample of the first stay on the platform. A visit that ends the trial is a stay."""
-    changes = np.flatnonzero(np.diff(np.r_[False, over, False]))
-    for first, after in changes.reshape(-1, 2):
-        steps = np.diff(time_s[first:after])
-        ends_track = after == len(time_s)
-        stay_s = steps.sum() if ends_track else steps[steps <= LONG_GAP_S].sum()
-        if stay_s >= STAY_S - 1e-6 or (ends_track and stopped_early):
-            return int(first)
-    return None
+def recorded_swims(experiment: Maze) -> dict[str, ArenaPath]:
+    """With the tracker's jitter, as the published method takes them."""
+    return {name: swim.as_recorded for name, swim in experiment.paths.items()}
+
+
+def classified_swims(experiment: Maze) -> dict[str, ArenaPath]:
+    return {name: for_strategies(swim) for name, swim in experiment.paths.items()}
+
+
+def swim_of(
+    track: Track, pool: Arena, limit_s: float | None, *, probe: bool = False, arrival: Arrival | None = None
+) -> ArenaPath:
+    """One swim that belongs to no study."""
+    trial, arrival = Trial(track, pool, probe), arrival or Arrival()
+    return swim_in(trial, limit_s, [] if limit_s else evident_limits_s([trial], arrival), arrival)

@@ -21,7 +21,7 @@ from ethotrace.assays.watermaze.default.classifying import (
 from ethotrace.assays.watermaze.default.model import StrategyModel
 from ethotrace.assays.watermaze.default.training import BAGS, class_names, examples_of, fit
 from ethotrace.assays.watermaze.segments import segments_of
-from ethotrace.assays.watermaze.swims import Maze, fingerprint
+from ethotrace.assays.watermaze.swims import Maze, classified_swims, fingerprint
 from ethotrace.assays.watermaze.timeline import joined
 from ethotrace.assays.watermaze.vocabulary import DIRECT_FINDING
 from ethotrace.errors import InputError
@@ -62,7 +62,9 @@ class StrategyDetector:
         known = probabilities.any(axis=1)
         classes = in_vocabulary(self.model, np.where(known, probabilities.argmax(axis=1), -1))
         confidence = np.where(known, probabilities.max(axis=1).round(3), np.nan)
-        return segments_of(data).as_spans(vocabulary_of(self.model), classes, confidence, "default")
+        return segments_of(data, classified_swims).as_spans(
+            vocabulary_of(self.model), classes, confidence, "default"
+        )
 
     def timeline(self, data: Maze) -> Spans:
         stored, length_in = data.once(_classify_all, self.model), data.settings.segments.length_in
@@ -70,7 +72,9 @@ class StrategyDetector:
         classes = np.split(stored["strategies"], np.cumsum(stored["cells"])[:-1])
         timelines = {
             name: cells_of(self.model, swim, length_in(swim.radius_cm), *cells)
-            for (name, swim), *cells in zip(data.paths.items(), edges_s, classes, strict=True)
+            for (name, swim), *cells in zip(
+                data.once(classified_swims).items(), edges_s, classes, strict=True
+            )
         }
         return joined(timelines, vocabulary_of(self.model), "default")
 
@@ -83,7 +87,7 @@ class StrategyDetector:
         )
         probabilities, answers = dict(zip(every, summed, strict=True)), []
         for label in data.labels:
-            swim, own = data.paths[label.recording], probabilities[label]
+            swim, own = data.once(classified_swims)[label.recording], probabilities[label]
             name = self.model.names[own.argmax()] if own.any() else ""
             direct = is_direct(swim, data.settings.segments.length_in(swim.radius_cm))
             answers.append(answered(label, DIRECT_FINDING if direct else name, "default", own.max()))
@@ -99,14 +103,16 @@ class StrategyDetector:
         )
         return Findings(
             {"to_label": table},
-            notes=report_text.notes(data, data.paths, strange, trained=self.fitted is not None),
+            notes=report_text.notes(
+                data, data.once(classified_swims), strange, trained=self.fitted is not None
+            ),
             methods=report_text.methods(self.model, data.settings),
             to_review=useful,
         )
 
     def _worth_a_label(self, data: Maze, features: Array, probabilities: Array) -> Spans:
         """The segments whose labels would help most, best first. One in the middle half of a label has one."""
-        segments, labelled = segments_of(data), np.zeros(len(features), bool)
+        segments, labelled = segments_of(data, classified_swims), np.zeros(len(features), bool)
         for name, own in data.labels.by_recording.items():
             middles = Intervals.of((x.start_s + x.duration_s / 4, x.end_s - x.duration_s / 4) for x in own)
             labelled[segments.rows(name)] = middles.contains(
@@ -131,9 +137,10 @@ class StrategyDetector:
 
 def _classify_all(data: Maze, model: StrategyModel) -> dict[str, Array]:
     """The fields of `Classified` for all swims, one after another, and each swim's number of `cells`."""
-    segments, length_in = segments_of(data), data.settings.segments.length_in
+    segments, length_in = segments_of(data, classified_swims), data.settings.segments.length_in
     tasks = [
-        (x, segments.time_s[segments.rows(name)], length_in(x.radius_cm)) for name, x in data.paths.items()
+        (x, segments.time_s[segments.rows(name)], length_in(x.radius_cm))
+        for name, x in data.once(classified_swims).items()
     ]
 
     def make() -> Bundle:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ethotrace.assays.watermaze.default.features import SHORTEST, Windows, course_of
 from ethotrace.assays.watermaze.default.model import RECIPES, Examples, StrategyModel
-from ethotrace.assays.watermaze.swims import Maze
+from ethotrace.assays.watermaze.swims import Maze, classified_swims
 from ethotrace.assays.watermaze.vocabulary import LABELS, STRATEGIES
 from ethotrace.errors import InputError
 from ethotrace.model import Array, Spans
@@ -31,7 +31,7 @@ def examples_of(experiment: Maze, labels: Spans) -> Examples:
 
 def _all_examples(experiment: Maze) -> Examples:
     """The path in each label's span, whatever the segmentation was when it was given."""
-    swims, names, by_recording = experiment.paths, class_names(experiment), defaultdict(list)
+    swims, names, by_recording = experiment.once(classified_swims), class_names(experiment), defaultdict(list)
     for number, label in enumerate(experiment.labels):
         by_recording[label.recording].append(number)
     parts, numbers = [], []

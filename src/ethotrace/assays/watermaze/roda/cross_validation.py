@@ -13,7 +13,7 @@ from ethotrace.assays.watermaze.roda.detector import RodaDetector
 from ethotrace.assays.watermaze.roda.ensemble import Ensemble, majority_vote
 from ethotrace.assays.watermaze.roda.training import fit_ensemble
 from ethotrace.assays.watermaze.segments import LEAST_SEEN, segments_of
-from ethotrace.assays.watermaze.swims import Maze
+from ethotrace.assays.watermaze.swims import Maze, recorded_swims
 from ethotrace.assays.watermaze.vocabulary import DIRECT_FINDING, LABELS, STRATEGIES
 from ethotrace.jobs import Runner
 from ethotrace.model import ArenaPath, Array, Span, Spans
@@ -30,17 +30,19 @@ class _Voters(RodaDetector):
     counts: tuple[int, ...] = ()  # segments, labels, classifiers tried and classifiers kept
 
     def fit(self, data: Maze, labels: Spans) -> Self:
-        segments = segments_of(data)
+        segments = segments_of(data, recorded_swims)
         fitted = fit_ensemble(data, segments, labels)
         counts = len(segments), fitted.labels_used, len(fitted.kept), int(fitted.kept.sum())
         return type(self)(ensemble=fitted.voters, counts=counts)
 
     def answer_labels(self, data: Maze) -> Spans:
         """The vote on the path in each label's own span."""
-        features = np.array([span_features(data.paths[label.recording], label) for label in data.labels])
+        features = np.array(
+            [span_features(data.once(recorded_swims)[label.recording], label) for label in data.labels]
+        )
         names = np.array([*STRATEGIES, ""])[majority_vote(self.ensemble.predictions(features))[0]].tolist()
-        direct = {name for name, swim in data.paths.items() if swim.found_goal} - set(
-            segments_of(data).recording
+        direct = {name for name, swim in data.once(recorded_swims).items() if swim.found_goal} - set(
+            segments_of(data, recorded_swims).recording
         )
         return Spans(
             answered(label, DIRECT_FINDING if label.recording in direct else name, "roda")

@@ -15,7 +15,7 @@ from ethotrace.assays.watermaze.roda.sensitivity import sensitivity_table
 from ethotrace.assays.watermaze.roda.training import RodaModel, open_model, smoothing_weights, train
 from ethotrace.assays.watermaze.roda.trials import trial_friedman_table, trial_table
 from ethotrace.assays.watermaze.segments import segments_of
-from ethotrace.assays.watermaze.swims import Maze
+from ethotrace.assays.watermaze.swims import Maze, recorded_swims
 from ethotrace.assays.watermaze.timeline import Timelines, joined
 from ethotrace.assays.watermaze.vocabulary import LABELS
 from ethotrace.model import Array, Bundle, Spans
@@ -39,7 +39,9 @@ class RodaDetector:
         return type(self)(train(data, labels))
 
     def predict(self, data: Maze) -> Spans:
-        return segments_of(data).as_spans(LABELS, *majority_vote(data.once(_votes, self.model)), "roda")
+        return segments_of(data, recorded_swims).as_spans(
+            LABELS, *majority_vote(data.once(_votes, self.model)), "roda"
+        )
 
     def timeline(self, data: Maze) -> Spans:
         return joined(data.once(_timelines, self.model), LABELS, "roda")
@@ -57,16 +59,26 @@ class RodaDetector:
 
 
 def _votes(data: Maze, model: RodaModel) -> Array:
-    return model.ensemble.predictions(segments_of(data).features)
+    return model.ensemble.predictions(segments_of(data, recorded_swims).features)
 
 
 def _timelines(data: Maze, model: RodaModel) -> Timelines:
     classes, settings = majority_vote(data.once(_votes, model))[0], data.settings.roda
-    return timelines_of(data.paths, segments_of(data), classes, model.weights[settings.smoothing], settings)
+    return timelines_of(
+        data.once(recorded_swims),
+        segments_of(data, recorded_swims),
+        classes,
+        model.weights[settings.smoothing],
+        settings,
+    )
 
 
 def _findings(experiment: Maze, model: RodaModel) -> Findings:
-    swims, segments, settings = experiment.paths, segments_of(experiment), experiment.settings.roda
+    swims, segments, settings = (
+        experiment.once(recorded_swims),
+        segments_of(experiment, recorded_swims),
+        experiment.settings.roda,
+    )
     predictions, timelines = experiment.once(_votes, model), experiment.once(_timelines, model)
     classes = majority_vote(predictions)[0]
     design = layout_of(experiment.recordings, experiment.design, swims)

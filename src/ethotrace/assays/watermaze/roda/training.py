@@ -11,7 +11,7 @@ from ethotrace.assays.watermaze.roda.ensemble import Ensemble, fit_candidates, g
 from ethotrace.assays.watermaze.roda.matching import Matches, match_labels
 from ethotrace.assays.watermaze.segments import Segments, segments_of
 from ethotrace.assays.watermaze.settings import RodaSettings
-from ethotrace.assays.watermaze.swims import Maze
+from ethotrace.assays.watermaze.swims import Maze, recorded_swims
 from ethotrace.assays.watermaze.vocabulary import STRATEGIES
 from ethotrace.errors import InputError
 from ethotrace.model import Array, Bundle, Span, Spans
@@ -75,14 +75,14 @@ def open_model(bundle: Bundle) -> RodaModel:
 
 def train(experiment: Maze, labels: Spans) -> Bundle:
     """Fit RODA's ensemble to the experiment's segments and these labels."""
-    settings, swims = experiment.settings, experiment.paths
+    settings, swims = experiment.settings, experiment.once(recorded_swims)
     pools_cm = [swim.radius_cm for swim in swims.values() if swim.goal]
     if not pools_cm:
         raise InputError(
             "Strategies are defined relative to the platform, but no recording's arena has one. "
             "In study.toml, give the arena goal = { centre = [x, y], radius = r }."
         )
-    segments = segments_of(experiment)
+    segments = segments_of(experiment, recorded_swims)
     fit = fit_ensemble(experiment, segments, labels)
     _require_voters(fit.voters, settings.roda)
     predictions = fit.candidates.predictions(segments.features)
