@@ -5,104 +5,110 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ethotrace.errors import InputError
-from ethotrace.model import Arena, Track
+from ethotrace.model import Arena, Array, Track
+from ethotrace.model.names import plural
+from ethotrace.model.path import LONG_GAP_S
+from ethotrace.paths.absent_rows import with_absent_rows
+from ethotrace.paths.jumps import off_the_body, strays
+from ethotrace.paths.stand_ins import held, parked
+from ethotrace.paths.units import CM_PER_UNIT, in_units_of, require_lengths, require_times
 
-FASTEST_CM_S = 300.0  # no laboratory animal covers a long step at this speed
-SHORTEST_JUMP_CM = 15.0
+__all__ = ["CM_PER_UNIT", "Cleaned", "clean"]
+
 FAR_OUTSIDE = 0.125  # of the arena's width, beyond its wall
-CM_PER_UNIT = {"mm": 0.1, "cm": 1.0, "m": 100.0}
+MOST_OUTSIDE = 0.25  # with more of its points beyond a third of that, a track does not belong to the arena
+NOTABLY_LOST = 0.2  # of the samples
+MOST_IN_GAPS = 0.5  # of the time from the first position to the last
+MOST_UNSEEN = 0.9  # of the whole track, which may begin before the release and go on after the animal is out
+GAP_STEPS = 2.5  # so that one lost sample is no long gap, even at a slow rate
+MOST_JUMPED = 0.03  # of a path's length, which is as well as jitter lets it be known
+STRIDE_S = 0.4  # steps of this duration measure a path with little of its jitter
 
 
 @dataclass(frozen=True)
 class Cleaned:
-    track: Track  # with what cannot be the animal marked as lost
+    track: Track  # with what cannot be the animal marked as lost, and a lost sample for each absent row
     doubts: list[str]
 
 
 def clean(track: Track, arena: Arena | None, source: str) -> Cleaned:
-    """Raises an InputError if the track and the arena cannot both be right."""
-    kept = np.flatnonzero(np.isfinite(track.xy[:, 0]))
+    """Raises an InputError if the track and the arena cannot both be right, or too little of the track is."""
+    scaled = arena if arena and arena.width_cm else None
+    track = in_units_of(scaled, track, source) if scaled else track
+    kept, doubts = _enough(np.flatnonzero(track.seen), track, source), list[str]()
+    kept = kept[~parked(track.time_s[kept], track.xy[kept], scaled.cm_per_unit if scaled else None)]
     for area in arena.ignore if arena else ():
         kept = kept[area.beyond(track.xy[kept]) > 0]
+    kept = _enough(kept, track, source)
+    if scaled:
+        kept, doubts = _on_the_floor(track, kept, scaled, source)
+    _require_mostly_seen(track.time_s, _enough(kept, track, source), source)
+    xy = np.full_like(track.xy, np.nan)
+    xy[kept] = track.xy[kept]
+    track = with_absent_rows(replace(track, xy=xy))
+    if (lost := 1 - len(kept) / len(track)) > NOTABLY_LOST:
+        doubts.insert(0, f"{lost:.0%} of its samples are lost")
+    return Cleaned(track, doubts)
+
+
+def _enough(kept: Array, track: Track, source: str) -> Array:
     if len(kept) < 2:
         raise InputError(
             f"{source} has {len(kept)} positions in {len(track)} samples. Track it again, or exclude it."
         )
-    doubts = (
-        [f"{1 - len(kept) / len(track):.0%} of its samples are lost"] if len(kept) < 0.8 * len(track) else []
-    )
-    if arena is None or arena.width_cm is None:
-        return Cleaned(_only(track, kept), doubts)
-    _require_scale(track[kept], arena, track.unit, source)
-    beyond = arena.beyond(track.xy[kept]) * arena.cm_per_unit / arena.width_cm
-    if (outside := np.mean(beyond > FAR_OUTSIDE / 3)) > 0.25:
-        low, high = (
-            ", ".join(f"{x:.4g}" for x in corner) for corner in np.quantile(track.xy[kept], [0, 1], axis=0)
-        )
+    return kept
+
+
+def _on_the_floor(track: Track, kept: Array, arena: Arena, source: str) -> tuple[Array, list[str]]:
+    """Those of the `kept` samples that an animal in this arena can have given, and what was wrong with others."""
+    width_cm, doubts = arena.width_cm or 0, []
+    seen = Track(track.time_s[kept], track.xy[kept])
+    beyond = arena.beyond(seen.xy) * arena.cm_per_unit / width_cm
+    time_s, place_cm = seen.time_s, arena.calibrate(seen).place
+    require_lengths(seen, arena, source)
+    require_times(time_s, place_cm, width_cm, source)
+    if (outside := np.mean(beyond > FAR_OUTSIDE / 3)) > MOST_OUTSIDE:
+        low, high = (", ".join(f"{x:.4g}" for x in corner) for corner in np.quantile(seen.xy, [0, 1], axis=0))
         raise InputError(
             f"{outside:.0%} of the points of {source} lie outside the arena: they span [{low}] to [{high}]. "
             "In study.toml, give the arena in the units of the file."
         )
-    if far := int(np.sum(beyond > FAR_OUTSIDE)):
+    own = np.flatnonzero(beyond <= FAR_OUTSIDE)
+    if far := len(kept) - len(own):
         doubts.append(f"{far} points lie far outside the arena, and count as lost")
-    kept = kept[beyond <= FAR_OUTSIDE]
-    jumps = np.flatnonzero(_jumps(arena.calibrate(track[kept])))
-    strays, remaining = _excursions(arena.calibrate(track[kept]), jumps)
-    if strays:
-        doubts.append(f"{len(strays)} points are impossible jumps away and back, and count as lost")
-    if remaining:
-        first_s = track.time_s[kept[remaining[0]]]
-        doubts.append(
-            f"{len(remaining)} impossible jumps, the first at {first_s:g} s, make its path too long"
-        )
-    return Cleaned(_only(track, np.delete(kept, strays)), doubts)
+    own = own[~held(time_s[own], place_cm[own])]
+    if (stray := strays(time_s[own], place_cm[own], width_cm)).any():
+        doubts.append(f"{stray.sum()} points lie beyond impossible jumps, and count as lost")
+    own = own[~stray]
+    return kept[own], doubts + _lasting_jumps(time_s[own], place_cm[own], width_cm, source)
 
 
-def _only(track: Track, kept: np.ndarray) -> Track:
-    xy = np.full_like(track.xy, np.nan)
-    xy[kept] = track.xy[kept]
-    return replace(track, xy=xy)
-
-
-def _require_scale(seen: Track, arena: Arena, unit: str | None, source: str) -> None:
-    if unit in CM_PER_UNIT and not 0.8 < arena.cm_per_unit / CM_PER_UNIT[unit] < 1.25:
+def _lasting_jumps(time_s: Array, place_cm: Array, width_cm: float, source: str) -> list[str]:
+    """Jumps with a credible path on both sides. They are refused unless they are a negligible part of the length."""
+    if not len(at := off_the_body(time_s, place_cm, width_cm)):
+        return []
+    jumped_cm = np.abs(place_cm[at + 1] - place_cm[at]).sum()
+    stride_s = max(STRIDE_S, np.ptp(time_s) / len(time_s))
+    strides = np.interp(np.arange(time_s[0], time_s[-1], stride_s), time_s, place_cm)
+    found = (
+        f"{plural(len(at), 'impossible jump')} of {jumped_cm:.0f} cm in all, the first at {time_s[at[0]]:g} s"
+    )
+    if jumped_cm > MOST_JUMPED * np.abs(np.diff(strides)).sum():
         raise InputError(
-            f"{source} is in {unit}, but `width_cm` makes its unit {arena.cm_per_unit:.3g} cm. Correct the arena's "
-            "size or its `width_cm` in study.toml."
+            f"{source} has {found}, and either side could be the animal. Track it again, keep the right part with "
+            "`start_s` and `end_s`, or mark the false place with the arena's `ignore`."
         )
-    if (step_s := float(np.median(np.diff(seen.time_s)))) > 5:
+    return [f"it has {found}, which is under {MOST_JUMPED:.0%} of its path"]
+
+
+def _require_mostly_seen(time_s: Array, kept: Array, source: str) -> None:
+    steps_s = np.diff(time_s[kept])
+    long_s = max(LONG_GAP_S, GAP_STEPS * float(np.median(np.diff(time_s))))
+    seen_s, whole_s = steps_s[steps_s <= long_s + 1e-6].sum(), np.ptp(time_s)
+    if seen_s < (1 - MOST_IN_GAPS) * steps_s.sum() or (
+        seen_s < (1 - MOST_UNSEEN) * whole_s and whole_s - seen_s > long_s
+    ):
         raise InputError(
-            f"{source} has a sample every {step_s:g} s. If its times are in "
-            "milliseconds, convert their units to seconds."
+            f"{source} shows the animal for only {seen_s:.4g} of its {whole_s:.4g} s, which is too little to "
+            "measure. Track it again, keep the part that was seen with `start_s` and `end_s`, or exclude it."
         )
-    seconds = np.arange(seen.time_s[0], seen.time_s[-1], max(0.2, np.ptp(seen.time_s) / 1e5))
-    place = np.interp(seconds, seen.time_s, arena.to_cm(seen.xy) @ np.array([1, 1j]))
-    if len(place) > 10 and (speed := np.median(np.abs(np.diff(place)) / np.diff(seconds))) > FASTEST_CM_S / 2:
-        raise InputError(
-            f"{source} gives a usual speed of {speed:.0f} cm/s, which cannot be "
-            "right. Check the units of its times and "
-            "of the arena, and `width_cm` and `fps`."
-        )
-
-
-def _jumps(track: Track) -> np.ndarray:
-    steps = np.hypot(*np.diff(track.xy, axis=0).T)
-    return (steps > SHORTEST_JUMP_CM) & (steps > FASTEST_CM_S * np.diff(track.time_s))
-
-
-def _excursions(track: Track, jumps: np.ndarray) -> tuple[list[int], list[int]]:
-    """The samples between a jump and one that comes back within a second or so; and the jumps that are left."""
-    strays, remaining, waiting = list[int](), list[int](), jumps.tolist()
-    while waiting:
-        out = waiting.pop(0)
-        back = waiting[0] + 1 if waiting else None
-        if (
-            back
-            and track.time_s[back] - track.time_s[out] <= 1.5
-            and not _jumps(track[np.array([out, back])])[0]
-        ):
-            strays += range(out + 1, back)
-            waiting.pop(0)
-        else:
-            remaining.append(out)
-    return strays, remaining
