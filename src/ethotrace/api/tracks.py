@@ -13,6 +13,7 @@ from ethotrace.io.deeplabcut_layout import write_poses
 from ethotrace.io.tracks import Export, ReadOptions, read_export
 from ethotrace.model import Arena, Track
 from ethotrace.model.names import plural, simplify
+from ethotrace.paths.absent_rows import with_absent_rows
 from ethotrace.paths.quality_checks import Cleaned, clean
 
 
@@ -34,7 +35,7 @@ def read_track(
     ----------
     file : str or Path
     fps : float, optional
-        Frames a second, for a file that counts frames and states no rate.
+        Frames a second, for a file that counts frames, or whose times have no unit.
     point : str, optional
         The body part to follow. By default it is the centre. The others are kept as named points.
     individual : str, optional
@@ -103,6 +104,7 @@ def convert(
     track, notes = export.track, list(export.notes)
     table = track.to_frame()[["time_s", "x", "y"]]
     if path and layout == "deeplabcut":
+        track = with_absent_rows(track)  # the layout numbers its rows, so a missing one would shift the clock
         write_poses(path, [simplify(point or "") or "centre"], [(track.xy[:, None], np.ones(len(track)))])
         where, notes = f"The track is {path}", notes + _lost_clock(track)
     else:

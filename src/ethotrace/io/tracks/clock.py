@@ -11,6 +11,7 @@ MOST_SAMPLES = 50_000_000
 MOST_REPAIRED = 0.1  # more repeats than this are not slips of a clock, but several animals or rounded times
 _CALENDAR_S = 1e8  # three years: no recording is so long
 _SLOWEST_S = 5
+_SAME_RATE = 0.1  # stamps are rounded, and cameras run a little off their rate
 _DAY_S = 86_400
 _MIDNIGHT_GAP_S = 3600  # a longer pause across midnight is more likely a second trial
 
@@ -21,6 +22,22 @@ def from_frames(source: str, frames: Array, fps: float | None) -> Array:
             f"{source} counts frames and states no frame rate. Give that of the video with `fps` (--fps)."
         )
     return frames / fps
+
+
+def counts_frames(numbers: Array) -> bool:
+    """Whether a column goes up in ones, apart from its gaps."""
+    numbers = numbers[np.isfinite(numbers)]
+    return len(numbers) > 2 and bool((numbers == numbers.round()).all() and np.median(np.diff(numbers)) == 1)
+
+
+def bare_unit_s(numbers: Array, fps: float | None) -> float:
+    """The unit of times that state none: frames, milliseconds or minutes if the frame rate shows it, or seconds."""
+    steps = np.diff(numbers[np.isfinite(numbers)])
+    if fps is None or not len(steps):
+        return 1
+    if counts_frames(numbers):
+        return 1 / fps
+    return next((unit_s for unit_s in (1e-3, 60) if abs(np.median(steps) * unit_s * fps - 1) < _SAME_RATE), 1)
 
 
 def past_midnight(time_s: Array) -> Array:

@@ -11,7 +11,7 @@ from ethotrace.errors import InputError
 from ethotrace.io.numbers import MISSING
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tables import Table
-from ethotrace.io.tracks.clock import from_frames, past_midnight, timed
+from ethotrace.io.tracks.clock import bare_unit_s, from_frames, past_midnight, timed
 from ethotrace.io.tracks.export import Export, ReadOptions, choose
 from ethotrace.model import Array
 from ethotrace.model.names import simplify
@@ -38,7 +38,7 @@ _CENTRES = [  # the surest first: beside a `body_centre`, a bare `centre` may be
     *_MIDDLES,
     *"centreofmass centerofmass centreofgravity centerofgravity com midbody bodymid bodymiddle body".split(),
     *"midback backmid middleback backmiddle backcentre backcenter centreback centerback".split(),
-    *"midspine spinemid spinemiddle spinecentre spinecenter trunk torso middle".split(),
+    *"midspine spinemid spinemiddle spinecentre spinecenter centerspine centrespine trunk torso middle".split(),
 ]
 _BONSAI_PATH = re.compile(r"^((item\d|value)_)+|_centroid$")  # around the name of a point
 _FILLERS = {"position", "posn", "pos", "coordinate", "coord", "point", "location", "in", *LENGTHS}
@@ -79,13 +79,19 @@ class Samples:
         words = [*column.split("_"), self.units.get(column, "")]
         scale = next((SECONDS[word] for word in reversed(words) if word in SECONDS), None)
         if scale is None and _FRAMES.intersection(words) and not {"time", "timestamp"} & {*words[1:]}:
-            return from_frames(self.source, self.table.numbers(column), options.fps)
+            return from_frames(self.source, self.table.numbers(column), self._fps(options))
         first = next(filter(None, self.table.text(column)), "")
         if re.match(r"\d{4}-\d\d-\d\d[T ]\d", first):
             return self.table.elapsed(column)
         if ":" in first:
             return past_midnight(self.table.seconds(column))
-        return self.table.seconds(column) * (scale or 1)
+        numbers = self.table.seconds(column)
+        return numbers * (scale or bare_unit_s(numbers, self._fps(options)))
+
+    def _fps(self, options: ReadOptions) -> float | None:
+        """The frame rate that the user gave, or else the one in a column of the table."""
+        stated = self.table.numbers_or_nan(["fps"])[:1, 0] if "fps" in self.table else ()
+        return options.fps or next((float(fps) for fps in stated if fps > 0), None)
 
     def has_no_unit(self, column: str) -> bool:
         """Whether a column of time is bare numbers, which are only taken to be seconds."""

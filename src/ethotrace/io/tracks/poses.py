@@ -1,15 +1,22 @@
 """From the body parts that a network found to one track."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from ethotrace.errors import InputError
+from ethotrace.io.tracks.centre import completed, without_wild
 from ethotrace.io.tracks.clock import from_frames, timed
 from ethotrace.io.tracks.columns import centre_among
 from ethotrace.io.tracks.export import Export, ReadOptions, choose
+from ethotrace.io.tracks.scenery import body_parts
 from ethotrace.model import Array
+
+NOTABLY_DOUBTFUL = 0.05  # of the frames; every network doubts a few
+RARE_PART = 0.5  # a part known in under this share of the best part's frames is left out of a mean
+RARE_CENTRE = 0.1  # and a named centre that is known in under this share is not followed
+_TAIL = re.compile(r"^(?!.*(base|start|root)).*tail", re.I)  # beyond its base
 
 Part = Callable[[str, bool], Array]
 """Gives a body part's x, y and likelihood in each frame, (n, 3). An unknown likelihood is NaN.
@@ -42,27 +49,35 @@ def pose_export(
     least = usual if options.likelihood is None else options.likelihood
     if not points:
         raise InputError(f"{source} has no body part with x and y. Export it again.")
-    notes = []
-    if (asked := options.point or centre_among(points)) or len(points) == 1:
-        used = [choose(source, "point", asked, points)]
+    named = {point: _trusted(part(point, False), least) for point in points}
+    if options.point or len(points) == 1:
+        used, notes = [choose(source, "point", options.point, points)], []
+        xy = named[used[0]]
     else:
-        used = [x for x in points if not re.search(r"tail(?!.?(base|start|root))", x, re.I)] or list(points)
+        xy, used = _centre(time_s, named)
+        notes = [f"{source} has no centre, so the track is the mean of {', '.join(used)}."] * (len(used) > 1)
+    found = np.all([has_position(np.asarray(part(point, True), float)) for point in used], axis=0)
+    if (doubtful := np.sum(found & np.isnan(xy[:, 0]))) > NOTABLY_DOUBTFUL * len(frames):
         notes.append(
-            f"{source} has no centre, so the track is the mean of {', '.join(used)}, and is lost where any of "
-            "them is. Choose one with `point` (--point)."
+            f"{source}: {doubtful:,} of {len(frames):,} samples count as lost because their parts are misplaced "
+            f"or their `likelihood` (--likelihood) is under {least:g}."
         )
-    parts = np.array([part(point, True) for point in used], dtype=float)
-    found: Array = np.all(has_position(parts), axis=0)
-    doubtful = found & (parts[..., 2] < least).any(axis=0)
-    if doubtful.any():
-        notes.append(
-            f"{source}: {doubtful.sum():,} of {len(frames):,} samples count as lost because their "
-            f"`likelihood` (--likelihood) is under {least:g}."
-        )
-    xy = np.where((found & ~doubtful)[:, None], parts[..., :2], np.nan).mean(axis=0)
-    named = {x: _trusted(parts[used.index(x)] if x in used else part(x, False), least) for x in points}
     track, repairs = timed(source, time_s, xy, lambda row: f"{source}, sample {row + 1}", named, "px")
     return Export(track, format, notes=[*notes, *repairs])
+
+
+def _centre(time_s: Array, named: Mapping[str, Array]) -> tuple[Array, list[str]]:
+    """The body's centre, and the named centre or else the parts of which it is the mean."""
+    places = {name: xy @ np.array([1, 1j]) for name, xy in named.items()}
+    body = body_parts(places)
+    body = [name for name in body if not _TAIL.search(name)] or body
+    counts = {name: np.isfinite(places[name]).sum() for name in body}
+    most = max(counts.values())
+    centre = centre_among([name for name in body if counts[name] >= RARE_CENTRE * most])
+    used = [centre] if centre else [name for name in body if counts[name] >= RARE_PART * most]
+    parts = without_wild(np.array([places[name] for name in body]))
+    place = np.mean([completed(time_s, parts, body.index(name)) for name in used], axis=0)
+    return np.c_[place.real, place.imag], used
 
 
 def _trusted(part: Array, least: float) -> Array:
