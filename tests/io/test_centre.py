@@ -69,3 +69,10 @@ def test_a_part_that_was_asked_for_is_never_filled_in(tmp_path):
     places = mouse(BODY)
     places["nose"][7] = np.nan
     assert np.flatnonzero(~read(tmp_path, places, point="nose").track.seen).tolist() == [7]
+
+
+def test_a_body_that_is_torn_in_two_is_lost(tmp_path):
+    places = mouse(BODY | {"bodycentre": 0, "neck": 15})
+    for name in ("nose", "left_ear", "right_ear", "neck"):
+        places[name][100:140] += 400
+    assert np.flatnonzero(~read(tmp_path, places).track.seen).tolist() == list(range(100, 140))

@@ -85,3 +85,10 @@ def test_sleap_analysis_files_give_every_part(tmp_path):
         file["tracks"], file["node_names"] = np.arange(8.0).reshape(1, 2, 2, 2), [b"centre", b"snout"]
     export = read_export(tmp_path / "poses.h5", ReadOptions(fps=10))
     assert (export.track.points["snout"].tolist(), export.unit) == ([[2, 6], [3, 7]], "px")
+
+
+@pytest.mark.parametrize("point", ["", "body_"])
+def test_a_flattened_pose_file_keeps_its_likelihoods(read, point):
+    text = f"time,{point}x,{point}y,{point}likelihood\n0,1,2,0.9\n1,90,90,0.1\n"
+    assert_array_equal(read(text).xy, [[1, 2], LOST])
+    assert read(text, likelihood=0).seen.all()

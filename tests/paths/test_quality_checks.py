@@ -126,7 +126,7 @@ def test_a_long_reflection_and_a_lamp_at_the_start_are_lost():
 def test_a_jump_that_does_not_come_back_is_refused_unless_it_is_negligible():
     time_s, xy = swim()
     xy[750:] *= -1
-    with pytest.raises(InputError, match="1 impossible jump of 100 cm in all, the first at 29.96 s"):
+    with pytest.raises(InputError, match=r"1 impossible jump of 100 cm in all, the first at 29.96 s"):
         lost(time_s, xy, POOL)
     time_s, xy = swim(seconds=600)
     xy[750:] *= -1
@@ -135,7 +135,7 @@ def test_a_jump_that_does_not_come_back_is_refused_unless_it_is_negligible():
 
 def test_a_track_that_is_mostly_lost_is_refused_but_a_flickering_one_is_not():
     time_s, xy = swim()
-    with pytest.raises(InputError, match="for only 19.92 of its 59.96 s"):
+    with pytest.raises(InputError, match=r"for only 19.92 of its 59.96 s"):
         lost(time_s, np.where(during(time_s, (10, 50))[:, None], np.nan, xy), POOL)
     xy[np.arange(len(xy)) % 4 > 0] = np.nan
     assert clean(Track(time_s, xy), POOL, "x").doubts == ["75% of its samples are lost"]

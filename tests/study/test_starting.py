@@ -113,7 +113,7 @@ def test_check_lists_every_problem_at_once(study):
         "'T BI' and 'tbi' differ only in case or spaces",
         "sham_01_d1_t1 and sham_01_d1_t2 are the same data",
         "sham_02_d1_t1.csv does not exist",
-        "of its samples are lost; 1 impossible jumps",
+        "tbi_03_d1_t1.csv has 1 impossible jump",
         "tbi_04_d1_t1.csv lie outside the arena",
         "milliseconds",
     ):

@@ -28,4 +28,4 @@ def _read(sheet: Sheet, row: int, column: int, options: ReadOptions) -> Export:
     (pair,) = pairs(samples.table.names).values()
     time = next(name for name in samples.table.names if name not in pair)
     export = samples.export("Actimetrics", samples.seconds(time, options), pair)
-    return replace(export, bare_time=samples.has_no_unit(time))
+    return replace(export, bare_time=samples.has_no_unit(time, options))

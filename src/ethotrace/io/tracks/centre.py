@@ -4,6 +4,8 @@ Places are complex, and NaN where they are unknown. A mean of whichever parts ar
 out, so a missing part is first put where the others say that it is.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.ndimage import median_filter
 
@@ -12,6 +14,8 @@ from ethotrace.model import Array
 
 UNKNOWN = complex(np.nan, np.nan)
 WILD_LENGTHS = 0.75  # a part is misplaced if it is this many body lengths farther out than usual
+MOST_WILD = 0.2  # misplaced parts for each sound one; with more, it is not known which are which
+LEAP_LENGTHS = 0.1  # an estimate that is farther than this from the path around it is not used
 RECENT_FRAMES = 15  # of two parts that disagree, the wrong one has left its median over this many frames
 HELPERS = 4  # the nearest parts say the most about a missing one
 FEWEST_FRAMES = 10  # from which to learn how parts lie to each other
@@ -19,10 +23,28 @@ BRIEF_S = 0.5  # a body turns little in this time, so one other part is enough t
 RCOND = 0.02  # parts that always lie in line must not get large opposite weights
 
 
-def without_wild(parts: Array) -> Array:
-    """Parts (k, n), unknown wherever one is far from the rest of the body."""
+def centre_of(time_s: Array, parts: Array, used: Sequence[int]) -> Array:
+    """The mean of the `used` ones of the parts (k, n), which is the named centre if that is the only one."""
+    as_found = parts[list(used)].mean(axis=0)
     if len(parts) < 2 or not (length := length_of(parts)):
-        return parts
+        return as_found
+    wild = _wild(parts, length)
+    sound = np.where(wild, UNKNOWN, parts)
+    centre = np.mean([_completed(time_s, sound, which) for which in used], axis=0)
+    counts = np.isfinite(sound).sum(axis=0)
+    estimated = np.isnan(sound[list(used)]).any(axis=0)
+    # A few parts may all be on something else, and so may the larger half of a body that is torn in two.
+    torn = wild.sum(axis=0) > np.maximum(1, MOST_WILD * counts)
+    centre[estimated & (torn | (counts < min(len(parts) - 1, len(parts) // 2 + 1)))] = UNKNOWN
+    if len(exact := np.flatnonzero(~estimated)):
+        leaps = _leaps(centre)
+        turning = np.interp(np.arange(len(centre)), exact, leaps[exact])  # a sharp turn leaves the median too
+        centre[estimated & (leaps > LEAP_LENGTHS * length + 2 * turning)] = UNKNOWN
+    return centre
+
+
+def _wild(parts: Array, length: float) -> Array:
+    """Which parts are far from the rest of the body, in each frame."""
     counts = np.isfinite(parts).sum(axis=0)
     middle = np.where(counts > 1, middle_of(parts), UNKNOWN)
     usual = np.array([[usual_distance(part, middle)] for part in parts])
@@ -32,13 +54,13 @@ def without_wild(parts: Array) -> Array:
     if (disputed := np.flatnonzero(of_two & wild.any(axis=0))).size:
         leaps = np.array([_leaps(part)[disputed] for part in parts])
         wild[:, disputed] = leaps >= leaps.max(axis=0) / 2
-    return np.where(wild, UNKNOWN, parts)
+    return wild
 
 
-def completed(time_s: Array, parts: Array, which: int) -> Array:
+def _completed(time_s: Array, parts: Array, which: int) -> Array:
     """One of the parts (k, n), with the frames that lack it filled in from its neighbours where they can be."""
     target, known = parts[which], np.isfinite(parts[which])
-    if known.all() or len(parts) < 2:
+    if known.all():
         return target
     apart = np.array([np.inf if n == which else usual_distance(target, x) for n, x in enumerate(parts)])
     helpers = parts[np.argsort(apart)[: min(HELPERS, np.isfinite(apart).sum())]]
@@ -70,6 +92,6 @@ def _leaps(part: Array) -> Array:
     """How far a part is from where it is in the frames around, or zero where it is unknown."""
     known, leaps = np.isfinite(part), np.zeros(len(part))
     if known.any():
-        x, y = (median_filter(v, RECENT_FRAMES, mode="mirror") for v in (part[known].real, part[known].imag))
+        x, y = (median_filter(v, RECENT_FRAMES, mode="nearest") for v in (part[known].real, part[known].imag))
         leaps[known] = np.abs(part[known] - x - 1j * y)
     return leaps

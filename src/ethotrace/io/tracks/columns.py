@@ -11,7 +11,7 @@ from ethotrace.errors import InputError
 from ethotrace.io.numbers import MISSING
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tables import Table
-from ethotrace.io.tracks.clock import bare_unit_s, from_frames, past_midnight, timed
+from ethotrace.io.tracks.clock import bare_unit_s, counts_frames, from_frames, past_midnight, timed
 from ethotrace.io.tracks.export import Export, ReadOptions, choose
 from ethotrace.model import Array
 from ethotrace.model.names import simplify
@@ -93,13 +93,24 @@ class Samples:
         stated = self.table.numbers_or_nan(["fps"])[:1, 0] if "fps" in self.table else ()
         return options.fps or next((float(fps) for fps in stated if fps > 0), None)
 
-    def has_no_unit(self, column: str) -> bool:
+    def has_no_unit(self, column: str, options: ReadOptions) -> bool:
         """Whether a column of time is bare numbers, which are only taken to be seconds."""
+        fps = self._fps(options)
+        return self._is_bare(column) and (fps is None or bare_unit_s(self.table.seconds(column), fps) == 1)
+
+    def reads_as_frames(self, column: str, options: ReadOptions) -> bool:
+        """Whether a frame rate makes frames of bare numbers that could also be seconds."""
+        rescaled = self._is_bare(column) and not self.has_no_unit(column, options)
+        return rescaled and counts_frames(self.table.seconds(column))
+
+    def _is_bare(self, column: str) -> bool:
         words = {*column.split("_"), self.units.get(column, "")}
         return not words & {*SECONDS, *_FRAMES} and ":" not in "".join(self.table.text(column)[:5])
 
-    def export(self, format: str, time_s: Array, pair: Sequence[str]) -> Export:
+    def export(self, format: str, time_s: Array, pair: Sequence[str], lost: Array | None = None) -> Export:
         xy = np.column_stack([self.table.numbers(column) for column in pair])
+        if lost is not None:
+            xy[lost] = np.nan
         cut = self._cut_within(pair)
         if cut:
             xy[-1] = np.nan

@@ -10,8 +10,10 @@ from ethotrace.errors import InputError
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tracks.clock import counts_frames
 from ethotrace.io.tracks.columns import LENGTHS, SECONDS, Samples, pairs, pick_pair
+from ethotrace.io.tracks.deeplabcut import PCUTOFF
 from ethotrace.io.tracks.export import Export, ReadOptions, Trial, choose
 from ethotrace.io.tracks.facts import facts_of
+from ethotrace.model import Array
 from ethotrace.model.names import simplify
 
 _WORDS = (
@@ -77,26 +79,32 @@ def _read(format: str, time: str, pair: Sequence[str], samples: Samples, options
         if len(names := _values(samples, column)) > 1:
             samples = _split(samples, column)[choose(samples.source, "individual", options.individual, names)]
     pair = pair or pick_pair(samples.source, pairs(samples.table.names), options.point)
-    time = time if options.columns else _true_clock(samples, time)
-    export = samples.export(format, time_s := samples.seconds(time, options), pair)
-    bare = samples.has_no_unit(time)
-    if bare and _counts(samples, time) and not counts_frames(time_s):
-        note = f"{samples.source}: `{time}` goes up in ones, so it was read as frames. Name it `time_s` if it is seconds."
-        export, bare = replace(export, notes=[*export.notes, note]), False
+    time = time if options.columns else _true_clock(samples, time, options)
+    export = samples.export(
+        format, samples.seconds(time, options), pair, _doubtful(samples, pair[0], options)
+    )
+    if samples.reads_as_frames(time, options):
+        note = f"`{time}` goes up in ones, so it was read as frames. Name it `time_s` if it is seconds."
+        export = replace(export, notes=[*export.notes, f"{samples.source}: {note}"])
     stated = {name: _values(samples, name) for name in ("animal", "animal_id", "group", "day", "trial")}
     facts = facts_of((name, x[0]) for name, x in stated.items() if len(x) == 1)
-    return replace(export, facts=facts, bare_time=bare)
+    return replace(export, facts=facts, bare_time=samples.has_no_unit(time, options))
 
 
-def _counts(samples: Samples, column: str) -> bool:
-    return counts_frames(samples.table.numbers_or_nan([column])[:, 0])
-
-
-def _true_clock(samples: Samples, time: str) -> str:
+def _true_clock(samples: Samples, time: str, options: ReadOptions) -> str:
     """The column of time, unless it only numbers the rows and another has real times."""
-    others = [name for name in samples.table.names if name != time and "frame" not in name]
-    other = time_among(others)
-    return other if other and samples.has_no_unit(time) and _counts(samples, time) else time
+    other = time_among([name for name in samples.table.names if name != time and "frame" not in name])
+    if other and samples.has_no_unit(time, options) and counts_frames(samples.table.seconds(time)):
+        return other
+    return time
+
+
+def _doubtful(samples: Samples, x_column: str, options: ReadOptions) -> Array | None:
+    """The rows that a network doubted, in a pose file that was flattened into `nose_x` and `nose_likelihood`."""
+    column = re.sub(r"(^|(?<=_))x$", "likelihood", x_column)
+    if column == x_column or column not in samples.table:
+        return None
+    return samples.table.numbers(column) < (PCUTOFF if options.likelihood is None else options.likelihood)
 
 
 def _values(samples: Samples, column: str) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from ethotrace.errors import InputError
-from ethotrace.io.tracks.centre import completed, without_wild
+from ethotrace.io.tracks.centre import centre_of
 from ethotrace.io.tracks.clock import from_frames, timed
 from ethotrace.io.tracks.columns import centre_among
 from ethotrace.io.tracks.export import Export, ReadOptions, choose
@@ -75,8 +75,7 @@ def _centre(time_s: Array, named: Mapping[str, Array]) -> tuple[Array, list[str]
     most = max(counts.values())
     centre = centre_among([name for name in body if counts[name] >= RARE_CENTRE * most])
     used = [centre] if centre else [name for name in body if counts[name] >= RARE_PART * most]
-    parts = without_wild(np.array([places[name] for name in body]))
-    place = np.mean([completed(time_s, parts, body.index(name)) for name in used], axis=0)
+    place = centre_of(time_s, np.array([places[name] for name in body]), [body.index(name) for name in used])
     return np.c_[place.real, place.imag], used
 
 
