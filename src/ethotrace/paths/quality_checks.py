@@ -75,10 +75,10 @@ def _on_the_floor(track: Track, kept: Array, arena: Arena, source: str) -> tuple
         )
     own = np.flatnonzero(beyond <= FAR_OUTSIDE)
     if far := len(kept) - len(own):
-        doubts.append(f"{far} points lie far outside the arena, and count as lost")
+        doubts.append(f"positions far outside the arena count as lost ({far:,})")
     own = own[~held(time_s[own], place_cm[own])]
     if (stray := strays(time_s[own], place_cm[own], width_cm)).any():
-        doubts.append(f"{stray.sum()} points lie beyond impossible jumps, and count as lost")
+        doubts.append(f"positions beyond impossible jumps count as lost ({stray.sum():,})")
     own = own[~stray]
     return kept[own], doubts + _lasting_jumps(time_s[own], place_cm[own], width_cm, source)
 

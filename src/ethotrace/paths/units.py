@@ -81,7 +81,7 @@ def require_times(time_s: Array, place_cm: Array, width_cm: float, source: str) 
     if step_s >= 1 and _in_slow_motion(time_s, place_cm, width_cm):
         raise InputError(
             f"{source} has a sample every {step_s:g} s, and on that clock the animal crosses the arena in slow "
-            "motion. If its times are frame numbers, give the frame rate with `fps`, and name their column `frame`."
+            "motion. If its times are frame numbers, give the frame rate with `fps`. Their column must name no unit."
         )
 
 
