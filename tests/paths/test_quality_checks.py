@@ -170,3 +170,12 @@ def test_slow_rates_floating_and_direct_swims_pass(rate):
     direct = np.c_[25 * time_s - 60, 0 * time_s][: 4 * rate]
     for path in (xy, jitter, jitter + 30, jitter + np.c_[time_s / 2, 0 * time_s], direct):
         assert not lost(time_s[: len(path)], path, POOL).any()
+
+
+def test_time_that_a_video_did_not_film_is_not_lost():
+    time_s, xy = walk(0)
+    paused = Track(time_s + 3600 * (time_s >= 30), xy)
+    cleaned = clean(paused, BOX, "x", every_frame=True)
+    assert (len(cleaned.track), cleaned.track.seen.all(), cleaned.doubts) == (len(time_s), True, [])
+    with pytest.raises(InputError, match="too little to measure"):
+        clean(paused, BOX, "x")

@@ -31,8 +31,11 @@ class Cleaned:
     doubts: list[str]
 
 
-def clean(track: Track, arena: Arena | None, source: str) -> Cleaned:
-    """Raises an InputError if the track and the arena cannot both be right, or too little of the track is."""
+def clean(track: Track, arena: Arena | None, source: str, *, every_frame: bool = False) -> Cleaned:
+    """Raises an InputError if the track and the arena cannot both be right, or too little of the track is.
+
+    A track with a row for `every_frame` of a video skips only time that was not filmed, which is not lost.
+    """
     scaled = arena if arena and arena.width_cm else None
     track = in_units_of(scaled, track, source) if scaled else track
     kept, doubts = _enough(np.flatnonzero(track.seen), track, source), list[str]()
@@ -42,10 +45,11 @@ def clean(track: Track, arena: Arena | None, source: str) -> Cleaned:
     kept = _enough(kept, track, source)
     if scaled:
         kept, doubts = _on_the_floor(track, kept, scaled, source)
-    _require_mostly_seen(track.time_s, _enough(kept, track, source), source)
+    filmed_s = np.r_[0, np.diff(track.time_s).clip(max=LONG_GAP_S).cumsum()] if every_frame else track.time_s
+    _require_mostly_seen(filmed_s, _enough(kept, track, source), source)
     xy = np.full_like(track.xy, np.nan)
     xy[kept] = track.xy[kept]
-    track = with_absent_rows(replace(track, xy=xy))
+    track = replace(track, xy=xy) if every_frame else with_absent_rows(replace(track, xy=xy))
     if (lost := 1 - len(kept) / len(track)) > NOTABLY_LOST:
         doubts.insert(0, f"{lost:.0%} of its samples are lost")
     return Cleaned(track, doubts)

@@ -31,7 +31,9 @@ def clean_track(study: StudyFolder, recording: Recording, video: TrackedVideo | 
         if video
         else read_export(source, read_options_of(study, recording))
     )
-    cleaned = clean(window.cut(export.track, recording), recording.arena, str(source))
+    cleaned = clean(
+        window.cut(export.track, recording), recording.arena, str(source), every_frame=bool(video)
+    )
     notes = [note.removeprefix(f"{source}: ").rstrip(".") for note in export.notes]
     start_s, end_s = recording.window_s(cleaned.track.observed().time_s[0], study.settings.duration_s)
     events = {kind: time_s[window.inside(time_s, start_s, end_s)] for kind, time_s in export.events.items()}
