@@ -14,6 +14,7 @@ from ethotrace.api.outcome import PathLike
 from ethotrace.errors import InputError
 from ethotrace.io.access import require_readable
 from ethotrace.io.names import file_order, find_parts
+from ethotrace.io.parts import missing_parts, part_doubts
 from ethotrace.io.video.images import numbered_images
 from ethotrace.jobs import Cache
 from ethotrace.model import Recording
@@ -60,7 +61,7 @@ def as_source(videos: Videos) -> Source:
 
 
 def recording_of(videos: Videos) -> tuple[Recording, list[str]]:
-    """The recording, and any note on how its parts were put in order."""
+    """The recording, and any notes on the order and the numbers of its parts."""
     source = as_source(videos)
     files = [part for video in source.videos for part in find_parts(Path(), os.fspath(video))]
     for file in files:
@@ -83,6 +84,9 @@ def recording_of(videos: Videos) -> tuple[Recording, list[str]]:
         notes.append(
             f"The parts were taken in the order of their numbers: {', '.join(f.name for f in files)}."
         )
+    if problem := missing_parts(files, source.gaps_s, "--gap"):
+        raise InputError(problem)
+    notes += part_doubts(files, source.gaps_s)
     background = Path(source.background) if source.background else None
     return Recording(
         "", tuple(files), {}, gaps_s=tuple(source.gaps_s), fps=source.fps, background=background

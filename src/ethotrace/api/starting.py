@@ -22,10 +22,13 @@ from ethotrace.study.loading import inspect
 from ethotrace.study.models import SHAPE
 from ethotrace.study.provenance import outdated
 from ethotrace.study.settings import explain, read_settings
-from ethotrace.study.starting import geometry, roda, rtrack, writing
+from ethotrace.study.starting import geometry, merging, roda, rtrack, writing
 from ethotrace.study.starting.draft import Draft
 from ethotrace.study.starting.files import from_files, gather
+from ethotrace.study.starting.groups import groups_from_folders
+from ethotrace.study.starting.lab_sheet import read_lab_sheets
 from ethotrace.study.starting.naming import compile_pattern
+from ethotrace.study.starting.probes import mark_probes
 from ethotrace.study.starting.settings_file import settings_text
 
 
@@ -50,7 +53,8 @@ def init(
     folder : str or Path
         The study.
     sources : str, Path or sequence of them
-        Files, or folders that are searched with all that is in them. They stay where they are.
+        Files, or folders that are searched with all that is in them. They stay where they are. A sheet of files or
+        animals among them fills in the design.
     assay : str
         One of those that `ethotrace init --help` lists.
     pattern : str, optional
@@ -90,11 +94,20 @@ def init(
     chosen = assay_named(assay)
     pool, needs_arena = "goal" in chosen.arena_parts, not chosen.needs_outlines
     draft = _draft(root, named, pattern, reading, Runner(1, progress), only_videos=not needs_arena)
+    if draft.sheets and (root / "recordings.csv").exists():
+        writing.include_listed(root, draft)
     if not draft.entries:
         raise InputError(
             "\n".join([*draft.problems, f"No recording was found in {', '.join(map(str, named))}."])
         )
+    declared = (*chosen.design_columns, *chosen.optional_columns)
+    merging.merge_sheets(draft, declared, existing.arenas if existing else ())
+    if "probe" in declared:
+        mark_probes(draft)
+    if not existing:
+        groups_from_folders(draft)
     if existing:
+        geometry.place_among(draft, existing.arenas)
         for entry in draft.entries:
             entry.cells |= {key: str(value) for key, value in given.items()}
         draft.notes += [f"--width-cm was not used: change `width_cm` in {settings_path}."] if width_cm else []
@@ -128,8 +141,11 @@ def _draft(
     files, others = gather(named, root)
     scored = [path for path in (*files, *others) if path.suffix.lower() == boris_project.SUFFIX]
     files, others = ([path for path in paths if path not in scored] for paths in (files, others))
+    designs = {}
     if only_videos:
-        files, others = [x for x in files if is_video(x)], [*others, *(x for x in files if not is_video(x))]
+        designs = {path: own for path in files if not is_video(path) and (own := read_lab_sheets(path))}
+        others += [path for path in files if not is_video(path) and path not in designs]
+        files = [path for path in files if is_video(path)]
     projects = [path for path in (*files, *others) if path.name == roda.TRAJECTORIES]
     sheets = [(path, table) for path in files if (table := rtrack.experiment_sheet(path))]
     if len(projects) + len(sheets) > 1:
@@ -142,6 +158,7 @@ def _draft(
     if sheets:
         return replace(rtrack.from_rtrack(*sheets[0], reading), scored=scored)
     draft = from_files(files, compile_pattern(pattern) if pattern else None, reading, runner)
+    draft.sheets += [sheet for own in designs.values() for sheet in own]
     if others:
         draft.notes.append(
             f"Passed over {plural(len(others), 'file')} of other kinds, such as {others[0].name}."
@@ -164,7 +181,8 @@ def _unknown(draft: Draft, *, pool: bool, arena: bool) -> list[str]:
         if blank := sum(not entry.cells.get(column) for entry in draft.entries):
             said.append(
                 f"The `{column}` of {plural(blank, 'recording')} is not known. "
-                "Comparisons wait for it: fill in recordings.csv, or run this again with --pattern."
+                "Comparisons wait for it: fill in recordings.csv, "
+                "or run this again with --pattern or your own sheet."
             )
     arenas = list(draft.arenas.values())
     unknown = {

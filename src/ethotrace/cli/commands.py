@@ -78,7 +78,7 @@ def init(
         typer.Argument(
             metavar="FILE_OR_DIR...",
             readable=False,
-            help="Videos, images, exports, or an Rtrack or RODA project.",
+            help="Videos, images, exports, your own sheet of animals and groups, or an Rtrack or RODA project.",
         ),
     ],
     assay: Annotated[str, typer.Option(help=f"One of {', '.join(ASSAYS)}.")],

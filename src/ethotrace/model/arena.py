@@ -9,6 +9,9 @@ from ethotrace.model.names import simplify
 from ethotrace.model.track import Array, Track
 
 Point = tuple[float, float]
+# How many times wider than a wall from paths the real one can be: bodies keep clear of it, and reflections pass it.
+FITTING_WIDTH = (0.93, 1.3)
+_CM_IN = {"mm": 0.1, "cm": 1.0, "m": 100.0}
 
 
 class Strict(BaseModel):
@@ -120,6 +123,8 @@ class Arena(Region):
         Two opposite corners of a rectangle, or every corner of a polygon.
     width_cm : float
         The arena's real extent along x. It sets the scale, so an error in it scales every length and speed.
+    unit : {"mm", "cm", "m"}, optional
+        The unit of the files. If it is given, it sets the scale, and the wall is moved to be `width_cm` wide.
     goal, old_goal : dict, optional
         The platform, and where it was before a reversal, each with `centre` and `radius`.
     sector : dict, optional
@@ -137,6 +142,7 @@ class Arena(Region):
     """
 
     width_cm: PositiveFloat | None = None
+    unit: Literal["mm", "cm", "m"] | None = None
     goal: Circle | None = None
     old_goal: Circle | None = None  # where it was before a reversal
     sector: Sector | None = None  # that is to be avoided
@@ -148,6 +154,26 @@ class Arena(Region):
         names = [simplify(zone.name) for zone in self.zones]
         if not all(names) or len(set(names)) < len(names):
             raise ValueError("each zone needs a `name` of its own")
+        return self
+
+    @model_validator(mode="after")
+    def _as_wide_as_stated(self) -> Self:
+        if self.unit is None or self.width_cm is None:
+            return self
+        ratio = self.cm_per_unit / _CM_IN[self.unit]
+        if not FITTING_WIDTH[0] <= ratio <= FITTING_WIDTH[1]:
+            raise ValueError(
+                f"the wall is {self.width_cm / ratio:.4g} cm wide, which does not fit `width_cm`. Correct one of "
+                f"them or, if the files are not in {self.unit}, remove `unit`"
+            )
+        if self.shape == "circle":
+            object.__setattr__(self, "radius", self.width_cm / _CM_IN[self.unit] / 2)
+        else:
+            offsets = np.array(self.corners) - self.middle
+            # Each side of a box moves by as much, since a body keeps as far from each.
+            reach = np.sign(offsets) * abs(offsets[0, 0]) if self.shape == "rectangle" else offsets
+            corners = (self.middle + offsets + (ratio - 1) * reach).round(9)
+            object.__setattr__(self, "corners", tuple(map(tuple, corners.tolist())))
         return self
 
     @property

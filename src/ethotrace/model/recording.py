@@ -11,6 +11,10 @@ from ethotrace.model.names import simplify
 if TYPE_CHECKING:
     import pandas as pd
 
+_NO_REASON = frozenset(
+    "no n false f 0 0.0 0,0 - -- na n/a #n/a nan none ok keep include included nein falsch non faux".split()
+)
+
 
 @dataclass(frozen=True)
 class Recording:
@@ -35,7 +39,7 @@ class Recording:
     def exclusion(self) -> str:
         """The reason in the `exclude` column, or "" if the recording is to be analysed."""
         reason = self.factor("exclude")
-        return "" if reason.casefold() in ("no", "n", "false", "0", "-", "na", "n/a", "none") else reason
+        return "" if reason.casefold() in _NO_REASON else reason
 
     @property
     def animal(self) -> str:

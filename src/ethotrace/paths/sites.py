@@ -4,8 +4,12 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from ethotrace.model import Array
+from ethotrace.model.arena import Region
 
 SECTORS = 36
+_NEAR_WALL = 0.035  # of an arena's width: a body's clearance, and a little more
+_LEAST_CROWD = 0.1  # of the paths' ends, and at least three, make a further goal
+_EXPLAINED = 0.75  # of the paths' ends must lie at one of several goals
 
 
 def wall_circle(places: Array) -> tuple[complex, float] | None:
@@ -45,3 +49,28 @@ def meeting_place(ends: Array, reach: float) -> complex | None:
     near = np.abs(ends[:500, None] - ends) <= reach
     crowd = near[near.sum(axis=1).argmax()]
     return complex(ends[crowd].mean()) if crowd.sum() >= 2 and crowd.mean() >= 0.6 else None
+
+
+def meeting_places(ends: Array, reach: float) -> list[complex]:
+    """Each place at which a crowd of the paths' ends lies, if together they hold most ends."""
+    places, left = list[complex](), ends
+    while len(left):
+        near = np.abs(left[:: len(left) // 500 + 1, None] - left) <= reach
+        crowd = near[near.sum(axis=1).argmax()]
+        if crowd.sum() < max(3, _LEAST_CROWD * len(ends)):
+            break
+        place = complex(left[crowd].mean())
+        if all(abs(place - other) > 1.5 * reach for other in places):  # or else it is another's fringe
+            places.append(place)
+        left = left[~crowd]
+    if len(places) > 1:
+        return places if len(left) <= (1 - _EXPLAINED) * len(ends) else []
+    only = meeting_place(ends, reach)
+    return [] if only is None else [only]
+
+
+def share_followed(xy: Array, wall: Region) -> float:
+    """The share of the directions from an arena's middle in which some point (n, 2) lies near its wall."""
+    near = xy[np.abs(wall.beyond(xy)) < _NEAR_WALL * np.ptp(wall.boundary()[:, 0])] - wall.middle
+    turns = np.arctan2(near[:, 1], near[:, 0]) / (2 * np.pi)
+    return len(np.unique(np.floor(turns * SECTORS) % SECTORS)) / SECTORS

@@ -6,15 +6,19 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from ethotrace.io.parts import part_doubts
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Cache
-from ethotrace.model import Recording, Span
+from ethotrace.model import Recording, Span, Track
+from ethotrace.study.duplicates import same_samples
 from ethotrace.vision.hashing import readable_hashes
 
 T = TypeVar("T")
 
 
-def design_faults(recordings: Sequence[Recording], factors: Iterable[str], cache: Cache) -> list[str]:
+def design_faults(
+    recordings: Sequence[Recording], factors: Iterable[str], cache: Cache, tracks: Mapping[str, Track]
+) -> list[str]:
     """`factors` are the columns whose values are names of groups."""
     faults = []
     for column in dict.fromkeys([*factors, "animal"]):
@@ -31,6 +35,15 @@ def design_faults(recordings: Sequence[Recording], factors: Iterable[str], cache
             f"Recordings {' and '.join(r.id for r in same)} are the same data, in {same[0].files[0].name}. "
             "Correct the `file` of the doubled one, or remove it."
         )
+    # Rows with the same bytes were judged above, where a window or an arena may set them apart.
+    exports = {r.id: r for r in present if r.id in tracks and not is_video(r.files[0])}
+    for pair in same_samples({name: tracks[name] for name in exports}):
+        a, b = (exports[name] for name in pair)
+        if (hashes[a.files[0]], a.read_options) != (hashes[b.files[0]], b.read_options):
+            faults.append(
+                f"Recordings {a.id} and {b.id} are the same data: {a.files[0].name} and {b.files[0].name} "
+                "hold the same samples. Export the doubled one again, or remove it."
+            )
     return [f"recordings.csv: {fault}" for fault in (*faults, *_in_two_groups(recordings))]
 
 
@@ -44,7 +57,7 @@ def design_doubts(recordings: Sequence[Recording]) -> list[str]:
         doubts.append(
             f"Animals {' and '.join(alike)} count as different. A spreadsheet may have dropped a leading zero."
         )
-    return doubts
+    return doubts + [f"{r.id}: {doubt}" for r in recordings for doubt in part_doubts(r.files, r.gaps_s)]
 
 
 def label_doubts(

@@ -43,8 +43,11 @@ class StudyFolder:
         as_read = {path.name: Cache(folder / "cache").file_hash(path) for path in own}
         found: list[str] = []
         settings = read_settings(folder / "study.toml", found)
+        assay = assay_named(settings.assay)
+        declared = (*assay.design_columns, *assay.optional_columns)
+        compared = [simplify(name) for name in (settings.compare.by, *settings.compare.strata)]
         try:
-            recordings = read_design(folder / "recordings.csv", settings.arenas, found)
+            recordings = read_design(folder / "recordings.csv", settings.arenas, found, declared, compared)
         except InputError as error:
             raise InputError("\n".join([*found, str(error)])) from None
         report(found, faults)

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from ethotrace.assays.experiment import Experiment
 from ethotrace.errors import InputError
 from ethotrace.io.access import is_missing, why_unreadable
+from ethotrace.io.parts import missing_parts
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Runner
 from ethotrace.model import Recording, Spans
@@ -74,7 +75,10 @@ def inspect(study: StudyFolder, runner: Runner, depth: Depth) -> Loaded:
         contents.problems |= found
         experiment = _experiment(study, contents.sound(included), contents, runner)
     faults = design_faults(
-        included, ("group", study.settings.compare.by, *study.settings.compare.strata), study.cache
+        included,
+        ("group", study.settings.compare.by, *study.settings.compare.strata),
+        study.cache,
+        experiment.tracks,
     )
     try:
         design = study.design_of(experiment.recordings)
@@ -168,6 +172,8 @@ def _unusable(study: StudyFolder, recording: Recording) -> str | None:
             return f"The pattern of recording {recording.id} matches several files, and not only videos. Narrow it."
         if study.assay.needs_outlines:
             return f"{first} is not a video, and the {study.settings.assay} assay needs one."
+    if problem := missing_parts(recording.files, recording.gaps_s, "`gaps_s` in recordings.csv"):
+        return problem
     return study.assay.check(study.settings, recording)
 
 

@@ -1,7 +1,7 @@
 """Reading `recordings.csv`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +11,11 @@ from ethotrace.io.names import find_parts
 from ethotrace.io.numbers import parse_seconds
 from ethotrace.io.tables import Table, read_table
 from ethotrace.model import Arena, Recording
+from ethotrace.model.names import simplify
+from ethotrace.study.columns import STANDARD_FACTORS, adopt, calls_a_probe
 from ethotrace.study.settings import report, suggest
 
-STANDARD_FACTORS = ("animal", "group", "day", "trial")
+_UNKNOWN = ("n/a", "#n/a", "nan")  # but `NA`, `none` and `-` can be names of groups
 _NOT_FACTORS = (
     "recording",
     "file",
@@ -30,10 +32,17 @@ _NOT_FACTORS = (
 
 
 def read_design(
-    path: Path, arenas: Mapping[str, Arena], faults: list[str] | None = None
+    path: Path,
+    arenas: Mapping[str, Arena],
+    faults: list[str] | None = None,
+    declared: Sequence[str] = (),
+    compared: Collection[str] = (),
 ) -> tuple[Recording, ...]:
-    """The recordings of a study. Files are relative to the study folder. For `faults`, see `read_settings`."""
-    table = read_table(path, ("recording", "file"))
+    """The recordings of a study. Files are relative to the study folder. For `faults`, see `read_settings`.
+
+    The assay reads the `declared` columns, and groups are made from the `compared` ones.
+    """
+    table, queries = adopt(read_table(path, ("recording", "file")), declared, compared)
     if not table.rows:
         raise InputError(f"{path} lists no recordings. Add a row for each.")
     columns = {name: table.text(name) for name in (*table.names, *_NOT_FACTORS) if name}
@@ -47,12 +56,19 @@ def read_design(
         for name in ("day", "trial")
         if name in factors
     }
+    factors |= {
+        name: ["" if cell.casefold() in _UNKNOWN else cell for cell in factors[name]]
+        for name in STANDARD_FACTORS
+        if name in factors
+    }
+    if "probe" in declared:
+        factors |= _probes(factors, len(table.rows))
     rates = table.numbers("fps") if "fps" in table else np.full(len(table.rows), np.nan)
     starts_s, ends_s = (
         table.seconds(name) if name in table else np.full(len(table.rows), np.nan)
         for name in ("start_s", "end_s")
     )
-    recordings, found = [], _doubles(table)
+    recordings, found = [], [*queries, *_doubles(table)]
     for row, fps in enumerate(rates):
         cells = {name: columns[name][row] for name in _NOT_FACTORS}
         try:
@@ -61,12 +77,14 @@ def read_design(
             if fps <= 0:
                 raise ValueError("`fps` must be above zero, or empty.")
             start_s, end_s = _window(starts_s[row], ends_s[row])
+            design = {name: values[row] for name, values in factors.items()}
+            unplaced = len(arenas) > 1 and not cells["arena"] and Recording("", (), design).exclusion
             recordings.append(
                 Recording(
                     id=cells["recording"],
                     files=find_parts(path.parent, cells["file"]),
-                    design={name: values[row] for name, values in factors.items()},
-                    arena=_arena(cells["arena"], arenas),
+                    design=design,
+                    arena=None if unplaced else _arena(cells["arena"], arenas),
                     read_options=_read_options(cells),
                     gaps_s=_gaps(cells["gaps_s"]),
                     fps=None if np.isnan(fps) else float(fps),
@@ -81,6 +99,16 @@ def read_design(
             found.append(f"{table.place(row)}: {error}")
     report(found, faults)
     return tuple(recordings)
+
+
+def _probes(factors: Mapping[str, Sequence[str]], count: int) -> dict[str, list[str]]:
+    """The `probe` column, filled in wherever another, such as `phase`, calls the trial one."""
+    called = [any(calls_a_probe(x, cells[row]) for x, cells in factors.items()) for row in range(count)]
+    header = next((x for x in factors if simplify(x) == "probe"), "probe")
+    stated = factors.get(header, [""] * count)
+    return (
+        {header: [cell or "yes" * x for cell, x in zip(stated, called, strict=True)]} if any(called) else {}
+    )
 
 
 def _doubles(table: Table) -> list[str]:

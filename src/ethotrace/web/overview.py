@@ -17,6 +17,7 @@ from ethotrace.io.video import is_video
 from ethotrace.model import Span, Strict
 from ethotrace.model.names import simplify
 from ethotrace.scoring import agreement
+from ethotrace.study.columns import headers_by_name
 from ethotrace.study.editing import edit_table, read_cells
 from ethotrace.web.job import Job
 from ethotrace.web.session import Current, key_of
@@ -91,7 +92,7 @@ def set_cells(session: Current, edit: Cells) -> None:
     """A group also goes to the animals' other rows, where they have none."""
 
     def change(cells: pd.DataFrame) -> pd.DataFrame:
-        headers, rows = {simplify(header): header for header in cells}, list(edit.rows)
+        headers, rows = headers_by_name(cells), list(edit.rows)
         if any(cells[headers["recording"]].get(row) != name for row, name in edit.rows.items()):
             raise InputError("recordings.csv was changed elsewhere. Reload the page.")
         if simplify(edit.column) in ("recording", ""):
@@ -101,7 +102,7 @@ def set_cells(session: Current, edit: Cells) -> None:
         column = headers.get(simplify(edit.column), edit.column)
         cells[column] = cells.get(column, "")
         cells.loc[rows, column] = edit.value.strip()
-        if simplify(column) == "group" and "animal" in headers:
+        if simplify(column) == simplify(headers.get("group", "group")) and "animal" in headers:
             same = cells[headers["animal"]].isin(set(cells.loc[rows, headers["animal"]]) - {""})
             cells.loc[same & (cells[column] == ""), column] = edit.value.strip()
         return cells

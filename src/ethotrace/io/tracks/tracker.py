@@ -1,4 +1,4 @@
-"""Bio-Signal's Tracker (.dat), for place avoidance. Its header has lines like `%Name.0 ( values )`."""
+"""Bio-Signal's Tracker (.dat), for place avoidance and water mazes. Its header has lines like `%Name.0 ( values )`."""
 
 import re
 from dataclasses import replace
@@ -12,7 +12,7 @@ from ethotrace.io.tables import Table
 from ethotrace.io.tracks.clock import timed
 from ethotrace.io.tracks.export import Export, ReadOptions, Trial
 from ethotrace.model import Array
-from ethotrace.model.arena import Arena, Sector
+from ethotrace.model.arena import Arena, Circle, Sector
 
 _FACTS = ("Date", "Time", "Paradigm", "Frame", "ReinforcedSector")
 
@@ -38,24 +38,45 @@ def _read(sheet: Sheet, options: ReadOptions) -> Export:
     xy[(xy == 0).all(axis=1)] = np.nan
     track, notes = timed(sheet.source, table.numbers("1mstimestamp") / 1000, xy, table.place, {}, "px")
     export = Export(track, "Tracker", {name: header[name] for name in _FACTS if name in header})
-    return replace(export, arena=_arena(header), notes=notes, events=_events(table))
+    return replace(export, arena=_arena(header), notes=notes, events=_events(table, header))
 
 
-def _events(table: Table) -> dict[str, Array]:
-    """The states are 0 outside, 1 just entered, 2 shock, 3 between shocks, 4 just left, and 5 not seen."""
+def _events(table: Table, header: dict[str, str]) -> dict[str, Array]:
+    """The states are 0 outside, 1 just entered, 2 shock, 3 between shocks, 4 just left, and 5 not seen.
+
+    Where the place is a goal, 3 means that the animal has stayed on it long enough to have arrived.
+    """
     if "state" not in table:
         return {}
     state, time_s = table.numbers("state"), table.numbers("1mstimestamp") / 1000
     state, time_s = state[state < 5], time_s[state < 5]
     before = np.r_[0, state[:-1]][: len(state)]
+    if _has_goal(header):
+        return {"arrivals": time_s[(before != 3) & (state == 3)]}
     return {"entrances": time_s[(before == 0) & (state > 0)], "shocks": time_s[(before != 2) & (state == 2)]}
+
+
+def _reinforced(header: dict[str, str]) -> list[float]:
+    return [float(n.replace(",", ".")) for n in header.get("ReinforcedSector", "0 0 0 0").split()]
+
+
+def _has_goal(header: dict[str, str]) -> bool:
+    """A goal is a circle of three numbers, and a sector has four."""
+    return header.get("Paradigm") == "PlacePreference" or len(header.get("ReinforcedSector", "").split()) == 3
+
+
+def _goal(header: dict[str, str]) -> Circle | None:
+    numbers = _reinforced(header)
+    return (
+        Circle(centre=(numbers[0], numbers[1]), radius=numbers[2])
+        if len(numbers) == 3 and numbers[2] > 0
+        else None
+    )
 
 
 def _sector(header: dict[str, str]) -> Sector | None:
     """Tracker's angles run anticlockwise on the screen, which is from +x towards −y."""
-    angle, width, inner, outer = (
-        float(n.replace(",", ".")) for n in header.get("ReinforcedSector", "0 0 0 0").split()
-    )
+    angle, width, inner, outer = _reinforced(header)
     return (
         Sector(angle_deg=-angle % 360, width_deg=width, inner=inner, outer=outer)
         if 0 < width <= 180
@@ -72,7 +93,8 @@ def _arena(header: dict[str, str]) -> Arena | None:
             centre=(x, y),
             radius=round(diameter_m * 50 * per_cm, 3),
             width_cm=diameter_m * 100,
-            sector=_sector(header),
+            goal=_goal(header),
+            sector=None if _has_goal(header) else _sector(header),
         )
     except (KeyError, ValueError):
         return None  # the user is then asked for it, as with any other format

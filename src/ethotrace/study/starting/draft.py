@@ -4,6 +4,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ethotrace.model import Arena, Span, Track
+from ethotrace.model.names import simplify
+from ethotrace.study.starting.lab_sheet import LabSheet
+from ethotrace.study.window import inside
+
+GROUP_WORDS = (
+    "group",
+    "treatment",
+    "genotype",
+    "strain",
+    "condition",
+)  # the first that a sheet has is its group
 
 
 @dataclass
@@ -20,6 +31,27 @@ class Entry:
         False  # the study gets the track as a plain table, since the source cannot be read as it is
     )
     window_s: tuple[float | None, float | None] = (None, None)  # the trial's part of the track
+    listed: bool = False  # it is a row that recordings.csv has already, and `name` is its name there
+    settled: set[str] = field(default_factory=set)  # the columns that a sheet or recordings.csv has given
+
+    @property
+    def trial(self) -> Track | None:
+        """The part of the track that is inside the window."""
+        return self.track[inside(self.track.time_s, *self.window_s)] if self.track else None
+
+    @property
+    def is_probe(self) -> bool:
+        return self.cell("probe").casefold() in ("yes", "y", "true", "1")
+
+    def cell(self, column: str) -> str:
+        """A cell, whatever the letter case and punctuation of its header; "" if there is none."""
+        return self.cells.get(self._header(column), "")
+
+    def set_cell(self, column: str, value: str) -> None:
+        self.cells[self._header(column)] = value
+
+    def _header(self, column: str) -> str:
+        return next((x for x in self.cells if simplify(x) == simplify(column)), column)
 
 
 @dataclass
@@ -32,3 +64,4 @@ class Draft:
     notes: list[str] = field(default_factory=list)  # what was proposed, and what could not be known
     problems: list[str] = field(default_factory=list)  # files that could not be read
     scored: list[Path] = field(default_factory=list)  # scoring programs' projects, to import
+    sheets: list[LabSheet] = field(default_factory=list)  # the lab's own, to merge

@@ -15,7 +15,8 @@ from ethotrace.io.video import has_timestamps, is_video
 from ethotrace.io.video.images import looks_like_recording
 from ethotrace.jobs import Runner
 from ethotrace.study.starting.draft import Draft, Entry
-from ethotrace.study.starting.naming import read_name
+from ethotrace.study.starting.lab_sheet import read_lab_sheets
+from ethotrace.study.starting.naming import folders_of, read_folders, read_name
 
 _OURS = ("cache", "labels", "models", "results", "recordings.csv")
 
@@ -66,24 +67,27 @@ def from_files(
     files: Sequence[Path], pattern: re.Pattern[str] | None, reading: ReadOptions, runner: Runner
 ) -> Draft:
     draft, unmatched, by_words = Draft(), [], set[str]()
-    videos = set[Path]()
+    videos, folders = set[Path](), dict(zip(files, folders_of(files), strict=True))
     for path in runner.each("Reading", files):
         if problem := why_unreadable(path):
             draft.problems.append(f"Not added: {problem}")
             continue
         named = read_name(path, pattern)
-        unmatched += [] if named else [path.name]
         cells, source = named or ({}, path.absolute())
-        by_words |= set() if pattern else set(cells)
+        cells = cells if pattern else read_folders(folders[path]) | cells
         if is_video(path):
             if source not in videos:
                 videos.add(source)
                 _add_video(draft, path, source, cells, reading.fps)
-            continue
-        try:
-            draft.entries += _exports(path, cells, reading, named_first=pattern is not None)
-        except InputError as error:
-            draft.problems.append(f"Not added: {error}")
+        else:
+            try:
+                draft.entries += _exports(path, cells, reading, named_first=pattern is not None)
+            except InputError as error:
+                draft.sheets += (sheets := read_lab_sheets(path))
+                draft.problems += [] if sheets else [f"Not added: {error}"]
+                continue
+        unmatched += [] if named else [path.name]
+        by_words |= set() if pattern else set(cells)
     turning = [entry for entry in draft.entries if entry.cells.get("Frame") == "ArenaFrame"]
     if turning and len(turning) < len(draft.entries):
         draft.entries = [entry for entry in draft.entries if entry.cells.get("Frame") != "ArenaFrame"]

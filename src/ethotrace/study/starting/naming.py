@@ -1,12 +1,16 @@
 """Reading the design out of file names."""
 
 import re
+from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from ethotrace.errors import InputError
+from ethotrace.model.names import simplify
 
+ANIMAL_WORDS = "animal|rat|mouse|shrew|subject"
 # Without a pattern, only whole words are believed: `t3` could be anything.
-_WORDS = {"animal": "animal|rat|mouse|shrew|subject", "day": "day", "trial": "trial", "part": "part"}
+_WORDS = {"animal": ANIMAL_WORDS, "day": "day", "trial": "trial", "part": "part"}
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:
@@ -46,3 +50,25 @@ def read_name(path: Path, pattern: re.Pattern[str] | None) -> tuple[dict[str, st
         return cells, path.absolute()
     first, last = spans["part"]
     return cells, Path(f"{text[:first]}*{text[last:]}")
+
+
+def words_of(name: str) -> str:
+    """A name in lower case with `_` between its words, which capitals may have set apart."""
+    return simplify(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name))
+
+
+def folders_of(paths: Sequence[Path]) -> list[tuple[str, ...]]:
+    """For each path, its folders below those that all share."""
+    folders = [path.absolute().parent.parts for path in paths]
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))))
+    return [own[shared:] for own in folders]
+
+
+def read_folders(folders: Sequence[str]) -> dict[str, str]:
+    """The columns that folders such as `day3` and `rat12` give."""
+    return {
+        name: match[1] if name == "animal" else str(int(match[1]))
+        for folder in folders
+        for name, words in _WORDS.items()
+        if name != "part" and (match := re.fullmatch(rf"(?:{words})[ _-]*([0-9]+)", folder, re.I))
+    }

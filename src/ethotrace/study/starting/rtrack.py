@@ -12,10 +12,9 @@ from ethotrace.io.tables import Table, find_tables
 from ethotrace.io.tracks import ReadOptions, read_export
 from ethotrace.model import Arena, Circle
 from ethotrace.paths.quality_checks import CM_PER_UNIT
-from ethotrace.study.starting.draft import Draft, Entry
+from ethotrace.study.starting.draft import GROUP_WORDS, Draft, Entry
 
 _REQUIRED = ("trackid", "targetid", "arena", "trackfile")
-_GROUPS = ("group", "treatment", "genotype", "strain", "condition")
 _TICKS_PER_S = {
     "us": 1e6,
     "micros": 1e6,
@@ -50,7 +49,9 @@ def from_rtrack(path: Path, table: Table, reading: ReadOptions) -> Draft:
         for header, name in zip(table.header, table.names, strict=True)
         if header[:1] not in ("_", "")
     }
-    group = next((header for wanted in _GROUPS for header, name in factors.items() if name == wanted), None)
+    group = next(
+        (header for wanted in GROUP_WORDS for header, name in factors.items() if name == wanted), None
+    )
     columns = {"animal": "targetid", "day": "day", "trial": "trial"} | {
         "group" if x == group else x: name for x, name in factors.items()
     }
