@@ -1,6 +1,7 @@
 """Columns of recordings.csv under other names, doubled samples, missing parts, and a lab's own sheet."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from ethotrace.io.parts import missing_parts, part_doubts
 from ethotrace.io.tracks.facts import facts_of
 from ethotrace.io.workbook import write_workbook
 from ethotrace.study.folder import StudyFolder
+from ethotrace.web.overview import Cells, set_cells
 
 
 def opened(folder, header, cells, assay="emesis", settings=""):
@@ -28,6 +30,7 @@ def opened(folder, header, cells, assay="emesis", settings=""):
         ("Exclude?,Reason for exclusion", "yes,ill", "exclude", "yes"),
         ("Injection time (s)", "90", "injection_s", "90"),
         ("injection_s,Injection (min)", ",1.5", "injection_s", "90"),
+        ("Injection (min)", "1 200", "injection_s", "72000"),
         ("injected_at_h", "-0.5", "injection_s", "-1800"),
         ("Animal ID", "026", "animal", "026"),
         ("animal,mouse", ",026", "animal", "026"),
@@ -91,6 +94,13 @@ def test_a_column_in_doubt_is_queried(tmp_path, header, cells, ours):
 def test_a_column_that_is_compared_keeps_its_name(tmp_path):
     own = opened(tmp_path, "Treatment group", "drug", settings='[compare]\nby = "treatment group"')
     assert own.factor("treatment group") == "drug"
+
+
+def test_the_app_edits_columns_under_the_names_that_they_have(tmp_path):
+    opened(tmp_path, "Mouse ID,Gruppe", "7,\nb,b.mp4,7,")
+    set_cells(SimpleNamespace(folder=tmp_path), Cells(rows={0: "a"}, column="Gruppe", value="sham"))
+    assert list(read(tmp_path / "recordings.csv")) == ["recording", "file", "Mouse ID", "Gruppe"]
+    assert [r.group for r in StudyFolder.open(tmp_path).recordings] == ["sham", "sham"]
 
 
 def test_a_tag_in_a_header_is_a_day_only_in_german():

@@ -99,7 +99,7 @@ def adopt(table: Table, declared: Sequence[str], kept: Collection[str] = ()) -> 
                 queries.append(f"{table.sheet.source}: {_query(header, ours)}")
             continue
         if meaning.seconds != 1:
-            cells = _in_seconds(table, name, meaning.seconds)
+            cells = (_lists_in_seconds if ours == "gaps_s" else _in_seconds)(table, name, meaning.seconds)
         pairs = list(zip(columns.get(ours, cells), cells, strict=True))
         clash = next((row for row, pair in enumerate(pairs) if _differ(ours, *pair)), None)
         if clash is None:
@@ -177,13 +177,15 @@ def _differ(ours: str, first: str, second: str) -> bool:
     return first.casefold() != second.casefold()
 
 
+def _lists_in_seconds(table: Table, name: str, seconds: float) -> list[str]:
+    """For a column whose cells hold several numbers, each of which is read as a cell of its own."""
+    lists = [cell.replace(";", " ").split() for cell in table.text(name)]
+    lines = [line for line, own in zip(table.lines, lists, strict=True) for _ in own]
+    flat = replace(table, names=[name], rows=[[x] for own in lists for x in own], lines=lines)
+    converted = iter(_in_seconds(flat, name, seconds))
+    return [" ".join(next(converted) for _ in own) for own in lists]
+
+
 def _in_seconds(table: Table, name: str, seconds: float) -> list[str]:
-    if any(re.search(r"[\s;]", cell) for cell in table.text(name)):
-        # Each number of a list is read as a cell of its own.
-        lists = [cell.replace(";", " ").split() for cell in table.text(name)]
-        lines = [line for line, own in zip(table.lines, lists, strict=True) for _ in own]
-        flat = replace(table, names=[name], rows=[[x] for own in lists for x in own], lines=lines)
-        converted = iter(_in_seconds(flat, name, seconds))
-        return [" ".join(next(converted) for _ in own) for own in lists]
     cells = ["" if math.isnan(x) else f"{x * seconds:.12g}" for x in table.numbers(name)]
     return [re.sub(r"\.\d{3}$", r"\g<0>0", cell) for cell in cells]  # 1.234 could be over a thousand

@@ -76,7 +76,7 @@ def _time_limit(entries: Sequence[Entry]) -> float | None:
 
     rounded_s = np.unique(_LIMIT_STEP_S * np.round(ends_s / _LIMIT_STEP_S))
     limit_s = max(map(float, rounded_s[rounded_s * _OVERRUN >= ends_s.max()]), key=ending_at, default=0.0)
-    shortly_before = np.sum((ends_s > limit_s - _LIMIT_STEP_S) & (ends_s < limit_s + _AT_LIMIT_S[0]))
+    shortly_before = int(np.sum((ends_s > limit_s - _LIMIT_STEP_S) & (ends_s < limit_s + _AT_LIMIT_S[0])))
     overrun = ends_s.max() > limit_s + _AT_LIMIT_S[1]
     # Where some trials run on, only a clear pile is told from chance.
     fewest = max(5, 3 * shortly_before) if overrun else 2

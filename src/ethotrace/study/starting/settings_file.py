@@ -16,8 +16,8 @@ _EXAMPLE_LIMIT_S = 60
 _UNITS = "\n# In the units of the files. For video that is pixels, from the top left corner.\n"
 _REMARKS = {
     "trial_limit_s": "a trial this long is a failure",
-    "width_cm": "the real width, from wall to wall",
-    "unit": "of the files: it sets the scale, and width_cm then sets the wall",
+    "width_cm": "the real width, which sets the scale",
+    "unit": "of the files: with this line, width_cm moves the wall and not the scale",
     "goal": "the platform",
     "old_goal": "before the reversal",
 }

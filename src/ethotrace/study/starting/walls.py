@@ -16,7 +16,8 @@ BOX_CLEARANCE_CM = 2.0  # half a rodent's breadth, which keeps its middle from a
 USUAL_BOX_CM = 50.0  # to turn that into pixels where the width is not given
 FOLLOWED = 0.5  # the share of a wall along which paths must run, if it is to set the scale
 LIKELY_POOL_CM, LIKELY_FIELD_CM, LIKELY_SPEED_CM_S = (80, 220), (15, 150), (10, 45)
-_IN_CORNERS = 0.002  # a smaller share of samples outside the box's ellipse means a round arena
+_CORNER = 1.12  # how far out, in half-widths of a box, a place lies in a corner
+_IN_CORNERS = 0.002  # a smaller share of samples in the corners means a round arena
 _GUESSED = "The files state no unit, but the paths' size suits {0}: check `unit` and `width_cm`."
 
 
@@ -49,7 +50,7 @@ def propose(draft: Draft, entries: Sequence[Entry], width_cm: float | None, *, p
         )
         return wall
     if wall.shape == "rectangle":
-        real_cm = max(width_cm or USUAL_BOX_CM, 10 * BOX_CLEARANCE_CM)
+        real_cm = max(width_cm or USUAL_BOX_CM, LIKELY_FIELD_CM[0])
         wall = _field(xy, real_cm / (real_cm - 2 * BOX_CLEARANCE_CM)) or wall
     if width_cm:
         draft.notes.append(
@@ -111,9 +112,12 @@ def _stated_unit(entries: Sequence[Entry]) -> str | None:
 
 
 def _evident_unit(xy: Array, extent: float, width_cm: float | None, *, pool: bool) -> str | None:
-    """Never millimetres, since a camera's pixel is often about that size. Whole numbers are pixels too."""
+    """Never millimetres, since a camera's pixel is often about that size.
+
+    Whole numbers are taken for pixels, unless a width that was given fits them as centimetres.
+    """
     low, high = LIKELY_POOL_CM if pool else LIKELY_FIELD_CM
-    for unit in () if (xy == xy.round()).all() else ("cm", "m"):
+    for unit in () if not width_cm and (xy == xy.round()).all() else ("cm", "m"):
         drawn_cm = extent * CM_PER_UNIT[unit]
         if _fits(width_cm, drawn_cm) if width_cm else low <= drawn_cm <= high:
             return unit
@@ -139,7 +143,7 @@ def _field(xy: Array, widening: float) -> Arena | None:
     middle, half = (low + high) / 2, (high - low) / 2
     if not half.all():
         return None
-    if np.mean(np.hypot(*((xy - middle) / half).T) > 1.12) < _IN_CORNERS and (wall := _circle(xy)):
+    if np.mean(np.hypot(*((xy - middle) / half).T) > _CORNER) < _IN_CORNERS and (wall := _circle(xy)):
         return wall
     half += (widening - 1) * half[0]  # a body keeps as far from each side
     corners = np.round([middle - half, middle + half], 3).tolist()
