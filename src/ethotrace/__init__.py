@@ -21,8 +21,10 @@ if TYPE_CHECKING:
     from ethotrace.api.demonstration import demo as demo
     from ethotrace.api.inspection import overlay as overlay
     from ethotrace.api.inspection import sheet as sheet
+    from ethotrace.api.labels import attach_labels as attach_labels
     from ethotrace.api.labels import export_labels as export_labels
     from ethotrace.api.labels import import_labels as import_labels
+    from ethotrace.api.labels import withdraw_labels as withdraw_labels
     from ethotrace.api.outcome import Outcome as Outcome
     from ethotrace.api.sources import Source as Source
     from ethotrace.api.starting import check as check
@@ -50,7 +52,7 @@ _CONTENTS = {
     "api.comparing": ("compare",),
     "api.demonstration": ("demo",),
     "api.inspection": ("overlay", "sheet"),
-    "api.labels": ("export_labels", "import_labels"),
+    "api.labels": ("attach_labels", "export_labels", "import_labels", "withdraw_labels"),
     "api.outcome": ("Outcome",),
     "api.sources": ("Source",),
     "api.starting": ("check", "init"),

@@ -52,7 +52,7 @@ def test_a_crash_at_any_byte_loses_only_the_unconfirmed_change(journal):
 
 
 @pytest.mark.parametrize(
-    ("line", "message"), [(b"oops\n", "line 2 is damaged"), (b'{"format": 2}\n', "newer ethotrace")]
+    ("line", "message"), [(b"oops\n", "line 2 is damaged"), (b'{"format": 3}\n', "newer ethotrace")]
 )
 def test_a_line_that_cannot_be_read_is_never_passed_over(journal, line, message):
     journal.add_file("a.csv", [A])

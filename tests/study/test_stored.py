@@ -69,7 +69,7 @@ def test_a_newer_format_is_refused_and_left_alone(tmp_path, monkeypatch, file):
     else:
         edit(
             study / file,
-            *(("format = 1", "format = 2") if file == "study.toml" else ('"format": 1', '"format": 2')),
+            *(("format = 1", "format = 2") if file == "study.toml" else ('"format": 1', '"format": 3')),
         )
     before = (study / file).read_bytes()
     for command in ("check", "run"):

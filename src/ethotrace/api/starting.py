@@ -27,6 +27,7 @@ from ethotrace.study.starting.draft import Draft
 from ethotrace.study.starting.files import from_files, gather
 from ethotrace.study.starting.naming import compile_pattern
 from ethotrace.study.starting.settings_file import settings_text
+from ethotrace.study.training_record import origin_of
 
 
 def init(
@@ -107,6 +108,8 @@ def init(
                 settings_text(draft, assay, chosen.hints, reading, pool=pool, needs_arena=needs_arena),
                 encoding="utf-8",
             )
+    if draft.labels:
+        StudyFolder.open(root, faults=[]).journal.tie()
     draft.notes += [_import_project(root, path) for path in draft.scored]
     return Outcome(
         f"Added {plural(len(added), 'recording')} to {root}.",
@@ -204,13 +207,15 @@ def check(folder: PathLike, *, progress: Progress | None = None) -> Outcome:
     study = StudyFolder.open(Path(folder), faults)
     loaded = inspect(study, Runner(1, progress), "open")
     faults += loaded.faults
+    of_models = list[str]()
     for name in (SHAPE, *study.assay.detectors):
         try:
             study.shape() if name == SHAPE else study.detector(name)
+            of_models += () if name == SHAPE else origin_of(loaded.labels, name).notes
         except InputError as error:
             faults.append(str(error))
     stale = outdated(study, Runner(1, progress))
-    notes = [*stale, *loaded.notes]
+    notes = [*stale, *loaded.notes, *of_models]
     for column in ("animal", study.settings.compare.by):
         if blank := sum(not r.factor(column) for r in loaded.experiment.recordings):
             notes.append(

@@ -22,12 +22,14 @@ from ethotrace.report.prism import prism_sheets
 from ethotrace.study import labelling
 from ethotrace.study.analysis import analyse
 from ethotrace.study.attachments import write_attachments
+from ethotrace.study.counting import Labels, absence_notes
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.loading import Loaded, load
 from ethotrace.study.models import SHAPE, write_model
 from ethotrace.study.provenance import outdated, provenance
 from ethotrace.study.results import REPORT, VALIDATION, Publication
 from ethotrace.study.saved import write_spans
+from ethotrace.study.training_record import origin_of, record_of
 
 
 def run(
@@ -68,6 +70,7 @@ def run(
     """
     study = _open(folder, method, workers, scheduler)
     with _working(study, Runner(workers, progress), scheduler) as runner:
+        origin_of(Labels.of(study), method)  # a stale model is refused before hours of tracking
         REPORT.begin(study.results)
         record = provenance(study, method, REPORT, runner)
         loaded = load(study, runner)
@@ -114,10 +117,11 @@ def train(
                 return Outcome(f"Saved {saved[0]}, which `ethotrace run` will use.")
         loaded = load(study, runner)
         fitted = study.assay.detectors[method]().fit(loaded.experiment, loaded.experiment.labels)
-        saved.append(study.save_model(method, fitted.to_bundle()))
+        taught_by = record_of(loaded.labels, {recording.id for recording in loaded.experiment.recordings})
+        saved.append(study.save_model(method, fitted.to_bundle(), taught_by))
     command = "ethotrace run" if method == "default" else f"ethotrace run --method {method}"
     return Outcome(
-        f"Trained on {plural(len(loaded.experiment.labels), 'label')}.",
+        f"Trained on {plural(len(taught_by), 'label')}.",
         loaded.notes,
         loaded.faults,
         where=f"Saved {' and '.join(map(str, saved))}, which `{command}` will use.",
@@ -154,9 +158,8 @@ def validate(
     study = _open(folder, method, workers, scheduler)
     labelled = {label.recording for label in study.journal.labels()}
     if not labelled:
-        raise InputError(
-            f"{study.folder} has no labels to validate against. Add some with `ethotrace labels import`."
-        )
+        none = f"{study.folder} has no labels to validate against. Add some with `ethotrace labels import`."
+        raise InputError("\n".join([none, *absence_notes(study, study.journal.standing())]))
     if nameless := [r.id for r in study.recordings if r.id in labelled and not r.animal and not r.exclusion]:
         raise InputError(
             f"{study.folder / 'recordings.csv'}: validation keeps animals apart, but recording {nameless[0]} has "
@@ -191,6 +194,7 @@ def _working(study: StudyFolder, local: Runner, scheduler: Scheduler | None) -> 
         if scheduler is not None
         else nullcontext() as cluster,
     ):
+        study.journal.tie()
         yield replace(local, cluster=cluster)
 
 

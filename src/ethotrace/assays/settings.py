@@ -22,4 +22,5 @@ class Settings(Strict):
     seed: NonNegativeInt = 0
     tracks: ReadOptions = ReadOptions()
     compare: CompareSettings = CompareSettings()
+    labels: dict[str, str] = {}  # noqa: RUF012 - what a lab's own names of behaviours mean
     arenas: dict[str, Arena] = {}  # noqa: RUF012 - pydantic copies defaults

@@ -325,17 +325,42 @@ def import_labels(
         list[str] | None,
         typer.Option(metavar="OLD=NEW", help="Give a behaviour another name; may be repeated."),
     ] = None,
+    rater: Annotated[str | None, typer.Option(help="Who scored them, if the file does not say.")] = None,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Withdraw what an earlier file of this name had.")
+        bool, typer.Option("--replace", help="Withdraw the rows that this file had and no longer has.")
     ] = False,
 ) -> None:
     """Add a file's labels to the study."""
     names = {old: new for old, _, new in (pair.partition("=") for pair in rename or ())}
     perform(
         lambda _: ethotrace.import_labels(
-            study, file, recording=recording, subject=subject, rename=names, replace=replace
+            study, file, recording=recording, subject=subject, rename=names, rater=rater, replace=replace
         )
     )
+
+
+@labels.command("attach")
+def attach_labels(
+    study: Study,
+    recording: Annotated[
+        str, typer.Argument(metavar="RECORDING", help="The name under which they were given.")
+    ],
+    to: Annotated[str | None, typer.Option(help="Today's name, if that has changed too.")] = None,
+    keep_times: Annotated[
+        bool, typer.Option("--keep-times", help="The times as given are right for today's clock.")
+    ] = False,
+) -> None:
+    """Give a recording's labels to a file that was encoded or exported again."""
+    perform(lambda _: ethotrace.attach_labels(study, recording, to=to, keep_times=keep_times))
+
+
+@labels.command("withdraw")
+def withdraw_labels(
+    study: Study,
+    file: Annotated[Path, typer.Argument(metavar="FILE", readable=False, help="Some rows of an export.")],
+) -> None:
+    """Withdraw the labels that a table lists."""
+    perform(lambda _: ethotrace.withdraw_labels(study, file))
 
 
 @labels.command("export")

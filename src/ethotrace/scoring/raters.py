@@ -55,6 +55,19 @@ def standing(labels: Sequence[Span], *, events: bool) -> dict[str, Spans]:
     return found
 
 
+def in_force(labels: Sequence[Span]) -> list[Span]:
+    """Labels of events, without those that their own rater later overruled or that the arbiter contradicts."""
+    raters = standing(labels, events=True)
+    kept, rulings = [x for own in raters.values() for x in own], raters.get(ARBITER, Spans())
+    overruled = {
+        number
+        for number, ruling in candidate_pairs(kept, rulings, SAME_EVENT)
+        if kept[number].rater != ARBITER
+        if len({kept[number].label, rulings[ruling].label} - {SCORED}) == 2
+    }
+    return [label for number, label in enumerate(kept) if number not in overruled]
+
+
 def agreement(labels: Sequence[Span], *, rejection: str | None = None) -> pd.DataFrame:
     """How well each two named raters agree, wherever both looked.
 

@@ -8,10 +8,10 @@ from ethotrace.assays.base import Compared, Findings
 from ethotrace.assays.zones import with_zones
 from ethotrace.model import Recording
 from ethotrace.model.recording import design_table
-from ethotrace.scoring import agreement
 from ethotrace.study.attachments import contact_sheets
 from ethotrace.study.comparing import declared, with_comparisons
 from ethotrace.study.folder import StudyFolder
+from ethotrace.study.label_findings import with_labels
 from ethotrace.study.loading import Loaded
 
 
@@ -19,13 +19,11 @@ def analyse(study: StudyFolder, loaded: Loaded, method: str) -> tuple[Findings, 
     """The findings, with the design in `measures`; and what is compared between groups."""
     assay, data = study.assay, loaded.experiment
     detector = study.detector(method) or assay.detectors[method].fallback(data)
-    findings = with_zones(assay.analyse(data, detector), data)
+    findings = with_labels(with_zones(assay.analyse(data, detector), data), loaded, method)
     measures, shown = findings.tables["measures"], dict(findings.shown)
     design = design_table(data.recordings).drop(columns=measures.columns.drop("recording"), errors="ignore")
     compared = declared(assay, design.merge(_as_numbers(measures), on="recording"), data.design.by)
     tables = {**findings.tables, "measures": _with_design(study.recordings, measures, loaded.problems)}
-    if len(raters := agreement(data.labels, rejection=assay.rejection)):
-        tables["raters"], shown["raters"] = raters, "Agreement between raters"
     attachments = [*contact_sheets(data.videos), *findings.attachments]
     findings = replace(findings, tables=tables, attachments=attachments, shown=shown)
     if loaded.design_faults:

@@ -19,8 +19,9 @@ from ethotrace.model.names import simplify
 from ethotrace.model.recording import design_table
 from ethotrace.scoring.detector import Detector
 from ethotrace.shape.model import ShapeModel
+from ethotrace.study.clocks import Clocks
 from ethotrace.study.journal import Journal
-from ethotrace.study.models import SHAPE, read_model, write_model
+from ethotrace.study.models import SHAPE, Record, read_model, write_model
 from ethotrace.study.recordings import read_design
 from ethotrace.study.settings import read_settings, report
 
@@ -56,7 +57,8 @@ class StudyFolder:
 
     @property
     def journal(self) -> Journal:
-        return Journal(self.folder / "labels" / "journal.jsonl")
+        clocks = Clocks({r.id: r for r in self.recordings}, self.cache.folder, self.settings.tracks)
+        return Journal(self.folder / "labels" / "journal.jsonl", clocks)
 
     @property
     def cache(self) -> Cache:
@@ -113,8 +115,8 @@ class StudyFolder:
             read_model(path, self.settings.assay, {SHAPE: ShapeModel.from_bundle}) if path.exists() else None
         )
 
-    def save_model(self, name: str, model: Bundle) -> Path:
-        write_model(self.model_path(name), self.settings.assay, name, model)
+    def save_model(self, name: str, model: Bundle, labels: Record | None = None) -> Path:
+        write_model(self.model_path(name), self.settings.assay, name, model, labels)
         return self.model_path(name)
 
     @contextmanager

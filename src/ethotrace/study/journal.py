@@ -1,128 +1,83 @@
-"""The labels of a study: a journal that is only ever added to.
+"""The labels of a study, under today's names and on today's clocks."""
 
-Each line is one whole change, in JSON. It is on disk before the change is confirmed, and a line that a crash
-cut short was never confirmed, so it does not count.
-"""
-
-import json
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from filelock import FileLock
-
-from ethotrace.errors import InputError
 from ethotrace.model import Span
-
-FORMAT = 1
+from ethotrace.study.clocks import Clocks
+from ethotrace.study.importing import Offer, earlier_clocks, plan_import
+from ethotrace.study.journal_file import Entry, JournalFile, Source
+from ethotrace.study.migration import with_clocks
+from ethotrace.study.placing import Placer
+from ethotrace.study.standing import Standing, standing_of
 
 
 @dataclass(frozen=True)
 class Journal:
     path: Path
+    clocks: Clocks = field(default_factory=lambda: Clocks({}))  # with none, labels go by name
 
-    def entries(self) -> list[tuple[str, Span]]:
-        """The labels that stand, each with the name of the file that it came from, in the order given."""
-        standing: list[tuple[str, Span]] = []
-        for number, line in enumerate(self._whole_lines().splitlines(), 1):
-            try:
-                change = json.loads(line)
-                if change["format"] > FORMAT:
-                    raise InputError(f"{self.path} was written by a newer ethotrace. Upgrade ethotrace.")
-                if withdrawn := set(map(_label, change["withdraw"])):
-                    standing = [
-                        entry
-                        for entry in standing
-                        if entry[1] not in withdrawn or change["source"] not in ("", entry[0])
-                    ]
-                standing += [(change["source"], _label(fields)) for fields in change["add"]]
-            except (ValueError, KeyError, TypeError):
-                raise InputError(
-                    f"{self.path}, line {number} is damaged. Restore the file from a backup, or remove that "
-                    "line to go on without its labels."
-                ) from None
-        return standing
+    @property
+    def file(self) -> JournalFile:
+        return JournalFile(self.path)
+
+    def standing(self) -> list[Standing]:
+        """The labels that have not been withdrawn, in the order given. Nothing is written."""
+        return self.read()[0]
+
+    def read(self) -> tuple[list[Standing], list[Entry]]:
+        """The same; and those entries that had no footage and can now be given it."""
+        stored = self.file.read()[0]
+        entries = with_clocks(stored, self.file, self.clocks)
+        tied = [new for old, new in zip(stored, entries, strict=True) if new.clock and not old.clock]
+        return standing_of(entries, Placer(self.clocks)), tied
 
     def labels(self) -> list[Span]:
-        return [label for _, label in self.entries()]
+        """Those whose footage is in the study."""
+        return [span for label in self.standing() for span in label.spans]
+
+    def tie(self) -> None:
+        """Write down the footage of labels that have none, before a run replaces the evidence for it."""
+        if self.read()[1]:
+            with self.file.locked():
+                self.file.append(amend=self.read()[1])
 
     def add_file(
         self, name: str, labels: Sequence[Span], *, replace: bool = False
     ) -> tuple[list[Span], list[Span]]:
-        """Add the labels of a file, and return those that were new and those that were withdrawn.
+        """Add the labels of a file of which only the name is known. Returns the new and the withdrawn."""
+        return self.add_offer(Offer(Source(name), labels, replace=replace))
 
-        A file that was imported before, even if it has since grown or been renamed, adds only its new rows.
-        Two separate scorings that agree on a span both count. With `replace`, labels that an earlier file of
-        this name had and this one lacks are withdrawn. A file about one recording withdraws none of another's,
-        since each recording may have its own `scores.csv`.
-        """
-        with self._locked():
-            offered, sources = set(labels), dict[str, set[Span]]()
-            for source, label in self.entries():
-                sources.setdefault(source, set()).add(label)
-            known = set[Span]().union(*sources.values())
-            if not offered <= known:
-                known = set[Span]().union(
-                    *(old for key, old in sources.items() if key == name or old <= offered)
-                )
-            new = [label for label in dict.fromkeys(labels) if label not in known]
-            about = {label.recording for label in labels}
-            gone = sorted(sources.get(name, set()) - offered) if replace else []
-            gone = [label for label in gone if len(about) != 1 or label.recording in about]
-            self._append(name, new, gone)
-            return new, gone
+    def add_offer(self, offer: Offer) -> tuple[list[Span], list[Span]]:
+        """Add the labels of a file, and return those that were new and those that were withdrawn."""
+        with self.file.locked():
+            standing, tied = self.read()
+            new, gone, moved = plan_import(offer, standing, Placer(self.clocks), self.path.parent.parent)
+            self.file.append(new, gone, list({entry.key: entry for entry in (*tied, *moved)}.values()))
+        return [entry.label for entry in new], [entry.label for entry in gone]
+
+    def earlier_names(self, offer: Offer, names: set[str]) -> set[str]:
+        """Those of these names under which the file's labels were imported before."""
+        return names & earlier_clocks(offer, self.standing(), self.path.parent.parent).keys()
 
     def change(self, name: str, add: Sequence[Span], withdraw: Sequence[Span]) -> None:
         """Withdraw and add labels in one step. A change that has been made under this `name` is not made again."""
-        with self._locked():
-            if json.dumps({"id": name})[1:-1].encode() not in self._whole_lines():
-                self._append("", add, withdraw, name)
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.path.with_name(".lock")):
-            yield
-
-    def _whole_lines(self) -> bytes:
-        content = self.path.read_bytes() if self.path.exists() else b""
-        if not content.endswith(b"]}"):  # an editor may have taken away the last line's end
-            return content[: content.rfind(b"\n") + 1]
-        try:
-            json.loads(content[content.rfind(b"\n") + 1 :])
-        except ValueError:
-            return content[: content.rfind(b"\n") + 1]
-        return content
-
-    def _append(self, source: str, add: Sequence[Span], withdraw: Sequence[Span], name: str = "") -> None:
-        if not add and not withdraw:
-            return
-        change = {
-            "format": FORMAT,
-            "at": datetime.now(UTC).isoformat(timespec="seconds"),
-            "id": name,
-            "source": source,
-            "withdraw": [_fields(label) for label in withdraw],
-            "add": [_fields(label) for label in add],
-        }
-        whole = self._whole_lines()
-        with self.path.open("ab") as file:
-            file.truncate(len(whole))
-            file.write(b"\n" * (whole[-1:] not in b"\n") + json.dumps(change).encode() + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-
-
-def _fields(label: Span) -> dict[str, Any]:
-    """Only what a person can say: a prediction is never stored as a label."""
-    return {
-        name: getattr(label, name) for name in ("recording", "start_s", "end_s", "label", "rater", "events_s")
-    }
-
-
-def _label(fields: dict[str, Any]) -> Span:
-    return Span(**{**fields, "events_s": tuple(fields["events_s"])})
+        with self.file.locked():
+            if self.file.has_change(name):
+                return
+            placer, unwanted = Placer(self.clocks), set(withdraw)
+            standing, tied = self.read()
+            gone = [x for x in standing if unwanted.intersection(x.spans)]
+            # Of a span that has come apart, the pieces that were not named stay.
+            kept = [
+                replace(span, rater=x.entry.label.rater)
+                for x in gone
+                for span in x.spans
+                if span not in unwanted
+            ]
+            # A page that was opened before a clock changed undoes its labels by the times that it gave them.
+            unmet = unwanted.difference(*(x.spans for x in gone))
+            gone += [x for x in standing if x.entry.label in unmet and not x.entry.source.path]
+            new = [Entry(label, clock=placer.clock(label.recording)) for label in (*kept, *add)]
+            self.file.append(new, [x.entry for x in gone], tied, name)

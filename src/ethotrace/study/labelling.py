@@ -1,8 +1,10 @@
 """Bringing people's labels and outlines into a study."""
 
+import dataclasses
 import difflib
-from collections.abc import Mapping
-from dataclasses import dataclass
+import glob
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -10,17 +12,19 @@ import numpy as np
 from ethotrace.errors import InputError
 from ethotrace.io.labels import read_labels
 from ethotrace.io.outlines import read_outlines
-from ethotrace.model import Bundle
+from ethotrace.model import SCORED, Bundle, Span
+from ethotrace.model.names import simplify
 from ethotrace.shape.anatomy import ANATOMY, from_anatomy
 from ethotrace.shape.landmarks import as_complex
 from ethotrace.shape.model import learn
 from ethotrace.study.folder import StudyFolder
+from ethotrace.study.importing import Offer, source_of
 from ethotrace.study.settings import suggest
 
 LEAST_OUTLINES = 5
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Imported:
     added: int
     already_there: int
@@ -37,16 +41,26 @@ def import_labels(
     replace: bool,
     subject: str | None = None,
     rename: Mapping[str, str] | None = None,
+    rater: str | None = None,
 ) -> Imported:
     """Add all of a file's labels or, if any row is at fault, none."""
     scoring = read_labels(path, recording, subject, rename)
     placed = scoring.placed
     if not placed:
         raise InputError(f"{path} has a header but no labels. Export it again.")
+    if other := next(((place, x.rater) for place, x in placed if rater and x.rater not in ("", rater)), None):
+        raise InputError(f"{other[0]} is by the rater {other[1]}, not {rater}. Leave out --rater.")
+    labels = [dataclasses.replace(label, rater=rater or label.rater) for _, label in placed]
     names, vocabulary = {r.id for r in study.recordings}, study.assay.vocabulary
-    unfamiliar = {
-        answer: place for place, label in placed for answer in label.answers if answer not in vocabulary
-    }
+    known = {*vocabulary, SCORED, *map(simplify, study.settings.labels)}
+    offer = Offer(
+        source_of(path, study.folder), labels, replace, rater or "", lambda: _namesakes(path, recording)
+    )
+    if (
+        unlisted := {label.recording for label in labels} - names
+    ):  # the file may be from before they were renamed
+        names |= study.journal.earlier_names(offer, unlisted)
+    unfamiliar = {answer: place for place, label in placed for answer in label.answers if answer not in known}
     strangers = {label.recording: place for place, label in reversed(placed) if label.recording not in names}
     faults = [
         f"{place}: recordings.csv has no recording {name!r}."
@@ -68,10 +82,19 @@ def import_labels(
                 )
     if faults:
         raise InputError("\n".join([*faults, "Nothing was imported."]))
-    new, gone = study.journal.add_file(path.name, [label for _, label in placed], replace=replace)
+    new, gone = study.journal.add_offer(offer)
     return Imported(
         len(new), len(placed) - len(new), len(gone), tuple(sorted(unfamiliar)), tuple(scoring.notes)
     )
+
+
+def _namesakes(path: Path, recording: str | None) -> Iterator[list[Span]]:
+    """The labels of the files of this name in the folders beside its own."""
+    path = path.resolve()
+    for other in path.parent.parent.glob(f"*/{glob.escape(path.name)}"):
+        if other != path:
+            with suppress(InputError, OSError):
+                yield [label for _, label in read_labels(other, recording).placed]
 
 
 def outlines_path(study: StudyFolder) -> Path:

@@ -13,6 +13,7 @@ from ethotrace.jobs import Runner
 from ethotrace.model import Recording, Spans
 from ethotrace.model.names import listed
 from ethotrace.study.consistency import design_doubts, design_faults, label_doubts
+from ethotrace.study.counting import Labels
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.tracks import CleanTrack, clean_track, with_arena
 from ethotrace.vision.pipeline import footage_of, track_videos
@@ -29,6 +30,7 @@ class Loaded:
     problems: dict[str, str]  # by recording: why it had to be left out
     design_faults: list[str]  # with any, groups are not compared
     notes: list[str]
+    labels: Labels
 
     @property
     def faults(self) -> list[str]:
@@ -69,10 +71,12 @@ def inspect(study: StudyFolder, runner: Runner, depth: Depth) -> Loaded:
     """The same, for a study of which nothing may be readable yet."""
     included = [with_arena(study, recording) for recording in study.recordings if not recording.exclusion]
     contents = _read(study, included, runner, depth)
-    experiment = _experiment(study, contents.sound(included), contents, runner)
+    labels = Labels.of(study)
+    contents.problems |= {r.id: why for r in contents.sound(included) if (why := labels.problems.get(r.id))}
+    experiment = _experiment(study, contents.sound(included), contents, labels, runner)
     if study.assay.check_data and (found := study.assay.check_data(experiment)):
         contents.problems |= found
-        experiment = _experiment(study, contents.sound(included), contents, runner)
+        experiment = _experiment(study, contents.sound(included), contents, labels, runner)
     faults = design_faults(
         included, ("group", study.settings.compare.by, *study.settings.compare.strata), study.cache
     )
@@ -84,9 +88,10 @@ def inspect(study: StudyFolder, runner: Runner, depth: Depth) -> Loaded:
     notes = [
         *design_doubts(included),
         *contents.notes(),
-        *label_doubts(study.journal.labels(), study.recordings, contents.ends_s),
+        *labels.notes(),
+        *label_doubts(labels.given, study.recordings, contents.ends_s),
     ]
-    return Loaded(replace(experiment, design=design), contents.problems, faults, notes)
+    return Loaded(replace(experiment, design=design), contents.problems, faults, notes, labels)
 
 
 def _read(study: StudyFolder, recordings: Sequence[Recording], runner: Runner, depth: Depth) -> _Contents:
@@ -128,16 +133,16 @@ def _read_one(study: StudyFolder, recording: Recording, contents: _Contents) -> 
 
 
 def _experiment(
-    study: StudyFolder, recordings: list[Recording], contents: _Contents, runner: Runner
+    study: StudyFolder, recordings: list[Recording], contents: _Contents, labels: Labels, runner: Runner
 ) -> Experiment[Any]:
-    entries, names = study.journal.entries(), {recording.id for recording in recordings}
+    names = {recording.id for recording in recordings}
     return Experiment(
         settings=study.settings,
         recordings=recordings,
         tracks={name: own.track for name, own in contents.tracks.items()},
         videos=contents.videos,
         labels=Spans(
-            (label for _, label in entries if label.recording in names), vocabulary=study.assay.vocabulary
+            (label for label in labels.counted if label.recording in names), vocabulary=study.assay.vocabulary
         ),
         cache=study.cache,
         runner=runner,
@@ -145,7 +150,7 @@ def _experiment(
         ends_s=contents.ends_s,
         events={name: own.events for name, own in contents.tracks.items()},
         models={name: model for name in study.assay.other_models if (model := study.detector(name))},
-        imported={label for source, label in entries if source},
+        imported=labels.imported,
     )
 
 

@@ -1,6 +1,6 @@
 """Model files. Each says which assay and method it is for, so that it can be passed to another study."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,11 +9,19 @@ from ethotrace.io.bundles import read_bundle, write_bundle
 from ethotrace.model import Bundle
 
 T = TypeVar("T")
+Record = Sequence[Sequence[str]]  # of the labels that trained a model: see `training_record`
 SHAPE = "shape"  # the model of the body's outline, which suits any assay
 
 
-def write_model(path: Path, assay: str, method: str, model: Bundle) -> None:
-    write_bundle(path, Bundle(model.arrays, {"assay": assay, "method": method, "model": dict(model.facts)}))
+def write_model(path: Path, assay: str, method: str, model: Bundle, labels: Record | None = None) -> None:
+    """`labels` is the record of those that trained it."""
+    facts = {"assay": assay, "method": method, "model": dict(model.facts), "labels": labels}
+    write_bundle(path, Bundle(model.arrays, facts))
+
+
+def trained_on(path: Path) -> Record | None:
+    """The record of a model's labels. A model of the first release has none."""
+    return read_bundle(path, only=()).facts.get("labels")
 
 
 def read_model(path: Path, assay: str, openers: Mapping[str, Callable[[Bundle], T]]) -> T:

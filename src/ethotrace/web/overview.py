@@ -95,9 +95,7 @@ def set_cells(session: Current, edit: Cells) -> None:
         if any(cells[headers["recording"]].get(row) != name for row, name in edit.rows.items()):
             raise InputError("recordings.csv was changed elsewhere. Reload the page.")
         if simplify(edit.column) in ("recording", ""):
-            raise InputError(
-                "A column needs a name; and labels are tied to `recording`, so that cannot change here."
-            )
+            raise InputError("A column needs a name, and a recording is renamed in recordings.csv.")
         column = headers.get(simplify(edit.column), edit.column)
         cells[column] = cells.get(column, "")
         cells.loc[rows, column] = edit.value.strip()

@@ -12,6 +12,7 @@ from fastapi import Depends, Request
 from ethotrace.errors import InputError
 from ethotrace.io.atomic import edition_of
 from ethotrace.model import Recording, Span
+from ethotrace.study.counting import Labels
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.saved import Results
 from ethotrace.web.job import Job
@@ -69,7 +70,7 @@ class Session:
 
     @property
     def labels(self) -> list[Span]:
-        return self.remember("labels", ["labels/journal.jsonl"], self.study.journal.labels)
+        return self.remember("labels", ["labels/journal.jsonl"], lambda: Labels.of(self.study).given)
 
     def recording(self, key: str) -> Recording:
         by_key = self.remember("keys", (), lambda: {key_of(r.id): r for r in self.study.recordings})

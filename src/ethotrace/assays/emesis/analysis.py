@@ -15,6 +15,7 @@ from ethotrace.assays.emesis.settings import EmesisSettings
 from ethotrace.assays.emesis.tally import Tally, episode_summary, injection_s, microstructure
 from ethotrace.assays.roaming import walked_path
 from ethotrace.model import ArenaPath, Design, Recording, Span, Spans
+from ethotrace.scoring import agreement
 from ethotrace.scoring.review import review_order
 
 FEW_RETCHES_DELAY = 0.25  # in confidence: a bout too short to count is reviewed later than a doubtful episode
@@ -104,6 +105,8 @@ def analyse(experiment: Cages, detector: EpisodeDetector) -> Findings:
         if len(tables["episode_summary"])
         else {}
     )
+    if len(raters := agreement([x for s in subjects for x in s.verdicts.located], rejection=NOT_EMESIS)):
+        tables["raters"] = raters
     if disputes := [s.verdicts.disputes for s in subjects if len(s.verdicts.disputes)]:
         tables["disputes"] = pd.concat(disputes, ignore_index=True)
     for name in ("animals", "time_course", "microstructure", "episode_summary"):

@@ -7,7 +7,7 @@ from typing import Self
 from ethotrace.assays.emesis.candidates import find_candidates
 from ethotrace.assays.emesis.classifier import Classifier
 from ethotrace.assays.emesis.detection import Cages, candidates_of, detect, of_recordings, subjects_of
-from ethotrace.assays.emesis.episode import EMESIS
+from ethotrace.assays.emesis.episode import EMESIS, NOT_EMESIS
 from ethotrace.assays.emesis.huang import Huang
 from ethotrace.assays.emesis.rates import learn_band
 from ethotrace.assays.emesis.settings import Detection
@@ -15,6 +15,7 @@ from ethotrace.assays.emesis.training import adapt
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
 from ethotrace.model import Bundle, Span, Spans
+from ethotrace.scoring import consensus
 from ethotrace.vision.tracked import TrackedVideo
 
 
@@ -113,7 +114,7 @@ DETECTORS: dict[str, type[EpisodeDetector]] = {"default": BoutDetector, "huang":
 
 def built_in_for(data: Cages, labels: Spans) -> Classifier:
     """The built-in classifier, at the rates that the settings state or else at those of the scored episodes."""
-    return data.whole.once(_at_scored_rates, tuple(labels.labelled(EMESIS)))
+    return data.whole.once(_at_scored_rates, tuple(consensus(labels, EMESIS, NOT_EMESIS).confirmed))
 
 
 def _at_scored_rates(data: Cages, episodes: tuple[Span, ...]) -> Classifier:

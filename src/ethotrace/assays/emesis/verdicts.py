@@ -33,6 +33,7 @@ class Verdicts:
     watched: Intervals
     disputes: pd.DataFrame
     labels: Spans  # as they were given
+    located: Spans  # the same, with each mark at its bout, and without a second key press for one bout
 
     @classmethod
     def of(cls, labels: Spans, candidates: Candidates, classifier: Classifier) -> "Verdicts":
@@ -46,12 +47,17 @@ class Verdicts:
                 episode = _locate(label, candidates, classifier, taken)
                 if not episode.duration_s and any(SAME_EVENT.holds(episode, x) for x in taken):
                     continue
+                if _lands_on_another(label, episode, labels):
+                    inside_s = tuple(t for t in episode.events_s if label.start_s <= t <= label.end_s)
+                    episode = replace(episode, start_s=label.start_s, end_s=label.end_s, events_s=inside_s)
                 own.append((label, episode))
                 label = replace(episode, values={**episode.values, "label": number})
             located.append(label)
         agreed = consensus(located, EMESIS, NOT_EMESIS)
         watched = labels.labelled(SCORED).intervals()
-        return cls(agreed.confirmed, agreed.rejected, agreed.tied, watched, agreed.disputes, labels)
+        return cls(
+            agreed.confirmed, agreed.rejected, agreed.tied, watched, agreed.disputes, labels, Spans(located)
+        )
 
     def label_of(self, episode: Span) -> Span:
         return self.labels[int(episode.values["label"])]
@@ -65,6 +71,15 @@ class Verdicts:
     def override(self, detected: Spans) -> Spans:
         """The episodes that count: those that people confirmed, and the detector's where they did not decide."""
         return detected.with_spans(sorted([*self.episodes, *self.undecided(detected)]))
+
+
+def _lands_on_another(label: Span, episode: Span, labels: Spans) -> bool:
+    """Whether moving a span to its bout would merge it with one that its rater marked as another episode."""
+    if not label.duration_s or (label.start_s, label.end_s) == (episode.start_s, episode.end_s):
+        return False
+    met = SAME_TIME.fits(episode, labels.start_s, labels.end_s) > 0
+    apart = SAME_TIME.fits(label, labels.start_s, labels.end_s) == 0
+    return any(x.duration_s and (x.label, x.rater) == (EMESIS, label.rater) for x in labels[met & apart])
 
 
 def _near(episode: Span, label: Span) -> bool:

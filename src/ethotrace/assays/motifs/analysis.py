@@ -111,7 +111,7 @@ def _stability(experiment: Experiment, segments: Described, settings: Motifs, co
 
 def _methods(settings: Motifs, features: Sequence[str], count: int, *, trained: bool) -> str:
     grouped = (
-        "classified by gradient-boosted trees fitted to our labels"
+        "classified by gradient-boosted trees fitted to labelled segments"
         if trained
         else (
             f"standardised and grouped into {count} motifs by "

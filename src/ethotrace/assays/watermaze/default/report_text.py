@@ -14,13 +14,13 @@ KNOWN_LENGTHS = 1.9, 3.1  # of segments
 def methods(model: StrategyModel, settings: WatermazeSettings) -> str:
     length = f"{settings.segments.length_cm:g} cm" if settings.segments.length_cm else "2.5 pool radii"
     if model.own_labels and model.correction is None:
-        source = f"{model.own_labels:,} of our own labels"
+        source = f"{model.own_labels:,} labelled stretches of path"
     else:
         source = (
             f"{model.forest_labels:,} segments of rats' paths labelled by Gehring et al. (2015, Sci Rep 5:14562) "
             "and Vouros et al. (2018, Sci Rep 8:15089)"
         )
-        source += f", and adapted to {model.own_labels:,} of our own labels" if model.own_labels else ""
+        source += f", and adapted to {model.own_labels:,} further labels" if model.own_labels else ""
     return (
         f"Each path was lightly smoothed and resampled by distance. Windows of {length} were classified by their "
         f"shape relative to the pool and the goal, with gradient-boosted trees fitted to {source}. Each point of "

@@ -1,0 +1,140 @@
+"""Which of a study's labels count, under which names, and what must be said about the rest."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ethotrace.model import SCORED, Span, Spans
+from ethotrace.model.names import listed, plural, simplify
+from ethotrace.scoring.matching import LATEST_PRESS_S
+from ethotrace.scoring.stretches import settle
+from ethotrace.study.folder import StudyFolder
+from ethotrace.study.standing import Standing
+
+IGNORE = "ignore"  # under [labels] in study.toml, what a name means if it is none of the study's concern
+MOST_NAMED = 3
+
+
+def renamed(labels: Iterable[Span], meanings: Mapping[str, str]) -> list[Span]:
+    """The labels under the names that `[labels]` gives them, without those that it ignores."""
+    if not meanings:
+        return list(labels)
+    new, found = {simplify(old): simplify(meant) for old, meant in meanings.items()}, []
+    for label in labels:
+        meant = (
+            [new[simplify(label.label)]]
+            if simplify(label.label) in new
+            else [new.get(x, x) for x in label.answers]
+        )
+        if answers := dict.fromkeys(x for x in meant if x != IGNORE):
+            found.append(replace(label, label="+".join(answers)))
+    return found
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The journal as it was read once, for one piece of work."""
+
+    study: StudyFolder
+    standing: Sequence[Standing]
+
+    @classmethod
+    def of(cls, study: StudyFolder) -> "Labels":
+        return cls(study, study.journal.standing())
+
+    def spans_of(self, labels: Iterable[Standing]) -> list[Span]:
+        return renamed((span for x in labels for span in x.spans), self.study.settings.labels)
+
+    @cached_property
+    def given(self) -> list[Span]:
+        """In the order given."""
+        return self.spans_of(self.standing)
+
+    @property
+    def imported(self) -> set[Span]:
+        return set(self.spans_of(x for x in self.standing if x.entry.source.path))
+
+    @cached_property
+    def counted(self) -> list[Span]:
+        """What the assay is given. Verdicts on events are weighed by the assay, which knows what they meant."""
+        if self.study.assay.events:
+            known = [x for x in self.given if x.label in self.study.assay.vocabulary]
+            return sorted(known, key=lambda label: label.rater)
+        return list(settle(self.given).labels)
+
+    @cached_property
+    def _unknown(self) -> Spans:
+        assay = self.study.assay
+        return Spans(x for x in self.given if assay.events and x.label not in assay.vocabulary)
+
+    @cached_property
+    def problems(self) -> dict[str, str]:
+        """By recording: why its events cannot be counted. In a `scored` span, an unknown name would count as none."""
+        scored, found = Spans(self.given).labelled(SCORED), {}
+        for name, own in self._unknown.by_recording.items():
+            watched = scored.of(name).intervals()
+            if inside := [
+                x for x in own if watched.covered_s(x.start_s - LATEST_PRESS_S, x.end_s + 1e-3) > 0
+            ]:
+                found[name] = f"its `{SCORED}` time has labels of an unknown name. {self._remedy(inside)}"
+        return found
+
+    def notes(self) -> list[str]:
+        passed = self.problems.keys() | {r.id for r in self.study.recordings if r.exclusion}
+        unknown = [x for x in self._unknown if x.recording not in passed]
+        unused = f"Not used: {plural(len(unknown), 'label')} of an unknown name."
+        return [
+            *absence_notes(self.study, self.standing),
+            *([f"{unused} {self._remedy(unknown)}"] if unknown else []),
+        ]
+
+    def _remedy(self, labels: Sequence[Span]) -> str:
+        return naming_remedy(self.study, sorted({x.label for x in labels}))
+
+
+def naming_remedy(study: StudyFolder, names: Sequence[str]) -> str:
+    key, event = (
+        simplify(names[0]),
+        study.assay.events.label if study.assay.events else study.assay.vocabulary[0],
+    )
+    return (
+        f"Say what is meant by {', '.join(f'`{x}`' for x in names)} under [labels] in study.toml, with a line such as "
+        f'{key} = "{event}" or, for another behaviour, {key} = "{IGNORE}".'
+    )
+
+
+def absence_notes(study: StudyFolder, standing: Sequence[Standing]) -> list[str]:
+    """A sentence for each reason why labels are kept and not used."""
+    names = {r.id for r in study.recordings}
+    waiting = dict[str, list[Standing]]()
+    for x in standing:
+        if not x.spans:
+            unsure = x.entry.clock and not x.entry.clock.files[0].sha256
+            reason = "unlisted" if x.entry.label.recording not in names else "unsure" if unsure else "changed"
+            waiting.setdefault(reason, []).append(x)
+    notes = []
+    for reason, own in waiting.items():
+        counts = Counter(x.entry.label.recording for x in own)
+        files = listed(list(dict.fromkeys(name for x in own for name in x.absent)), MOST_NAMED)
+        command = f"`ethotrace labels attach STUDY {next(iter(counts)) if len(counts) == 1 else 'RECORDING'}"
+        why = {
+            "unlisted": f"recordings.csv lists neither the name nor the footage. If a new file shows the same, use "
+            f"{command} --to NEW_NAME`.",
+            "unsure": "the recording's row or files changed before the labels were tied to footage, so their clock is "
+            f"not known. If their times are right for today's footage, use {command}`.",
+            "changed": f"they were given on {files}, and no recording now has that footage. If it was only encoded or "
+            f"exported again, use {command}`.",
+        }[reason]
+        notes.append(
+            f"Kept but not used: {plural(len(own), 'label')} of {listed(list(counts), 10)}, because {why}"
+        )
+    return notes
+
+
+def waiting_label(label: Standing, names: set[str]) -> Span:
+    """A label that has no footage, for an export: under a name that cannot be taken for one of today's."""
+    given = label.entry.label
+    return (
+        replace(given, recording=f"{given.recording} (absent footage)") if given.recording in names else given
+    )
