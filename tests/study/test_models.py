@@ -111,6 +111,13 @@ def test_raters_of_segments_give_one_label_in_any_order():
     assert (settled.labels[1].rater, settled.disputes["start_s"].tolist()) == ("consensus", [1])
 
 
+def test_the_classes_that_one_file_lists_for_a_whole_trial_all_stand(study):
+    give(study, [("a", 0, 59, "old")], name="first.csv")
+    give(study, [("a", 0, 59, "x"), ("a", 0, 59, "y")], name="trials.csv")
+    data = load(StudyFolder.open(study), Runner(1)).experiment
+    assert {x.label for x in (*data.labels, *data.listed_with) if x.end_s == 59} == {"x", "y"}
+
+
 def test_a_superseded_label_is_not_validated(study):
     give(study, [("a", 0, 10, "resting")], name="second look.csv")
     ethotrace("validate", study, *ONE)

@@ -38,6 +38,7 @@ class Experiment(Generic[S]):
     events: Mapping[str, Mapping[str, Array]] = field(default_factory=dict)  # times that each tracker logged
     models: Mapping[str, Detector] = field(default_factory=dict)  # the assay's `other_models` that are saved
     imported: Set[Span] = frozenset()  # the labels that came from files, and not from the app
+    listed_with: Sequence[Span] = ()  # other classes that the file of a label lists for its very span
     features: Mapping[str, Feature] = field(default_factory=dict)  # the user's own, for motifs
     part_of: "Experiment[S] | None" = None  # the experiment from which `only` took this one
     _kept: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)

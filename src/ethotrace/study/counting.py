@@ -63,6 +63,15 @@ class Labels:
             return sorted(known, key=lambda label: label.rater)
         return list(settle(self.given).labels)
 
+    def listed_with(self) -> list[Span]:
+        """Labels that do not count, but were imported with one of the same span that does: a trial's other classes."""
+        counted, rows = set(self.counted), dict[tuple[int, Span], list[Span]]()
+        for label in self.standing:
+            for span in self.spans_of([label]):
+                rows.setdefault((label.entry.line, replace(span, label="")), []).append(span)
+        listed_together = [own for own in rows.values() if counted.intersection(own)]
+        return [x for own in listed_together for x in own if x not in counted and x.label != SCORED]
+
     @cached_property
     def _unknown(self) -> Spans:
         assay = self.study.assay

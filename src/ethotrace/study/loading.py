@@ -151,6 +151,7 @@ def _experiment(
         events={name: own.events for name, own in contents.tracks.items()},
         models={name: model for name in study.assay.other_models if (model := study.detector(name))},
         imported=labels.imported,
+        listed_with=[label for label in labels.listed_with() if label.recording in names],
     )
 
 

@@ -71,7 +71,7 @@ def _findings(experiment: Maze, model: RodaModel) -> Findings:
     classes = majority_vote(predictions)[0]
     design = layout_of(experiment.recordings, experiment.design, swims)
     layout = design if isinstance(design, Layout) else None
-    trials = trial_table(swims, experiment.labels, timelines)
+    trials = trial_table(swims, [*experiment.labels, *experiment.listed_with], timelines)
     tables = {
         "classifiers": model.classifiers,
         "classifier_summary": model.validation,

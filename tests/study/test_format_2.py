@@ -1,0 +1,42 @@
+"""What was saved with a journal of format 2 still opens and means the same."""
+
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from commands import ethotrace, read
+
+from ethotrace.io.atomic import sha256_of
+from ethotrace.study.counting import Labels
+from ethotrace.study.folder import StudyFolder
+from ethotrace.study.training_record import Origin, origin_of
+
+FORMAT_2 = Path(__file__).parents[1] / "format-2"
+LIST_SHA256 = "1c079637dee73b5a58ac040138375d8461d44b50ddda6204788fd395ef5f4172"
+
+
+def test_the_studies_are_as_they_were_saved():
+    """If this fails, restore the files. The list of their hashes never changes."""
+    listed = FORMAT_2.with_suffix(".sha256")
+    assert sha256_of(listed) == LIST_SHA256
+    pinned = {
+        name: digest for digest, name in map(str.split, listed.read_text(encoding="utf-8").splitlines())
+    }
+    files = [path for path in FORMAT_2.glob("*/**/*") if path.is_file() and path.parent.name != "expected"]
+    assert {path.relative_to(FORMAT_2).as_posix(): sha256_of(path) for path in files} == pinned
+
+
+@pytest.mark.parametrize("name", ["classes", "parts"])
+def test_every_label_is_where_it_was(tmp_path, name):
+    study = shutil.copytree(FORMAT_2 / name, tmp_path / "study")
+    assert "0 problems" in ethotrace("check", study)
+    ethotrace("labels", "export", study, "-o", tmp_path / "labels.csv")
+    pd.testing.assert_frame_equal(
+        read(tmp_path / "labels.csv"), read(FORMAT_2 / f"expected/{name}-labels.csv")
+    )
+
+
+def test_the_model_still_knows_its_labels(tmp_path):
+    study = StudyFolder.open(shutil.copytree(FORMAT_2 / "classes", tmp_path / "study"))
+    assert origin_of(Labels.of(study), "default") == Origin("The model was trained on 12 of our own labels.")
