@@ -45,7 +45,8 @@ def test_replacing_tells_apart_the_bare_names_of_format_1(study, earlier):
     added = [[dict(zip(COLUMNS, (*row, ""), strict=True), events_s=[]) for row in rows] for rows in earlier]
     lines = [json.dumps({"format": 1, "source": "scores.csv", "withdraw": [], "add": add}) for add in added]
     (study / "labels/journal.jsonl").write_text("\n".join(lines) + "\n")
-    give(study, BEN[:3], "--replace", name="ben/scores.csv")
+    said = give(study, BEN[:3], "--replace", name="ben/scores.csv")
+    assert ("nothing shows that it was this file" in said) == (BEN not in earlier)
     assert exported(study) == ANNA + BEN[:3]
     give(study, ANNA[:3], "--replace", name="anna/scores.csv")
     assert exported(study) == ANNA[:3] + BEN[:3]

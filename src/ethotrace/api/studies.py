@@ -70,9 +70,9 @@ def run(
     """
     study = _open(folder, method, workers, scheduler)
     with _working(study, Runner(workers, progress), scheduler) as runner:
-        origin_of(Labels.of(study), method)  # a stale model is refused before hours of tracking
         REPORT.begin(study.results)
         record = provenance(study, method, REPORT, runner)
+        origin_of(Labels.of(study), method)  # a stale model is refused before hours of tracking
         loaded = load(study, runner)
         loaded = replace(loaded, experiment=replace(loaded.experiment, features=features or {}))
         findings, compared = analyse(study, loaded, method)

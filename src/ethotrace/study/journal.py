@@ -67,7 +67,7 @@ class Journal:
             if self.file.has_change(name):
                 return
             placer, unwanted = Placer(self.clocks), set(withdraw)
-            standing, tied = self.read()
+            standing, tied = self.read() if withdraw else ([], [])  # a key press need not wait for the rest
             gone = [x for x in standing if unwanted.intersection(x.spans)]
             # Of a span that has come apart, the pieces that were not named stay.
             kept = [

@@ -83,6 +83,15 @@ def import_labels(
     if faults:
         raise InputError("\n".join([*faults, "Nothing was imported."]))
     new, gone = study.journal.add_offer(offer)
+    if (
+        replace
+        and not gone
+        and any(x.source.bare and x.source.name == path.name for x in study.journal.file.read()[0])
+    ):
+        scoring.notes.append(
+            f"The study has labels from an earlier {path.name}, and nothing shows that it was this file, so they "
+            "stand. If it was, give their rows of an export to `ethotrace labels withdraw`."
+        )
     return Imported(
         len(new), len(placed) - len(new), len(gone), tuple(sorted(unfamiliar)), tuple(scoring.notes)
     )

@@ -73,5 +73,7 @@ def are_two_raters(first: Source, ours: Sequence[Span], second: Source, theirs: 
     """Whether two files about one recording have one name in two folders, or both scored the same time."""
     if first.name == second.name and not (first.bare or second.bare):
         return True
+    if not all(any(x.label == SCORED for x in own) for own in (ours, theirs)):
+        return False
     a, b = (Spans(x for x in own if x.label == SCORED).intervals() for own in (ours, theirs))
     return (a & b).total_s > SAME_WATCH * min(a.total_s, b.total_s)
