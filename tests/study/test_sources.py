@@ -82,3 +82,10 @@ def test_naming_the_rater_later_doubles_nothing_and_spares_other_raters(study):
 def test_a_copy_of_a_file_is_no_second_rater(study):
     give(study, ANNA + WATCHED, name="anna/scores.csv")
     assert "Imported 0" in give(study, ANNA + WATCHED, name="backup/scores.csv")
+
+
+def test_a_file_that_scores_on_under_a_new_name_is_no_second_rater(study):
+    monday = [*ANNA, ("a", 0, 20, "scored")]
+    give(study, monday, name="monday.csv")
+    assert "Imported 2 labels" in give(study, [*monday, BEN[1], ("a", 20, 40, "scored")], name="tuesday.csv")
+    assert {row[4] for row in exported(study, 5)} == {""}

@@ -2,11 +2,12 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ethotrace.model import SCORED, Span, Spans
+from ethotrace.scoring.matching import SAME_TIME, matched
 from ethotrace.study.clocks import Clock
 from ethotrace.study.journal_file import Entry, Source
 from ethotrace.study.placing import Placer
@@ -97,8 +98,14 @@ def _known_elsewhere(
         if contents == offered:
             return offered
         every |= _shown(labels)
-        if source.path and any(
-            are_two_raters(offer.source, ours[name], source, theirs[name]) for name in ours.keys() & theirs
+        versions = source.name != offer.source.name and _one_continues_the_other(ours, theirs)
+        if (
+            source.path
+            and not versions
+            and any(
+                are_two_raters(offer.source, ours[name], source, theirs[name])
+                for name in ours.keys() & theirs
+            )
         ):
             every -= contents - _contents(own)
             continue
@@ -106,6 +113,14 @@ def _known_elsewhere(
         if contents <= offered:
             parts |= contents
     return every if offered <= every else parts
+
+
+def _one_continues_the_other(ours: Mapping[str, Spans], theirs: Mapping[str, Spans]) -> bool:
+    """Whether one file has all of the other's rows, and more only outside the time that the other scored."""
+    rows = ({replace(x, rater="") for own in file.values() for x in own} for file in (ours, theirs))
+    shorter, longer = sorted(rows, key=len)
+    scored = [x for x in shorter if x.label == SCORED]
+    return shorter <= longer and not matched(list(longer - shorter), scored, SAME_TIME).any()
 
 
 def _unnamed(labels: Iterable[Standing]) -> dict[str, Spans]:
