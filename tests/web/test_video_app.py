@@ -11,6 +11,7 @@ from encoding import encode
 from filming import act
 from playwright.sync_api import expect
 
+from ethotrace.io.bundles import read_bundle
 from ethotrace.shape.landmarks import as_complex
 from ethotrace.study.folder import StudyFolder
 from ethotrace.web.session import key_of
@@ -165,4 +166,5 @@ def test_the_silhouette_is_previewed_and_placed_outlines_train_the_shape_model(s
     assert (off > 8).sum(axis=1).tolist() == [1, 0, 0, 0, 0]  # the one that was dragged away
     page.get_by_role("button", name="Train the shape model").click()
     expect(page.locator("#job")).to_contain_text("Retrained")
-    assert StudyFolder.open(study).shape().facts == {"outlines": 5}
+    assert StudyFolder.open(study).shape()
+    assert read_bundle(study / "models/shape.npz").facts["model"] == {"outlines": 5}
