@@ -23,4 +23,5 @@ class Settings(Strict):
     duration_s: PositiveFloat | None = None  # that is analysed of each recording, from the animal's release
     tracks: ReadOptions = ReadOptions()
     compare: CompareSettings = CompareSettings()
+    labels: dict[str, str] = {}  # noqa: RUF012 - what a lab's own names of behaviours mean
     arenas: dict[str, Arena] = {}  # noqa: RUF012 - pydantic copies defaults
