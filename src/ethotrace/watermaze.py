@@ -34,7 +34,7 @@ def measures(
     """Measure one swim, from the release until it found the goal or time ran out.
 
     If the goal was not found, `latency_s` is the time searched, which is a lower bound. The tracker's jitter is taken
-    out. Gaps are bridged by straight lines, so long ones make the length too low.
+    out. Gaps are bridged by straight lines. If long ones make over a tenth of the trial, there is no length.
 
     Parameters
     ----------

@@ -281,3 +281,11 @@ def test_an_animals_days_make_one_row(study, second, acute, has_latency):
         has_latency,
     )
     assert ("time since the injection is unknown in 110" in said) == (not second)
+
+
+def test_an_empty_injection_beside_a_stated_baseline_gives_no_latency(study):
+    (study / "recordings.csv").write_text(
+        "recording,file,animal,injection_s\n110,110.mp4,a,1\n026,026.mp4,b,\n"
+    )
+    assert "time since the injection is unknown in 026" in ethotrace("run", study, *ONE)
+    assert read(study / "results/animals.csv")["latency_s"].notna().tolist() == [True, False]

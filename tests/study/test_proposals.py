@@ -168,3 +168,11 @@ def test_a_lab_whose_headers_name_the_wrong_goal(data, tmp_path):
         assert pool.cm_per_unit == pytest.approx(1)
         assert np.hypot(*np.subtract(pool.goal.centre, true.goal.centre)) < true.goal.radius
         assert (pool.old_goal is None) == (true.old_goal is None)
+
+
+def test_a_parking_place_does_not_move_the_wall(tmp_path):
+    time_s = np.arange(0, 60, 0.2)
+    for number in range(3):
+        place = 100 + 100j + 67 * np.exp(1j * (number + 0.3 * time_s))
+        save(tmp_path / f"lab/{number}.csv", time_s, np.where((time_s > 20) & (time_s < 35), 0, place))
+    assert init(tmp_path, "--width-cm", 150)[0].recordings[0].arena.centre == pytest.approx((100, 100), abs=1)

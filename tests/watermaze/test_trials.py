@@ -83,3 +83,12 @@ def test_in_a_dry_maze_touching_is_enough(tmp_path):
 def test_a_trial_that_the_studys_duration_cuts_off_by_the_platform_is_a_failure(tmp_path):
     found, _ = run(tmp_path, {"a": circling(50, np.degrees(20 / 55 * 27))}, "duration_s = 23")
     assert found.loc["a", ["found_goal", "latency_s"]].tolist() == pytest.approx([0, 23])
+
+
+def test_a_length_that_long_gaps_would_shorten_is_withheld(tmp_path):
+    found, notes = run(
+        tmp_path, {"brief": circling(60, 180, lost=(20, 23)), "long": circling(60, 90, lost=(20, 35))}
+    )
+    assert found["path_length_cm"].tolist() == pytest.approx([1200, np.nan], rel=0.01, nan_ok=True)
+    assert found["speed_cm_s"].tolist() == pytest.approx([20, 20], rel=0.01)
+    assert "withheld: long." in notes

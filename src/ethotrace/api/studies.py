@@ -78,7 +78,9 @@ def run(
         findings, compared = analyse(study, loaded, method)
         wide = prism_sheets(compared, loaded.experiment.design) if "comparisons" in findings.tables else {}
         outcome = _publish(study, loaded, findings, record, REPORT, {**findings.tables, **wide})
-    headline = f"Analysed {plural(len(loaded.experiment.recordings), 'recording')}."
+    headline = (
+        f"Analysed {plural(len(loaded.experiment.recordings), 'recording')}. {findings.headline}".strip()
+    )
     return replace(outcome, headline=headline, where=f"The report is {study.results / REPORT.page}")
 
 

@@ -60,16 +60,9 @@ def design_doubts(recordings: Sequence[Recording]) -> list[str]:
     return doubts + [f"{r.id}: {doubt}" for r in recordings for doubt in part_doubts(r.files, r.gaps_s)]
 
 
-def label_doubts(
-    labels: Sequence[Span], recordings: Sequence[Recording], ends_s: Mapping[str, float]
-) -> list[str]:
-    doubts = []
-    if strays := sorted({label.recording for label in labels} - {r.id for r in recordings}):
-        doubts.append(
-            f"Labels are not used for recordings that recordings.csv does not list: {', '.join(strays)}."
-        )
+def label_doubts(labels: Sequence[Span], ends_s: Mapping[str, float]) -> list[str]:
     late = Counter(x.recording for x in labels if x.start_s > ends_s.get(x.recording, math.inf) + 2)
-    return doubts + [
+    return [
         f"{name} ends at {ends_s[name]:,.1f} s, so labels that start later are not used. It has {count}."
         for name, count in late.items()
     ]

@@ -93,7 +93,7 @@ def inspect(study: StudyFolder, runner: Runner, depth: Depth) -> Loaded:
         *design_doubts(included),
         *contents.notes(),
         *labels.notes(),
-        *label_doubts(labels.given, study.recordings, contents.ends_s),
+        *label_doubts(labels.given, contents.ends_s),
     ]
     return Loaded(replace(experiment, design=design), contents.problems, faults, notes, labels)
 

@@ -25,7 +25,7 @@ USUAL_CAGE_CM = (
 )
 UNPLACED = (
     "The time since the injection is unknown in {}, so their episodes are in the totals but in no latency, phase or "
-    "time course. Fill in `injection_s` in recordings.csv: 0 for a new injection, or -24:00:00 for a day after one."
+    "time course. Fill in `injection_s` in recordings.csv: 0 for one at the start, or -24:00:00 for a day after one."
 )
 
 
@@ -130,14 +130,14 @@ def analyse(experiment: Cages, detector: EpisodeDetector) -> Findings:
     return Findings(
         tables,
         figures.all_figures(subjects, counted, animals, every, acute_s, classifier.band, huang, design),
-        report_text.notes(tables, adapted=detector.trained)
-        + [UNPLACED.format(listed(unplaced, 5))] * bool(unplaced),
+        report_text.notes(tables) + [UNPLACED.format(listed(unplaced, 5))] * bool(unplaced),
         report_text.methods(
             settings, classifier.band, "huang" if huang else "default", trained=detector.trained
         ),
         films,
         timeline=predicted.with_spans(span for own in counted for span in own),
         to_review=review_order(predicted, boundary=settings.threshold, delay=FEW_RETCHES_DELAY * few),
+        headline=report_text.headline(tables, adapted=detector.trained),
         shown=shown,
     )
 
@@ -157,10 +157,16 @@ def _tallies(subjects: Sequence[Subject], episodes: Sequence[Sequence[Span]], ac
 
 
 def _unplaced(recordings: Sequence[Recording]) -> list[str]:
-    """An animal's later recordings that state no time of injection. They may follow the first, or have their own."""
+    """Recordings that state no time of injection, where it may not be their start.
+
+    That is so if other videos start before theirs, and for an animal's later recordings, which may follow the first.
+    """
     animals, found = set[tuple[str, str]](), []
+    with_baseline = any(injection_s(r) > 0 for r in recordings)
     for r in sorted(recordings, key=lambda r: [natural_order(r.factor(name)) for name in ("day", "trial")]):
-        found += [r.id] * ((r.group, r.animal or r.id) in animals and not r.factor("injection_s"))
+        found += [r.id] * (
+            (with_baseline or (r.group, r.animal or r.id) in animals) and not r.factor("injection_s")
+        )
         animals.add((r.group, r.animal or r.id))
     return found
 

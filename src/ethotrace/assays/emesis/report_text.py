@@ -27,23 +27,31 @@ def methods(settings: Detection, band: Band, method: str, *, trained: bool) -> s
     return (
         "The animal's silhouette was found in each frame by its relative difference from the background, and a "
         "shape model of 40 landmarks was fitted to its edge by expectation-maximisation (Huang et al. 2011, J "
-        f"Neurosci Methods). {detection} Where a person had scored or reviewed the video, their verdict "
-        "was used instead: that of the majority if there were several raters, with the detector breaking ties. "
+        f"Neurosci Methods). {detection} {untested(adapted=trained)} Where a person had scored or reviewed the video, "
+        "their verdict was used instead: that of the majority if there were several raters, with the detector "
+        "breaking ties. "
         f"The acute phase was the first {settings.acute_hours:g} h after the injection. Rates "
         "are per hour in which the animal was observed."
     )
 
 
-def notes(tables: Mapping[str, pd.DataFrame], *, adapted: bool) -> list[str]:
-    episodes, candidates = tables["episodes"], tables["candidates"]
-    origin = (
-        "The detector was adapted to scored episodes. Only `ethotrace validate` can say how often it is right."
-        if adapted
-        else "The built-in detector was fitted to simulated animals, and has not been tested on real emesis."
-    )
-    said = [f"{origin} Watch some of the episodes before relying on the counts."]
-    if reviewed := episodes["reviewed"].sum():
-        said.append(f"{reviewed:,} of the {len(episodes):,} episodes were scored or confirmed by a person.")
+def untested(*, adapted: bool) -> str:
+    if adapted:
+        return "The detector was adapted to scored episodes. Only `ethotrace validate` can say how often it is right."
+    return "The built-in detector was fitted to simulated animals, and has not been tested on real emesis."
+
+
+def headline(tables: Mapping[str, pd.DataFrame], *, adapted: bool) -> str:
+    episodes, near = tables["episodes"], len(tables["candidates"])
+    reviewed = episodes["reviewed"].sum()
+    said = f"Found {plural(len(episodes), 'episode')}, of which a person scored or confirmed {reviewed:,}."
+    if near:
+        said += f" Near misses and isolated retches are not counted; candidates.csv lists {near:,}."
+    return said if 0 < reviewed == len(episodes) else f"{said} {untested(adapted=adapted)}"
+
+
+def notes(tables: Mapping[str, pd.DataFrame]) -> list[str]:
+    episodes, said = tables["episodes"], []
     if "disputes" in tables:
         said.append(
             f"The raters disagree on {plural(len(tables['disputes']), 'episode')}, listed in disputes.csv. The "
@@ -57,9 +65,5 @@ def notes(tables: Mapping[str, pd.DataFrame], *, adapted: bool) -> list[str]:
         said.append(
             f"No retches could be measured in {unmeasured:,} of the scored episodes. They count as episodes, "
             "so the totals of retches are too low."
-        )
-    if len(candidates):
-        said.append(
-            f"Near misses and isolated retches are not counted. candidates.csv lists {len(candidates):,}."
         )
     return said

@@ -1,4 +1,4 @@
-"""What is measured on a swim. Times and shares leave out long gaps; lengths bridge them with straight lines."""
+"""What is measured on a swim. Times and shares leave out long gaps; lengths bridge a few with straight lines."""
 
 import math
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from ethotrace.model import ArenaPath, Array, Circle
 QUADRANTS = ("goal", "adjacent_1", "opposite", "adjacent_2")  # turning from +x towards +y
 FINEST_CM = 0.25  # the path is cut this fine, so that it cannot step over a zone
 LEAVING_CM = 2.0  # how far an animal must leave a site before it can cross it again
+MOST_IN_GAPS = 0.1  # of a trial
 HEADING_RADII = 0.25  # how far from the start the initial heading is taken
 
 
@@ -48,12 +49,17 @@ class _Steps:
         return np.round(np.angle(self.place * np.conj(goal)) / (np.pi / 2)).astype(int) % 4
 
 
+def has_length(swim: ArenaPath) -> bool:
+    """Whether so little of a swim lies in long gaps that straight lines can stand for it."""
+    return len(swim.track) < 2 or swim.seen.total_s >= (1 - MOST_IN_GAPS) * swim.duration_s
+
+
 def measure(swim: ArenaPath, zones: Zones) -> dict[str, float | None]:
     """Where the goal was not found, the latency is the time searched: a lower bound."""
     row: dict[str, float | None] = {
         "found_goal": None if swim.found_goal is None else int(swim.found_goal),
         "latency_s": math.nan if swim.found_goal is None else swim.end_s - swim.start_s,
-        "path_length_cm": swim.length_cm,
+        "path_length_cm": swim.length_cm if has_length(swim) else math.nan,
         "speed_cm_s": swim.speed_cm_s,
         "duration_s": swim.duration_s,
     }
@@ -94,7 +100,9 @@ def _approach(swim: ArenaPath, goal: Circle, steps: _Steps, zones: Zones) -> dic
         steps.mean(centred.real**2) * steps.mean(centred.imag**2)
         - steps.mean(centred.real * centred.imag) ** 2
     )
-    arrives = swim.found_goal is not None and swim.length_cm >= shortest_cm - 1e-9 and swim.length_cm > 0
+    arrives = (
+        swim.found_goal is not None and has_length(swim) and swim.length_cm >= max(shortest_cm - 1e-9, 1e-9)
+    )
     return {
         "path_efficiency": shortest_cm / swim.length_cm if arrives else math.nan,
         "heading_error_deg": abs(float(np.angle(away[0] * np.conj(way), deg=True)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ethotrace.assays.watermaze.measures import has_length
 from ethotrace.assays.watermaze.swims import FLOATING_CM_S, FLOATING_S, Maze, limits_of, trials_of
 from ethotrace.assays.watermaze.trials import Trial
 from ethotrace.model import ArenaPath
@@ -10,7 +11,7 @@ from ethotrace.model.path import LONG_GAP_S
 from ethotrace.paths import jitter
 
 LATE_S = 1.0  # a first sight this long after the tracker's start could matter to a latency
-MATERIAL = 0.1  # the share of a trial from which lost time, or time past the limit, is worth a note
+MATERIAL = 0.1  # the share of a trial from which a stop before the limit, or time past it, is worth a note
 
 
 def measuring(experiment: Maze) -> str:
@@ -49,8 +50,8 @@ def swim_notes(experiment: Maze) -> list[str]:
         "and its latency is only the time tracked": lambda swim, _: (
             swim.found_goal is False and swim.duration_s < (1 - MATERIAL) * shortest_limit_s
         ),
-        "Over a tenth of the trial lies in long gaps, so the path length is too low": lambda swim, _: (
-            swim.seen.total_s < (1 - MATERIAL) * swim.duration_s
+        "Over a tenth of the trial lies in long gaps, so its path length and efficiency are withheld": lambda swim, _: (
+            not has_length(swim)
         ),
         "The track goes on well past `trial_limit_s`, so the trial was cut off there": lambda swim, trial: (
             limit_s and not swim.found_goal and trial.path.end_s - swim.start_s > (1 + MATERIAL) * limit_s

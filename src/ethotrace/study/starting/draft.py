@@ -1,10 +1,14 @@
 """What is known about a study before it is written down."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
+
+import numpy as np
 
 from ethotrace.model import Arena, Span, Track
 from ethotrace.model.names import simplify
+from ethotrace.paths.stand_ins import parked
 from ethotrace.study.starting.lab_sheet import LabSheet
 from ethotrace.study.window import inside
 
@@ -34,10 +38,16 @@ class Entry:
     listed: bool = False  # it is a row that recordings.csv has already, and `name` is its name there
     settled: set[str] = field(default_factory=set)  # the columns that a sheet or recordings.csv has given
 
-    @property
+    @cached_property
     def trial(self) -> Track | None:
-        """The part of the track that is inside the window."""
-        return self.track[inside(self.track.time_s, *self.window_s)] if self.track else None
+        """The part of the track that is inside the window, without the place at which a tracker parks lost samples."""
+        if not self.track:
+            return None
+        track = self.track[inside(self.track.time_s, *self.window_s)]
+        xy, seen = track.xy.copy(), np.flatnonzero(track.seen)
+        if len(seen) > 1:
+            xy[seen[parked(track.time_s[seen], track.xy[seen], None)]] = np.nan
+        return replace(track, xy=xy)
 
     @property
     def is_probe(self) -> bool:
