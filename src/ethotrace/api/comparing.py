@@ -7,16 +7,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from pydantic import ValidationError
 
 from ethotrace.api.outcome import Outcome, PathLike, output_path, written
 from ethotrace.assays.registry import assay_that_measured
+from ethotrace.assays.settings import CompareSettings
 from ethotrace.errors import InputError
 from ethotrace.io.measures import EVENTS, measure_named, names_in, numbers_in
 from ethotrace.io.tables import Table, read_table, table_of
 from ethotrace.model import Design, Measure
+from ethotrace.model.design import Names, as_names
 from ethotrace.model.names import plural, simplify
 from ethotrace.stats import comparison
 from ethotrace.study.results import REPORT
+from ethotrace.study.settings import explain
 
 if TYPE_CHECKING:
     from ethotrace.assays.base import Assay, Compared
@@ -28,36 +32,55 @@ UNDECLARED = (
 
 def compare(
     table_path: PathLike | pd.DataFrame,
-    by: str,
+    by: Names,
     output: PathLike | None = None,
     *,
-    strata: Sequence[str] = (),
-    reference: str | None = None,
+    strata: Names = (),
+    reference: Names | None = None,
+    order: Names = (),
+    paired: bool = False,
+    cluster: str | None = None,
+    primary: Names = (),
+    measures: Names = (),
+    summary: PathLike | None = None,
 ) -> Outcome:
-    """Compare each group with the reference on every column of numbers, with the animal as the unit.
+    """Compare groups on the columns of numbers in a table, phase by phase, with the animal as the unit.
 
-    A study's own table of measures is tested as `run` tests it, and its further columns form a family of their own.
-    In any other table, a column's name says whether it is a count or a censored latency. Confidence intervals are
-    not adjusted for the number of tests.
+    A study's own table of measures is tested as `run` tests it, with what the study declares as the defaults, and its
+    further columns form a family of their own. In any other table, a column's name says whether it is a count or a
+    censored latency. Confidence intervals are not adjusted for the number of tests.
 
     Parameters
     ----------
     table_path : str, Path or DataFrame
-        A row for each recording, with `animal` and perhaps `day` and `trial`.
-    by : str
-        The column that names the groups.
+        A row for each recording, with `animal` and perhaps `phase`, `day` and `trial`.
+    by : str or sequence of str
+        The column that names the groups. Several are crossed, and their interactions are tested.
     output : str or Path, optional
         The CSV file to write.
-    strata : sequence of str
-        Columns, such as sex or cohort, within which the groups are compared.
-    reference : str, optional
-        By default a group with a name such as control or vehicle, or else the first. For a file in a study's
-        `results`, this and the `strata` are by default those that the study declares.
+    strata : str or sequence of str
+        Columns, such as cohort, within which the groups are compared.
+    reference : str or sequence of str, optional
+        The level of each factor that the others are set against. By default it is the first in `order`, or one with
+        a name such as control or vehicle, or else the first.
+    order : sequence of str
+        Levels, in the order in which to list them.
+    paired : bool
+        Whether an animal that is in several groups is one animal, to be compared with itself.
+    cluster : str, optional
+        A column, such as cage or litter, whose animals are not independent.
+    primary : str or sequence of str
+        The measures that the study was designed to test. They form a family of their own.
+    measures : str or sequence of str
+        The columns to test; by default all.
+    summary : str or Path, optional
+        A CSV file for n, mean, SD, SEM and median by phase, day and group.
 
     Returns
     -------
     Outcome
-        With the table `comparisons`. Effects are in each measure's own units, or are ratios: see `effect_type`.
+        With the tables `comparisons` and `summary`. Effects are in each measure's own units, or are ratios: see
+        `effect_type`.
 
     Examples
     --------
@@ -66,52 +89,76 @@ def compare(
               contrast  effect      p
     0  drug vs vehicle     4.0  0.008
     """
-    by, source = simplify(by), None if isinstance(table_path, pd.DataFrame) else Path(table_path)
-    own = _declared_beside(source, by)
-    strata = [
-        simplify(name) for name in ([strata] if isinstance(strata, str) else strata or own.get("strata", ()))
-    ]
-    factors = ["animal", by, *strata]
-    if len(set(factors)) < len(factors):
-        raise InputError("The animals, the groups and each stratum need a column of their own.")
-    table = read_table(source, factors) if source else table_of(table_path, "The table")
-    if missing := [name for name in factors if name not in table]:
+    source = None if isinstance(table_path, pd.DataFrame) else Path(table_path)
+    given = {"by": by, "strata": strata, "reference": reference, "order": order, "paired": paired}
+    asked = _asked(source, given | {"cluster": cluster, "primary": primary})
+    columns = ["animal", *asked.columns]
+    table = read_table(source, columns) if source else table_of(table_path, "The table")
+    if missing := [name for name in columns if name not in table]:
         raise InputError(
             f"{table.sheet.source} has no column `{missing[0]}`. It has: {', '.join(table.header)}."
         )
     path = output_path(output, ".csv", [source] if source else [])
-    frame, measures, notes = _measures_of(table, factors)
-    if reference is None:
-        reference = next((level for level in own.get("levels", ())[:1] if level in set(frame[by])), None)
+    summary_path = output_path(summary, ".csv", [x for x in (source, path) if x])
+    frame, found, notes = _measures_of(table, asked, as_names(measures))
     try:
-        design = Design.of(frame[frame["animal"] != ""], by, strata=strata, reference=reference)
-        result = comparison.compare(frame, design, measures)
+        chosen = _named(found, (*as_names(measures), *asked.primary)) if measures else found
+        first = tuple(x.name for x in _named(found, asked.primary))
+        design = replace(asked.design_of(frame[frame["animal"] != ""]), primary=first)
+        result = comparison.compare(frame, design, chosen)
     except InputError as error:
         raise InputError(f"{table.sheet.source}: {error}") from None
-    if len(design.levels) < 2:
+    if lone := [name for name, levels in design.factors.items() if len(levels) < 2]:
         raise InputError(
-            f"{table.sheet.source} has fewer than two groups under `{by}`. Choose the column that names them."
+            f"{table.sheet.source} has fewer than two groups under `{lone[0]}`. Choose the column that names them."
         )
-    headline = f"Compared {plural(len(measures), 'measure')} by {by}."
-    where = f"{written(path, result.table)}\n{result.methods}"
-    return Outcome(headline, notes + result.notes, tables={"comparisons": result.table}, where=where)
+    headline = (
+        f"Compared {plural(len({x.name for x in chosen}), 'measure')} by {' and '.join(design.factors)}."
+    )
+    where = f"{written(path, result.table)} {written(summary_path, result.summary)}".strip()
+    tables = {"comparisons": result.table, "summary": result.summary}
+    return Outcome(headline, notes + result.notes, tables=tables, where=f"{where}\n{result.methods}")
 
 
-def _declared_beside(source: Path | None, by: str) -> dict[str, Any]:
-    """The design of the run that wrote this file, if one did and it compared by the same column."""
+def _asked(source: Path | None, given: dict[str, Any]) -> CompareSettings:
+    """What is given, over what the study declares whose run wrote this file, if it compared by the same columns."""
     record = REPORT.read_record(source.parent) if source else {}
-    design = record.get("design", {})
-    return design if source and source.name in record.get("files", ()) and design.get("by") == by else {}
+    own = (
+        record.get("settings", {}).get("compare", {})
+        if source and source.name in record.get("files", ())
+        else {}
+    )
+    same = [*map(simplify, as_names(own.get("by", ())))] == [*map(simplify, as_names(given["by"]))]
+    layers = (own if same else {}, given)
+    try:
+        return CompareSettings.model_validate(
+            {"by": ()} | {key: x for one in layers for key, x in one.items() if x}
+        )
+    except ValidationError as error:
+        raise InputError(explain(error.errors()[0])) from None
 
 
-def _measures_of(table: Table, factors: Sequence[str]) -> tuple[pd.DataFrame, list[Measure], list[str]]:
+def _named(measures: Sequence[Measure], names: Sequence[str]) -> list[Measure]:
+    known = {simplify(x.name) for x in measures}
+    if unknown := [name for name in names if simplify(name) not in known]:
+        every = ", ".join(dict.fromkeys(x.name for x in measures))
+        raise InputError(f"{unknown[0]!r} is not one of its measures. Choose from: {every}.")
+    return [x for name in dict.fromkeys(map(simplify, names)) for x in measures if simplify(x.name) == name]
+
+
+def _measures_of(
+    table: Table, asked: CompareSettings, chosen: Sequence[str]
+) -> tuple[pd.DataFrame, list[Measure], list[str]]:
     """The rows to compare, their measures, and notes on how those were chosen."""
-    assay, named = assay_that_measured(table.names), [*factors, "day", "trial"]
+    assay, named = (
+        assay_that_measured(table.names),
+        ["animal", *asked.columns, "phase", "probe", "day", "trial"],
+    )
     texts = {
         name: table.text(name) for name in (assay.design_columns + assay.optional_columns if assay else ())
     }
     texts |= {name: names_in(table, name) for name in named}
-    numbers, skipped = numbers_in(table, list(texts))
+    numbers, skipped = numbers_in(table, list(texts), [simplify(name) for name in chosen])
     if not numbers:
         raise InputError(
             f"{table.sheet.source} has no column of numbers to compare. Give each measure a column."
@@ -121,7 +168,7 @@ def _measures_of(table: Table, factors: Sequence[str]) -> tuple[pd.DataFrame, li
     known, guessed = list[Measure](), [measure_named(name, numbers, headers) for name in numbers]
     if assay:
         empty = [name for name in skipped if not any(table.text(name))]
-        compared = _as_declared(assay, frame.assign(**dict.fromkeys(empty, np.nan)), factors[1])
+        compared = _as_declared(assay, frame.assign(**dict.fromkeys(empty, np.nan)), asked)
         frame, known = compared.table, list(compared.measures)
         guessed = [
             replace(x, exposure="observed_s") if x.name in compared.totals and "observed_s" in frame else x
@@ -130,7 +177,7 @@ def _measures_of(table: Table, factors: Sequence[str]) -> tuple[pd.DataFrame, li
         taken = {name for measure in known for name in (measure.name, measure.event)}
         guessed = [replace(x, family=UNDECLARED) for x in guessed if x.name not in taken]
         skipped = [name for name in skipped if name not in empty]
-    notes = [f"Not taken as measures: {', '.join(skipped)}."] if skipped else []
+    notes = [f"Not taken as measures: {', '.join(skipped)}."] if skipped and not chosen else []
     notes += [
         f"{x.name} is taken as fully observed. If it is censored, name it latency_s and add a 0/1 column "
         f"{' or '.join(EVENTS)}."
@@ -141,8 +188,8 @@ def _measures_of(table: Table, factors: Sequence[str]) -> tuple[pd.DataFrame, li
     return frame, [*known, *(x for x in guessed if x.name not in exposures)], notes
 
 
-def _as_declared(assay: "Assay[Any]", frame: pd.DataFrame, by: str) -> "Compared":
+def _as_declared(assay: "Assay[Any]", frame: pd.DataFrame, asked: CompareSettings) -> "Compared":
     from ethotrace.study.comparing import declared  # which loads much that other tables do not need
 
     analysed = frame.dropna(subset=frame.columns.intersection(["duration_s", "observed_s"]), how="all")
-    return declared(assay, analysed, by)
+    return declared(assay, analysed, Design.of(analysed, [simplify(name) for name in asked.by]))

@@ -28,6 +28,7 @@ from ethotrace.study.starting.files import from_files, gather
 from ethotrace.study.starting.groups import groups_from_folders
 from ethotrace.study.starting.lab_sheet import read_lab_sheets
 from ethotrace.study.starting.naming import compile_pattern
+from ethotrace.study.starting.phases import mark_phases
 from ethotrace.study.starting.probes import mark_probes
 from ethotrace.study.starting.settings_file import settings_text
 from ethotrace.study.training_record import origin_of
@@ -114,6 +115,8 @@ def init(
         draft.notes += [f"--width-cm was not used: change `width_cm` in {settings_path}."] if width_cm else []
     elif needs_arena:
         geometry.propose(draft, width_cm, pool=pool)
+    if chosen.phases and not existing:
+        mark_phases(draft, chosen.phases)
     added = writing.add_entries(root, draft, chosen.design_columns)
     if not existing:
         with replacing(settings_path) as new:
@@ -234,7 +237,7 @@ def check(folder: PathLike, *, progress: Progress | None = None) -> Outcome:
             faults.append(str(error))
     stale = outdated(study, Runner(1, progress))
     notes = [*stale, *loaded.notes, *of_models]
-    for column in ("animal", study.settings.compare.by):
+    for column in ("animal", *study.settings.compare.by):
         if blank := sum(not r.factor(column) for r in loaded.experiment.recordings):
             notes.append(
                 f"Groups cannot be compared yet: `{column}` is empty for {plural(blank, 'recording')}."

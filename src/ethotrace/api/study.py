@@ -59,7 +59,8 @@ class Study:
     @property
     def design(self) -> Design:
         """The groups that `[compare]` declares, over the recordings that are not excluded."""
-        return self._opened.design_of([r for r in self._opened.recordings if not r.exclusion])
+        opened = self._opened
+        return opened.design_of(opened.with_phases([r for r in opened.recordings if not r.exclusion]))
 
     @property
     def labels(self) -> Spans:

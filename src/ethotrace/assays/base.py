@@ -8,7 +8,7 @@ from typing import Any, Generic, Protocol
 import pandas as pd
 
 from ethotrace.assays.experiment import Experiment, S
-from ethotrace.model import ArenaPath, Array, Intervals, Measure, Outlines, Recording, Span, Spans
+from ethotrace.model import ArenaPath, Array, Design, Intervals, Measure, Outlines, Recording, Span, Spans
 from ethotrace.plot.style import Plot
 from ethotrace.scoring.detector import Detector
 
@@ -108,11 +108,10 @@ class Assay(Generic[S]):
 
     check: Callable[[S, Recording], str | None]  # why a recording cannot be analysed, if it cannot
     check_data: Callable[[Experiment[S]], Mapping[str, str]] | None = None  # the same, once all are read
+    phases: Callable[[Sequence[Recording]], Mapping[str, str]] | None = None  # of those that state none
     paths: Callable[[Experiment[S]], Mapping[str, ArenaPath]]
     analyse: Callable[[Experiment[S], Any], Findings]  # with the method's detector
-    compared: Callable[
-        [pd.DataFrame, str], Compared
-    ]  # from `measures` with its design, and the groups' column
+    compared: Callable[[pd.DataFrame, Design], Compared]  # from `measures` with the columns of its design
     validate: Callable[[Experiment[S], str], Findings]  # predict each animal's labels without having seen it
 
     @property

@@ -83,5 +83,17 @@ class Experiment(Generic[S]):
     @cached_property
     def layout(self) -> pd.DataFrame:
         """Each recording's place in the design, for figures: see `Design.locate`."""
-        columns = ["recording", "group", "animal", "step", "tick", "day", "axis"]
+        columns = [
+            "recording",
+            "group",
+            "animal",
+            "phase",
+            "part",
+            "probe",
+            "day",
+            "trial",
+            "step",
+            "tick",
+            "axis",
+        ]
         return self.design.locate(design_table(self.recordings))[columns]

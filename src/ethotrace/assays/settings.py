@@ -1,15 +1,57 @@
 """The keys of `study.toml` that every assay has."""
 
-from pydantic import NonNegativeInt, PositiveFloat
+from typing import TYPE_CHECKING, Annotated, Self
+
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, model_validator
 
 from ethotrace.io.tracks import ReadOptions
-from ethotrace.model import Arena, Strict
+from ethotrace.model import Arena, Design, Strict
+from ethotrace.model.names import simplify
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+Names = Annotated[
+    tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+]
+"""One name, or a list of them."""
 
 
 class CompareSettings(Strict):
-    by: str = "group"  # a column of recordings.csv
-    reference: str | None = None  # the group that the others are set against
-    strata: tuple[str, ...] = ()  # columns, such as sex or cohort, within which groups are compared
+    by: Annotated[Names, Field(min_length=1)] = ("group",)  # columns of recordings.csv
+    reference: Names = ()  # of each factor, the level that the others are set against
+    order: Names = ()  # of the levels
+    strata: Names = ()  # columns, such as cohort, within which groups are compared
+    cluster: str | None = None  # a column, such as cage or litter, whose animals are not independent
+    paired: bool = False  # an animal in several groups is compared with itself
+    primary: Names = ()  # the measures that the study was designed to test
+
+    @property
+    def columns(self) -> list[str]:
+        """Those of recordings.csv that it names."""
+        return [simplify(name) for name in (*self.by, *self.strata, self.cluster) if name]
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        if len({"animal", *self.columns}) <= len(self.columns):
+            raise ValueError(
+                "the animals, each factor, each stratum and the clusters need a column of their own"
+            )
+        return self
+
+    def design_of(self, table: "pd.DataFrame") -> Design:
+        """Over a table with simplified headers."""
+        return Design.of(
+            table,
+            [simplify(name) for name in self.by],
+            strata=[simplify(name) for name in self.strata],
+            reference=self.reference,
+            order=self.order,
+            paired=self.paired,
+            cluster=simplify(self.cluster) if self.cluster else None,
+            primary=self.primary,
+        )
 
 
 class Settings(Strict):

@@ -250,20 +250,59 @@ def compare(
     table: Annotated[
         Path,
         typer.Argument(
-            metavar="TABLE.csv", readable=False, help="Measures, with the animal and perhaps day and trial."
+            metavar="TABLE.csv",
+            readable=False,
+            help="Measures, with the animal and perhaps phase, day and trial.",
         ),
     ],
-    by: Annotated[str, typer.Option(metavar="COLUMN", help="The column that names the groups.")],
+    by: Annotated[
+        list[str], typer.Option(metavar="COLUMN", help="A column that names groups; once for each.")
+    ],
     output: Output,
     strata: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="A factor such as sex; once for each.")
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="A column such as cohort to allow for; once for each."),
     ] = None,
     reference: Annotated[
-        str | None, typer.Option(metavar="GROUP", help="The group that the others are compared with.")
+        list[str] | None, typer.Option(metavar="GROUP", help="The group that the others are compared with.")
+    ] = None,
+    order: Annotated[
+        list[str] | None, typer.Option(metavar="GROUP", help="The groups in order; once for each.")
+    ] = None,
+    paired: Annotated[
+        bool, typer.Option("--paired", help="An animal in several groups is one animal.")
+    ] = False,
+    cluster: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Cages or litters, whose animals are not independent."),
+    ] = None,
+    primary: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="A primary measure, for a family of its own.")
+    ] = None,
+    measure: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="A measure to test, in place of all; once for each."),
+    ] = None,
+    summary: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", help="Also write n, mean, SD, SEM and median.")
     ] = None,
 ) -> None:
-    """Compare groups on every measure in a table, with the animal as the unit."""
-    perform(lambda _: ethotrace.compare(table, by, output, strata=strata or (), reference=reference))
+    """Compare groups on the measures in a table, with the animal as the unit."""
+    perform(
+        lambda _: ethotrace.compare(
+            table,
+            by,
+            output,
+            strata=strata or (),
+            reference=reference,
+            order=order or (),
+            paired=paired,
+            cluster=cluster,
+            primary=primary or (),
+            measures=measure or (),
+            summary=summary,
+        )
+    )
 
 
 @app.command()

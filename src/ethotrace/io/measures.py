@@ -42,8 +42,10 @@ def names_in(table: Table, column: str) -> list[str]:
     return cells
 
 
-def numbers_in(table: Table, factors: Sequence[str]) -> tuple[dict[str, Array], list[str]]:
-    """The columns that are mostly numbers and describe no design, and the names of the others."""
+def numbers_in(
+    table: Table, factors: Sequence[str], chosen: Sequence[str] = ()
+) -> tuple[dict[str, Array], list[str]]:
+    """The columns that are mostly numbers and describe no design, or are `chosen`; and the names of the others."""
     numbers, skipped = {}, []
     for name in table.names:
         if name in (*factors, "day", "trial", "recording", "file", ""):
@@ -51,7 +53,7 @@ def numbers_in(table: Table, factors: Sequence[str]) -> tuple[dict[str, Array], 
         cells = [cell for cell in table.text(name) if cell.casefold() not in MISSING]
         numeric = sum(bool(re.fullmatch(r"[-+−]?[.,]?\d[\d.,:'’\s]*([eE][-+]?\d+)?", cell)) for cell in cells)
         expected = bool(cells) and (name in EVENTS or name.endswith(("_s", "_cm")))
-        if _DESIGN.fullmatch(name) or not (expected or numeric > len(cells) / 2):
+        if name not in chosen and (_DESIGN.fullmatch(name) or not (expected or numeric > len(cells) / 2)):
             skipped.append(name)
             continue
         if name in EVENTS and all(cell.casefold() in _ANSWERS for cell in cells):

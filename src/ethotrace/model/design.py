@@ -1,22 +1,21 @@
 """What is compared with what. Tests, figures and tables all read this one description."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 
 from ethotrace.errors import InputError
-from ethotrace.model.names import natural_order, simplify
+from ethotrace.model.levels import in_natural_order, in_order
+from ethotrace.model.occasions import Occasion, are_probes, in_order_of_time, occasions_of, text_column
 from ethotrace.model.track import Array
 
 if TYPE_CHECKING:
     import pandas as pd
 
-CONTROLS = (
-    "control controls ctrl vehicle veh saline placebo sham untreated baseline wt wild_type wildtype".split()
-)
-"""Names that make a level the reference when none is declared, the likeliest first."""
+Names = str | Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -28,98 +27,141 @@ class Measure:
     event: str | None = None  # the 0/1 column that says whether a latency's event was seen
     exposure: str | None = None  # the column of seconds observed, for a count or any other total
     family: str = "all measures"  # within which p is adjusted
+    in_probes: bool | None = None  # whether it is compared only in probe trials, or only in the others
+
+    def applies(self, *, in_a_probe: bool) -> bool:
+        return self.in_probes in (None, in_a_probe)
 
 
 @dataclass(frozen=True)
 class Design:
-    """The groups of a study, their order, and the days and trials on which they were recorded.
+    """A study's factors with their levels, how its animals belong together, and its phases, days and trials.
 
     Build one with `Design.of`, or take a study's own from `Study.design`.
 
     Parameters
     ----------
-    by : str
-        The column that names the groups.
-    levels : tuple of str
-        The groups, with the reference first.
+    factors : mapping of str to tuple of str
+        Each column that names groups, with its levels. The first level is the reference.
     strata : tuple of str
-        Columns, such as sex or cohort, within which the groups are compared.
+        Columns, such as cohort, within which the groups are compared.
+    cluster : str, optional
+        A column, such as cage or litter, whose animals are not independent.
     paired : bool
-        Whether most animals are in several groups, so that each is compared with itself.
-    occasions : tuple of (str, str)
-        Each day and trial, in order.
+        Whether an animal's name in several groups is one animal, which is then compared with itself.
+    primary : tuple of str
+        The measures that the study was designed to test. They form a family of their own.
+    occasions : tuple of (str, str, str)
+        Each phase, day and trial, in order.
 
     Examples
     --------
-    >>> table = pd.DataFrame({"animal": ["a", "b", "c"], "dose": ["10 mg", "vehicle", "2.5 mg"]})
+    >>> table = pd.DataFrame({"animal": ["a", "b", "c"], "dose": ["10 mg", "PBS", "2.5 mg"]})
     >>> et.Design.of(table, by="dose").levels
-    ('vehicle', '2.5 mg', '10 mg')
+    ('PBS', '2.5 mg', '10 mg')
     """
 
-    by: str = "group"
-    levels: tuple[str, ...] = ()
+    factors: Mapping[str, tuple[str, ...]] = field(default_factory=lambda: {"group": ()})
     strata: tuple[str, ...] = ()
+    cluster: str | None = None
     paired: bool = False
-    occasions: tuple[tuple[str, str], ...] = (("", ""),)
+    primary: tuple[str, ...] = ()
+    occasions: tuple[Occasion, ...] = (("", "", ""),)
 
     @classmethod
     def of(
         cls,
         table: "pd.DataFrame",
-        by: str = "group",
+        by: Names = "group",
         *,
-        strata: Sequence[str] = (),
-        reference: str | None = None,
+        strata: Names = (),
+        reference: Names | None = None,
+        order: Names = (),
+        paired: bool = False,
+        cluster: str | None = None,
+        primary: Names = (),
     ) -> Self:
-        """The design of a table with a row for each recording. By default the reference is a group with a
-        name such as control or vehicle, or else the first in natural order."""
-        animals, groups = text_column(table, "animal"), text_column(table, by)
-        names = in_natural_order(set(groups) - {""})
-        if reference is None:
-            reference = next((name for usual in CONTROLS for name in names if simplify(name) == usual), None)
-        elif reference not in names:
+        """The design of a table with a row for each recording.
+
+        Each factor's levels start with any that `reference` and then `order` name. By default its reference is a
+        level with a name such as control or vehicle, or else the first in natural order.
+        """
+        found = {name: set(text_column(table, name)) - {""} for name in as_names(by)}
+        first, every = (*as_names(reference or ()), *as_names(order)), set[str]().union(*found.values())
+        if unknown := [name for name in first if name not in every]:
             raise InputError(
-                f"No animal has the {by} {reference!r}. Choose a reference from: {', '.join(names)}."
+                f"No animal has the {' or '.join(found)} {unknown[0]!r}. Choose from: "
+                f"{', '.join(in_natural_order(every))}."
             )
-        known = (animals != "") & (groups != "")
-        memberships = groups[known].groupby(animals[known]).nunique()
-        occasions = sorted(set(_occasions(table, by)), key=lambda pair: list(map(_natural_key, pair)))
-        levels = tuple(sorted(names, key=lambda name: name != reference))
-        paired = bool((memberships > 1).sum() > len(memberships) / 2)
-        return cls(by, levels, tuple(strata), paired, tuple(occasions))
+        factors = {name: in_order(levels, first) for name, levels in found.items()}
+        design = cls(factors, as_names(strata), cluster, paired, as_names(primary))
+        occasions = in_order_of_time(list(design._when(table).itertuples(index=False, name=None)))
+        return replace(design, occasions=occasions)
 
     @property
-    def occasion_title(self) -> str:
-        """What an axis of the occasions is called. It is "" if the table names neither days nor trials."""
-        days, trials = ({pair[n] for pair in self.occasions} for n in (0, 1))
-        if trials <= {""}:
-            return "" if days <= {""} else "Day"
-        return "Trial" if len(trials) == len(self.occasions) else "Day.trial"
+    def by(self) -> str:
+        """The heading for a column of groups: the factor's name if there is one, and `group` for several."""
+        return next(iter(self.factors)) if len(self.factors) == 1 else "group"
 
-    def locate(self, table: "pd.DataFrame") -> "pd.DataFrame":
-        """The table, with each row's place in the design as figures show it.
+    @property
+    def cells(self) -> list[tuple[str, ...]]:
+        """Every combination of the factors' levels, with the last factor changing fastest."""
+        return list(product(*self.factors.values()))
 
-        `group` is its level of `by`, `step` the number of its occasion, and `tick` the name of that.
-        A row with no `animal` stands for an animal of its own.
-        """
-        occasions, title = _occasions(table, self.by), self.occasion_title
-        steps = {occasion: step for step, occasion in enumerate(self.occasions)}
-        ticks = {"Trial": "{1}", "Day.trial": "{0}.{1}", "Day": "{0}", "": ""}[title]
-        animals, own_name = text_column(table, "animal"), text_column(table, "recording")
-        own_name = own_name.where(own_name != "", [f"row {n}" for n in range(len(table))])
-        return table.assign(
-            group=text_column(table, self.by).replace("", self._unknown),
-            animal=animals.where(animals != "", own_name),
-            day=[day for day, _ in occasions],
-            step=[steps[occasion] for occasion in occasions],
-            tick=[ticks.format(*occasion) or "all" for occasion in occasions],
-            axis=title,
-        )
+    @property
+    def levels(self) -> tuple[str, ...]:
+        """The name of each group, which with several factors is one of the `cells`. The reference is first."""
+        return tuple(", ".join(cell) for cell in self.cells)
 
     @property
     def shown_levels(self) -> tuple[str, ...]:
         """The levels, and then the name under which figures show the rows that have none."""
         return tuple(dict.fromkeys([*self.levels, self._unknown]))
+
+    @property
+    def phases(self) -> tuple[str, ...]:
+        """In order of time. There is one, named "", if the table has none."""
+        return tuple(dict.fromkeys(phase for phase, _, _ in self.occasions))
+
+    @property
+    def occasion_title(self) -> str:
+        """What an axis of the occasions is called. It is "" if the table names neither days nor trials."""
+        days, trials = ({occasion[n] for occasion in self.occasions} for n in (1, 2))
+        if trials <= {""}:
+            return "" if days <= {""} else "Day"
+        return "Trial" if len(days) == 1 or len(trials) == len(self.occasions) else "Day.trial"
+
+    def group_of(self, table: "pd.DataFrame") -> "pd.Series":
+        """The name of each row's group, or "" if any of its factors is not known."""
+        first, *others = (text_column(table, name) for name in self.factors)
+        known = np.all([column != "" for column in (first, *others)], axis=0)
+        return first.str.cat(others, sep=", ").where(known, "") if others else first
+
+    def locate(self, table: "pd.DataFrame") -> "pd.DataFrame":
+        """The table from which the design was made, or rows of it, with each row's place in the design.
+
+        `group` is its group, `step` the number of its occasion and `tick` the name of that. `part` is what is tested
+        together: a phase, or one probe trial. A row with no `animal` stands for an animal of its own.
+        """
+        when, title, probe = self._when(table), self.occasion_title, are_probes(table)
+        occasions = list(when.itertuples(index=False, name=None))
+        steps = {x: step for step, x in enumerate(in_order_of_time([*self.occasions, *occasions]))}
+        ticks = {"Trial": "{2}", "Day.trial": "{1}.{2}", "Day": "{1}", "": "{0}"}[title]
+        part = when["phase"].copy()
+        for phase, own in when[probe].groupby("phase"):
+            for name in (x for x in ("day", "trial") if own[x].nunique() > 1):
+                if name == "day" or own.groupby("day")["trial"].nunique().max() > 1:
+                    part[probe & (when["phase"] == phase)] += f", {name} " + own[name]
+        return table.assign(
+            group=self.group_of(table).replace("", self._unknown),
+            animal=_animals(table),
+            **when,
+            probe=probe,
+            part=part,
+            step=[steps[occasion] for occasion in occasions],
+            tick=[ticks.format(*occasion) or "all" for occasion in occasions],
+            axis=title,
+        )
 
     def groups(self, located: "pd.DataFrame") -> Iterator[tuple[str, "pd.DataFrame"]]:
         """The name and the rows of each group of a table from `locate`, with the reference first."""
@@ -127,9 +169,22 @@ class Design:
             if len(rows := located[located["group"] == name]):
                 yield name, rows
 
+    def parts(self, located: "pd.DataFrame") -> Iterator[tuple[str, "pd.DataFrame"]]:
+        """The name and the rows of each phase of such a table, in order of time. Each probe trial is a part."""
+        for name in located.sort_values("step", kind="stable")["part"].unique():
+            yield name, located[located["part"] == name]
+
+    def _when(self, table: "pd.DataFrame") -> "pd.DataFrame":
+        groups = text_column(table, "") if self.paired else self.group_of(table)
+        return occasions_of(table, groups + "\n" + _animals(table), groups, tuple(self.factors))
+
     @property
     def _unknown(self) -> str:
         return f"no {self.by}" if self.levels else "all animals"
+
+
+def as_names(names: Names) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
 def are_alike(times_s: "pd.Series | Array", within: float = 0.01) -> bool:
@@ -139,26 +194,6 @@ def are_alike(times_s: "pd.Series | Array", within: float = 0.01) -> bool:
     return not len(known) or bool(np.ptp(known) <= within * known.max())
 
 
-def text_column(table: "pd.DataFrame", name: str) -> "pd.Series":
-    """A column as text, with "" for an unknown cell and for every cell of a column that is not there."""
-    import pandas as pd
-
-    if name not in table:
-        return pd.Series("", table.index, object)
-    column = table[name].convert_dtypes()  # so that day 1 is not "1.0" because another day is unknown
-    return column.astype("string").fillna("").astype(object)
-
-
-def in_natural_order(names: set[str]) -> list[str]:
-    return sorted(names, key=_natural_key)
-
-
-def _natural_key(name: str) -> tuple[list[object], str]:
-    return natural_order(name, decimals=True), name
-
-
-def _occasions(table: "pd.DataFrame", by: str) -> list[tuple[str, str]]:
-    """A day or a trial that names the groups is no occasion."""
-    return list(
-        zip(*(text_column(table, "" if name == by else name) for name in ("day", "trial")), strict=True)
-    )
+def _animals(table: "pd.DataFrame") -> "pd.Series":
+    animals, names = text_column(table, "animal"), text_column(table, "recording")
+    return animals.where(animals != "", names.where(names != "", [f"row {n}" for n in range(len(table))]))

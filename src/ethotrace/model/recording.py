@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from ethotrace.model.arena import Arena
 from ethotrace.model.names import simplify
@@ -35,6 +35,10 @@ class Recording:
     def factor(self, name: str) -> str:
         """A cell of the design, whatever the letter case and punctuation of its header; "" if there is none."""
         return next((cell for header, cell in self.design.items() if simplify(header) == simplify(name)), "")
+
+    def with_factor(self, name: str, cell: str) -> Self:
+        header = next((header for header in self.design if simplify(header) == name), name)
+        return replace(self, design={**self.design, header: cell})
 
     def window_s(self, first_seen_s: float, usual_s: float | None) -> tuple[float, float]:
         """The part to analyse. With no `end_s` it lasts the study's usual time, if there is one, from the animal's

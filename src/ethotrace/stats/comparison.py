@@ -1,8 +1,7 @@
 """Comparing groups on many measures, with the animal as the unit."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from itertools import combinations
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,23 +9,30 @@ import pandas as pd
 
 from ethotrace.errors import InputError
 from ethotrace.model import Array, Design, Measure
-from ethotrace.model.design import are_alike
 from ethotrace.model.names import listed
-from ethotrace.stats import summaries
-from ethotrace.stats.estimate import FEWEST, Estimate, Sample, Untestable, require_overlap
-from ethotrace.stats.procedures import FISHER, LOG_RANK, PAIRED, QUASI_POISSON, WELCH, Procedure
-from ethotrace.stats.units import Units, units_of
+from ethotrace.model.occasions import text_column
+from ethotrace.stats.descriptive import describe
+from ethotrace.stats.estimate import FEWEST, Estimate, Sample, Untestable
+from ethotrace.stats.hypotheses import Hypothesis
+from ethotrace.stats.procedures import LOG_RANK, QUASI_POISSON, RATES_INTERACT, Procedure, procedure_for
+from ethotrace.stats.questions import Question, questions_of
+from ethotrace.stats.reduction import Observed
+from ethotrace.stats.units import units_of
 
 COLUMNS = (
-    "measure term contrast test effect_type effect ci_low ci_high p p_adjusted animals family note".split()
-)
+    "measure phase term contrast test statistic_type statistic df_effect df effect_type effect ci_low ci_high p "
+    "p_adjusted animals family note"
+).split()
+PRIMARY = "primary"
 
+_NUMBERS = ("statistic", "df_effect", "df", "effect", "ci_low", "ci_high", "p", "p_adjusted")
 _NO_VARIATION = _SAME, _ZERO = "Every animal has the same value.", "Every count is zero."
 
 
 @dataclass(frozen=True)
 class Comparison:
     table: pd.DataFrame
+    summary: pd.DataFrame
     notes: list[str]
     methods: str  # a paragraph for a paper; empty if nothing could be tested
 
@@ -36,202 +42,166 @@ class Comparison:
         return [note for note in self.notes if not note.endswith(_NO_VARIATION)]
 
 
-@dataclass(frozen=True)
-class _Question:
-    """One term of one measure, reduced to a value for each animal."""
-
-    measure: Measure
-    term: str
-    sample: Sample
-    procedure: Procedure
-    effect_type: str
-    note: str = ""
-    methods: tuple[str, ...] = ()
-
-
 def compare(table: pd.DataFrame, design: Design, measures: Sequence[Measure]) -> Comparison:
-    """Compare each group with the reference. A measure's first row is its main effect of group.
+    """Test each measure in each phase. Its first row there is the main effect of the first factor.
 
-    `table` has a row for each recording. No test draws random numbers.
+    `table` has a row for each recording. The same table always gives the same answer.
     """
-    units, by = units_of(table, design), design.by
-    if len(units.groups) < 2:
-        reason = f"Nothing is compared: that needs named animals under two values of {by} or more."
+    table = table.reset_index(drop=True)
+    located, notes = _usable(table, design)
+    measures = _with_primary_first(measures, design)
+    summary = describe(located, design, measures)
+    if located["group"].nunique() < 2:
+        reason = f"Nothing is compared: that needs named animals under two values of {design.by} or more."
         blank = [{"measure": x.name, "term": "group", "family": x.family, "note": reason} for x in measures]
-        return Comparison(_table(blank), [*units.notes, reason], "")
-    rows, sentences = [], []
+        return Comparison(_table(blank), summary, [*notes, reason], "")
+    rows, sentences, parts = [], [], dict(design.parts(located))
     untested: dict[str, list[str]] = {}
-    for measure in measures:
-        for question in _questions(units, measure):
-            for row, reason in _answers(units, question):
-                rows.append(row)
-                if not reason:
-                    sentences += [*question.methods, question.procedure.methods]
-                elif question.term == "group":
-                    untested.setdefault(reason, []).append(measure.name)
-    notes = [f"Not tested: {_some(names)}. {reason}" for reason, names in untested.items()]
+    for phase, own in parts.items():
+        units, named = units_of(own, table.loc[own.index], design), phase if len(parts) > 1 else ""
+        for measure in (x for x in measures if x.applies(in_a_probe=own["probe"].all())):
+            observed = Observed.of(units, measure)
+            if len(parts) > 1 and np.isnan(observed.values).all():
+                continue
+            for number, question in enumerate(questions_of(observed, design)):
+                row, procedure = _answer(question, design)
+                family = ": ".join(filter(None, [named, measure.family, ", ".join(question.family)]))
+                rows.append({"measure": measure.name, "phase": phase, "family": family, **row})
+                if np.isfinite(row["p"]):
+                    sentences += [
+                        *question.methods,
+                        procedure.methods,
+                        "" if procedure.ratio else observed.scores.methods,
+                    ]
+                elif number == 0 or question.hypothesis.term == "group":
+                    untested.setdefault(row["note"], []).append(
+                        measure.name + (f" in {named}" if named else "")
+                    )
+    notes += [
+        f"Not tested: {listed(list(dict.fromkeys(names)), 4)}. {why}" for why, names in untested.items()
+    ]
     result = _table(rows)
-    return Comparison(result, units.notes + notes, _methods(units, design.strata, sentences, result))
+    return Comparison(result, summary, notes, _methods(located, design, sentences) if sentences else "")
 
 
 def holm(p: Array) -> Array:
+    """As in statsmodels, whose version runs the garbage collector at every call."""
     order = np.argsort(p)
     adjusted = np.empty(len(p))
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
     return np.minimum(adjusted, 1)
 
 
-def _questions(units: Units, measure: Measure) -> list[_Question]:
-    """Choose the tests that suit a measure and the design."""
-    values, extent = _columns(units.table, measure)
-    known = np.isfinite(values)
-    repeated = np.bincount(units.unit, known).max() > 1
-    single = not repeated and not units.within
-    if single and measure.kind == "censored":
-        return [
-            _Question(measure, "group", summaries.latencies(units, values, extent), LOG_RANK, LOG_RANK.effect)
-        ]
-    if single and measure.kind == "continuous" and not measure.exposure and set(values[known]) == {0, 1}:
-        return [_Question(measure, "group", summaries.means(units, values), FISHER, FISHER.effect)]
-
-    effect, note, methods = "difference", "", []
-    if repeated:
-        methods.append(
-            "Repeated trials were reduced to one value for each animal, adjusted for the days and trials that it "
-            "missed by a fit of animal and occasion."
+def _usable(table: pd.DataFrame, design: Design) -> tuple[pd.DataFrame, list[str]]:
+    """The located rows whose place in the design is known, and what a reader should know about that design."""
+    needed, notes = ["animal", *design.factors, *filter(None, [design.cluster])], []
+    known = np.all([text_column(table, name) != "" for name in needed], axis=0)
+    if not known.all():
+        notes.append(f"Rows with no {' or no '.join(needed)} are left out: {(~known).sum()} of {len(table)}.")
+    located = design.locate(table[known])
+    groups = located.groupby("animal")["group"].nunique()
+    if len(shared := groups.index[groups > 1]) and not design.paired:
+        notes.append(
+            f"Animal names under more than one {design.by} ({len(shared)}, such as {min(shared)!r}) are taken for "
+            "different animals. If they are the same animals, declare the design `paired`."
         )
-    scores = values
-    if measure.kind == "censored":
-        effect, (scores, note) = "difference in restricted mean", summaries.restricted(units, values, extent)
-        methods.append("Repeated latencies were analysed as means restricted to the time limit of a trial.")
-    elif measure.kind == "count" and measure.exposure:
-        effect, scores = f"difference in count per {measure.exposure}", values / extent
-    elif measure.exposure and not are_alike(extent[known]):
-        effect, scores = "difference per minute observed", 60 * values / extent
-        methods.append("Totals over unequal times were compared per minute observed.")
-    scores = summaries.without_occasions(units, scores)
-    linear = PAIRED if units.within else WELCH
-    if measure.kind == "count" and not units.within:
-        sample, procedure, main = (
-            summaries.totals(units, values, extent),
-            QUASI_POISSON,
-            QUASI_POISSON.effect,
+    elif design.paired and not len(shared) and located["group"].nunique() > 1:
+        raise InputError(
+            f"The design is declared `paired`, but no animal is under more than one {design.by}."
         )
-    else:
-        sample, procedure, main = summaries.means(units, scores), linear, effect
-    questions = [_Question(measure, "group", sample, procedure, main, note, tuple(methods))]
-    if units.day is not None:
-        methods.append("The interaction of group and day was tested on each animal's linear change per day.")
-        sample = summaries.slopes(units, scores, units.day)
-        questions.append(
-            _Question(measure, "group by day", sample, linear, f"{effect}, per day", "", tuple(methods))
-        )
-    return questions
-
-
-def _columns(table: pd.DataFrame, measure: Measure) -> tuple[Array, Array]:
-    """A measure's values, and their events or exposures. A value without its partner is missing."""
-
-    def column(name: str | None) -> Array:
-        return pd.to_numeric(table[name]).to_numpy(float, na_value=np.nan) if name else np.ones(len(table))
-
-    values = column(measure.name)
-    extent = column(measure.event if measure.kind == "censored" else measure.exposure)
-    if measure.kind != "continuous" and (values < 0).any():
-        raise InputError(f"{measure.name} has a negative value. Leave the cell empty if it is unknown.")
-    usable = np.isin(extent, (0, 1)) if measure.kind == "censored" else extent > 0
-    return np.where(usable & np.isfinite(values), values, np.nan), extent
-
-
-def _answers(units: Units, question: _Question) -> list[tuple[dict[str, Any], str]]:
-    """The rows for one question, each with the reason why it has no numbers, if it has none."""
-    names, procedure = units.groups, question.procedure
-    family = question.measure.family + ("" if question.term == "group" else f": {question.term}")
-
-    def answer(groups: list[int], **labels: str) -> tuple[dict[str, Any], str]:
-        sample = question.sample.where(np.isin(question.sample.group, groups))
-        try:
-            estimate, reason = _test(procedure, sample, groups, names), ""
-        except Untestable as error:
-            estimate, reason = Estimate(note=str(error)), str(error)
-        animals = len(sample.animal)
-        if units.within:
-            animals = int(np.sum(np.bincount(sample.animal) > 1))
-        row = {"measure": question.measure.name, "term": question.term, "animals": animals, **labels}
-        return row | asdict(estimate) | {"note": f"{estimate.note} {question.note}".strip()}, reason
-
-    rows = []
-    if len(names) > 2:
-        enough = np.flatnonzero(np.bincount(question.sample.group) >= FEWEST).tolist()
-        groups = enough if len(enough) > 1 else list(range(len(names)))
-        test = procedure.omnibus or f"{procedure.name} of every pair, Bonferroni"
-        row, reason = answer(groups, contrast=", ".join(names[x] for x in groups), test=test, family=family)
-        rows.append((row | dict.fromkeys(("effect", "ci_low", "ci_high"), np.nan), reason))
-        family += ": contrasts"
-    labels = {"test": procedure.name, "effect_type": question.effect_type, "family": family}
-    return rows + [
-        answer([0, x], contrast=f"{names[x]} vs {names[0]}", **labels) for x in range(1, len(names))
+    notes += [
+        f"Animals with no {name} form a stratum of their own."
+        for name in design.strata
+        if (text_column(table[known], name) == "").any()
     ]
+    return located, notes
 
 
-def _test(procedure: Procedure, sample: Sample, groups: list[int], names: list[str]) -> Estimate:
-    sizes = np.bincount(sample.group, minlength=len(names))
-    if small := [f"{names[x]} has {sizes[x]}" for x in groups if sizes[x] < FEWEST]:
-        raise Untestable(f"Too few animals: {', '.join(small)}, and a test needs {FEWEST} in each group.")
-    if procedure in (WELCH, PAIRED, FISHER) and np.ptp(sample.value) <= 1e-10 * np.abs(sample.value).max():
+def _with_primary_first(measures: Sequence[Measure], design: Design) -> list[Measure]:
+    names = dict.fromkeys(measure.name for measure in measures)
+    if unknown := [name for name in design.primary if name not in names]:
+        raise InputError(f"The primary measure {unknown[0]!r} is none of those compared: {', '.join(names)}.")
+    primary = [
+        replace(x, family=PRIMARY)
+        for name in dict.fromkeys(design.primary)
+        for x in measures
+        if x.name == name
+    ]
+    return [*primary, *(x for x in measures if x.name not in design.primary)]
+
+
+def _answer(question: Question, design: Design) -> tuple[dict[str, Any], Procedure]:
+    """A row of the table. If it has no numbers, its note says why."""
+    hypothesis = question.hypothesis
+    sample = question.means.where(np.isin(question.means.group, hypothesis.cells))
+    procedure, note = procedure_for(question.kind, hypothesis, sample, design), question.note
+    if procedure.ratio:
+        sample, note = question.sample.where(np.isin(question.sample.group, hypothesis.cells)), ""
+    try:
+        _require_enough(procedure, sample, hypothesis, design)
+        estimate = procedure.run(sample, hypothesis)
+        estimate = replace(estimate, note=f"{estimate.note} {note}".strip())
+    except Untestable as error:
+        estimate = Estimate(note=str(error))
+    has_effect = not np.isnan(estimate.effect) and (procedure.ratio or question.effect)
+    row = {
+        "term": hypothesis.term,
+        "contrast": hypothesis.label,
+        "test": procedure.name,
+        "effect_type": has_effect or "",
+        "animals": len(set(sample.animal)) if design.paired else len(sample.animal),
+    }
+    return row | vars(
+        estimate if has_effect else replace(estimate, effect=np.nan, ci_low=np.nan, ci_high=np.nan)
+    ), procedure
+
+
+def _require_enough(procedure: Procedure, sample: Sample, hypothesis: Hypothesis, design: Design) -> None:
+    sizes = np.bincount(sample.group, minlength=len(design.levels))
+    pooled = len(design.factors) > 1 and len(hypothesis.cells) > 2
+    fewest = 2 if pooled or hypothesis.role == "trend" else FEWEST
+    if small := [f"{design.levels[x]} has {sizes[x]}" for x in hypothesis.cells if sizes[x] < fewest]:
+        raise Untestable(f"Too few animals: {', '.join(small)}, and a test needs {fewest} in each group.")
+    if procedure in (QUASI_POISSON, RATES_INTERACT):
+        if not sample.value.any():
+            raise Untestable(_ZERO)
+    elif procedure is LOG_RANK:
+        if not sample.extent.any():
+            raise Untestable("The event was never seen.")
+    elif np.ptp(sample.value) <= 1e-10 * np.abs(sample.value).max():
         raise Untestable(_SAME)
-    if procedure is QUASI_POISSON and not sample.value.any():
-        raise Untestable(_ZERO)
-    if procedure is LOG_RANK and not sample.extent.any():
-        raise Untestable("The event was never seen.")
-    if procedure is not PAIRED:
-        require_overlap(sample)
-    if len(groups) == 2 or procedure.omnibus:
-        return procedure.run(sample)
-    found = []
-    for pair in combinations(groups, 2):
-        try:
-            found.append(_test(procedure, sample.where(np.isin(sample.group, pair)), list(pair), names).p)
-        except Untestable:
-            continue
-    if not found:
-        raise Untestable("No pair of groups can be tested.")
-    return Estimate(min(1, min(found) * len(found)))
 
 
 def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    numbers = dict.fromkeys(("effect", "ci_low", "ci_high", "p", "p_adjusted"), float)
-    table = pd.DataFrame(rows, columns=COLUMNS).astype(numbers | {"animals": "Int64"})
-    for name in ("contrast", "test", "effect_type"):
+    table = pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(_NUMBERS, float) | {"animals": "Int64"})
+    for name in ("phase", "contrast", "test", "statistic_type", "effect_type"):
         table[name] = table[name].astype(object).where(table[name].notna(), "")
-    for _, p in table.dropna(subset="p").groupby("family")["p"]:
-        table.loc[p.index, "p_adjusted"] = holm(p.to_numpy())
+    table["p_adjusted"] = table["p"].dropna().groupby(table["family"]).transform(lambda p: holm(p.to_numpy()))
     return table
 
 
-def _some(names: list[str]) -> str:
-    names = list(dict.fromkeys(names))
-    return listed(names, 4)
-
-
-def _methods(units: Units, strata: Sequence[str], sentences: list[str], table: pd.DataFrame) -> str:
-    if not sentences:
-        return ""
-    sizes = "; ".join(
-        f"{name}, n = {n}" for name, n in zip(units.groups, np.bincount(units.units.group), strict=True)
-    )
-    parts = [f"The animal was the unit of analysis ({sizes}), and {units.groups[0]} was the reference."]
-    parts += dict.fromkeys(sentences)
-    if strata and not units.within:
-        parts.append(f"Comparisons were stratified by {' and '.join(strata)}.")
-    tested = table.dropna(subset="p")
-    if tested["test"].str.endswith("Bonferroni").any():
+def _methods(located: pd.DataFrame, design: Design, sentences: list[str]) -> str:
+    sizes = "; ".join(f"{name}, n = {own['animal'].nunique()}" for name, own in design.groups(located))
+    unit = f"The {design.cluster}" if design.cluster else "The animal"
+    parts = [f"{unit} was the unit of analysis ({sizes} animals), and {design.levels[0]} was the reference."]
+    if design.paired:
+        parts.append("An animal that had several treatments was compared with itself.")
+    if len(design.factors) > 1:
         parts.append(
-            "The overall paired or exact test took the least p of all pairs, with Bonferroni's correction."
+            f"The factors {' and '.join(design.factors)} were crossed. In tests of means every group weighed the same "
+            "(type III); other tests of one factor were stratified by the rest."
         )
-    families = "; ".join(f"“{name}”, {n}" for name, n in tested.groupby("family", sort=False).size().items())
+    if located["part"].nunique() > 1:
+        parts.append("Each phase, and each probe trial, was analysed on its own.")
+    parts += filter(None, dict.fromkeys(sentences))
+    if design.strata:
+        parts.append(f"Comparisons were stratified by {' and '.join(design.strata)}.")
+    if design.primary:
+        parts.append(
+            f"The primary outcome was {' and '.join(design.primary)}, which formed a family of its own."
+        )
     parts.append(
-        "Tests were two-sided, and effects are given with unadjusted 95% confidence intervals. P values were "
-        f"adjusted by Holm's method within families of tests ({families})."
+        "Tests were two-sided, and effects are given with unadjusted 95% confidence intervals. P values were adjusted "
+        "by Holm's method within each phase, kind of test and family of measures (see the column `family`)."
     )
     return " ".join(parts)

@@ -6,39 +6,59 @@ Each function takes a value for every row of the design, NaN where it is missing
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import coo_array
+import pandas as pd
+from scipy.linalg import helmert
 
 from ethotrace.model import Array
 from ethotrace.stats.estimate import Sample
 from ethotrace.stats.units import Units
 
 
-def without_occasions(rows: Units, values: Array) -> Array:
-    """Values less the effect of their day and trial, from a least-squares fit of animal and occasion.
+def occasion_effects(rows: Units, values: Array) -> Array:
+    """The effect of each row's day and trial, from a least-squares fit of animal and occasion.
 
-    The effects are learned within animals, so they hold no difference between groups.
+    The effects are learned within animals, so they hold no difference between groups. They add up to zero.
     """
-    if np.isnan(values).all():
-        return values
     counts, sums = _grid(rows, np.isfinite(values)), _grid(rows, values)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     eigenvalues, vectors = np.linalg.eigh(np.diag(counts.sum(axis=0)) - counts.T @ shares)
     known = eigenvalues > 1e-8  # the rest compare occasions that no animal links, and are left at zero
     excess = sums.sum(axis=0) - sums.sum(axis=1) @ shares
-    effects = vectors[:, known] @ (excess @ vectors[:, known] / eigenvalues[known])
-    return values - effects[rows.occasion]
+    return np.asarray(vectors[:, known] @ (excess @ vectors[:, known] / eigenvalues[known]))[rows.occasion]
 
 
 def means(rows: Units, values: Array) -> Sample:
-    return _sample(rows, _mean(rows, values))
+    return _sample(rows, _mean(rows, values - occasion_effects(rows, values)))
 
 
 def slopes(rows: Units, values: Array, day: Array) -> Sample:
-    """The least-squares change per day of each animal that has two days or more."""
-    day = np.where(np.isnan(values), np.nan, day)
+    """The least-squares change per day of each animal that has two days or more.
+
+    An animal that missed a day is set against the common curve on the days that it had, since that is seldom straight.
+    """
+    effects, day = occasion_effects(rows, values), np.where(np.isnan(values), np.nan, day)
+    _, each = np.unique(np.where(np.isnan(day), -1, rows.occasion), return_index=True)
+    each = each[np.isfinite(day[each])]
+    common = np.polyfit(day[each], effects[each], 1)[0] if len(set(day[each])) > 1 else 0
     day = day - _mean(rows, day)[rows.unit]
     spread = _mean(rows, day**2)
-    return _sample(rows, _mean(rows, day * values) / np.where(spread > 1e-12, spread, np.nan))
+    own = _mean(rows, day * (values - effects)) / np.where(spread > 1e-12, spread, np.nan)
+    return _sample(rows, own + common)
+
+
+def profiles(rows: Units, values: Array, place: Array) -> Sample:
+    """The differences between the days of each animal that has every day, in independent contrasts.
+
+    `place` numbers each row's day. A day that over half of the animals lack is left out instead of them.
+    """
+    known = np.isfinite(values) & (place >= 0)
+    effects = pd.Series(occasion_effects(rows, values)[known])
+    usual = effects.groupby([place[known], rows.occasion[known]]).first().groupby(level=0).mean()
+    days = (values[known] - effects).groupby([rows.unit[known], place[known]]).mean().unstack() + usual
+    days = days.loc[:, days.notna().mean() >= 0.5].dropna()
+    if days.shape[1] < 2:
+        return _sample(rows, np.full(len(rows.units.animal), np.nan))
+    return replace(rows.units.where(days.index.to_numpy()), value=days.to_numpy() @ helmert(days.shape[1]).T)
 
 
 def totals(rows: Units, counts: Array, exposure: Array) -> Sample:
@@ -86,7 +106,9 @@ def restricted(rows: Units, times: Array, seen: Array) -> tuple[Array, str]:
 
 def _grid(rows: Units, values: Array) -> Array:
     """Sums by unit and occasion."""
-    return coo_array((np.nan_to_num(values.astype(float)), (rows.unit, rows.occasion))).toarray()
+    grid = np.zeros((rows.unit.max() + 1, rows.occasion.max() + 1))
+    np.add.at(grid, (rows.unit, rows.occasion), np.nan_to_num(values.astype(float)))
+    return grid
 
 
 def _mean(rows: Units, values: Array) -> Array:

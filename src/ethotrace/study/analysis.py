@@ -22,8 +22,10 @@ def analyse(study: StudyFolder, loaded: Loaded, method: str) -> tuple[Findings, 
     findings = with_labels(with_zones(assay.analyse(data, detector), data), loaded, method)
     measures, shown = findings.tables["measures"], dict(findings.shown)
     design = design_table(data.recordings).drop(columns=measures.columns.drop("recording"), errors="ignore")
-    compared = declared(assay, design.merge(_as_numbers(measures), on="recording"), data.design.by)
-    tables = {**findings.tables, "measures": _with_design(study.recordings, measures, loaded.problems)}
+    compared = declared(assay, design.merge(_as_numbers(measures), on="recording"), data.design)
+    included = {r.id: r for r in loaded.included}
+    listed = [included.get(r.id, r) for r in study.recordings]
+    tables = {**findings.tables, "measures": _with_design(listed, measures, loaded.problems)}
     attachments = [*contact_sheets(data.videos), *findings.attachments]
     findings = replace(findings, tables=tables, attachments=attachments, shown=shown)
     if loaded.design_faults:
@@ -40,10 +42,10 @@ def _as_numbers(measures: pd.DataFrame) -> pd.DataFrame:
 
 
 def _with_design(
-    recordings: tuple[Recording, ...], measures: pd.DataFrame, problems: dict[str, str]
+    recordings: list[Recording], measures: pd.DataFrame, problems: dict[str, str]
 ) -> pd.DataFrame:
     """A row for every recording, with its design under the user's own headers. One that was left out says why."""
-    design = pd.DataFrame([{"recording": r.id, **r.design} for r in recordings])
+    design = pd.DataFrame([{"recording": r.id, **r.design} for r in recordings]).fillna("")
     design = design.rename(
         columns=lambda name: f"{name} (design)" if name != "recording" and name in measures else name
     )

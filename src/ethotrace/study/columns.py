@@ -10,6 +10,7 @@ from ethotrace.io.numbers import MISSING
 from ethotrace.io.tables import Table
 from ethotrace.io.tracks.facts import SPELLINGS
 from ethotrace.model.names import simplify
+from ethotrace.model.occasions import ONLY_A_PROBE
 
 STANDARD_FACTORS = ("animal", "group", "day", "trial")
 _SHARED = (*STANDARD_FACTORS, "exclude", "fps", "gaps_s", "start_s", "end_s", "point", "file_trial")
@@ -39,7 +40,6 @@ _PERHAPS = {
     "fps": ["hz", "sample_rate", "sampling_rate", "sampling_rate_hz"],
 }
 _KINDS_OF_TRIAL = {"phase", "stage", "session", "day", "trial", "test", "type", "task", "protocol"}
-ONLY_A_PROBE = re.compile(r"((reversal|day|trial|\d+h?)_?)*probes?(_?(trials?|tests?|day|\d+h?))*")
 _NO = MISSING | {"no", "n", "false", "0"}
 _TYPO = 0.8  # the likeness of `trail` to `trial`
 

@@ -8,14 +8,15 @@ import pandas as pd
 from ethotrace.assays import zones
 from ethotrace.assays.base import Assay, Compared, Findings
 from ethotrace.assays.motifs import analysis as motifs
+from ethotrace.errors import InputError
 from ethotrace.model import Design
-from ethotrace.model.design import text_column
+from ethotrace.model.occasions import text_column
 from ethotrace.stats.comparison import compare
 
 
-def declared(assay: Assay[Any], measures: pd.DataFrame, by: str) -> Compared:
+def declared(assay: Assay[Any], measures: pd.DataFrame, design: Design) -> Compared:
     """From a table of measures with its design: the assay's own measures, and then those of zones and motifs."""
-    own = assay.compared(measures, by)
+    own = assay.compared(measures, design)
     shared = [*zones.compared(own.table), *motifs.compared(own.table)]
     return Compared(own.table, [x for x in (*own.measures, *shared) if x.name in own.table], own.totals)
 
@@ -24,17 +25,20 @@ def with_comparisons(findings: Findings, compared: Compared, design: Design) -> 
     """Add the table of comparisons. Where the design is not known well enough, they wait, and a note says so."""
     if waiting := _why_not_yet(compared.table, design):
         return replace(findings, notes=[*findings.notes, waiting])
-    result = compare(compared.table, design, compared.measures)
+    try:
+        result = compare(compared.table, design, compared.measures)
+    except InputError as error:
+        raise InputError(f"study.toml, under [compare]: {error}") from None
     return replace(
         findings,
-        tables={**findings.tables, "comparisons": result.table},
+        tables={**findings.tables, "comparisons": result.table, "summary": result.summary},
         notes=[*findings.notes, *result.doubts],
         methods=f"{findings.methods} {result.methods}",
     )
 
 
 def _why_not_yet(table: pd.DataFrame, design: Design) -> str | None:
-    for column in ("animal", design.by, *design.strata):
+    for column in ("animal", *design.factors, *design.strata, *filter(None, [design.cluster])):
         if len(unknown := table.loc[text_column(table, column) == "", "recording"]):
             everywhere = len(unknown) == len(table)
             where = "recordings.csv" if everywhere else f"{len(unknown)} rows, such as {unknown.iloc[0]}"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from ethotrace.assays.settings import CompareSettings
 from ethotrace.io.parts import part_doubts
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Cache
@@ -17,11 +18,10 @@ T = TypeVar("T")
 
 
 def design_faults(
-    recordings: Sequence[Recording], factors: Iterable[str], cache: Cache, tracks: Mapping[str, Track]
+    recordings: Sequence[Recording], asked: CompareSettings, cache: Cache, tracks: Mapping[str, Track]
 ) -> list[str]:
-    """`factors` are the columns whose values are names of groups."""
     faults = []
-    for column in dict.fromkeys([*factors, "animal"]):
+    for column in dict.fromkeys(["group", *asked.columns, "phase", "animal"]):
         names = sorted({r.factor(column) for r in recordings})
         for alike in _sharing(names, lambda name: "".join(name.casefold().split())):
             faults.append(
@@ -44,14 +44,16 @@ def design_faults(
                 f"Recordings {a.id} and {b.id} are the same data: {a.files[0].name} and {b.files[0].name} "
                 "hold the same samples. Export the doubled one again, or remove it."
             )
-    return [f"recordings.csv: {fault}" for fault in (*faults, *_in_two_groups(recordings))]
+    return [
+        f"recordings.csv: {fault}" for fault in (*faults, *_in_two_groups(recordings, paired=asked.paired))
+    ]
 
 
 def design_doubts(recordings: Sequence[Recording]) -> list[str]:
     timed = [r for r in recordings if r.animal and r.factor("trial")]
     doubts = [
         f"Recordings {' and '.join(r.id for r in same)} have the same animal, day and trial."
-        for same in _sharing(timed, lambda r: (r.animal, r.group, r.factor("day"), r.factor("trial")))
+        for same in _sharing(timed, lambda r: (r.animal, r.group, *_occasion(r)))
     ]
     for alike in _sharing(sorted({r.animal for r in recordings if r.animal.isdecimal()}), int):
         doubts.append(
@@ -78,25 +80,31 @@ def _content(recording: Recording, hashes: Mapping[Path, str]) -> Hashable:
     )
 
 
-def _in_two_groups(recordings: Sequence[Recording]) -> list[str]:
-    """Where most animals are in several groups, at different times, the treatment was given within animals."""
+def _occasion(recording: Recording) -> tuple[str, ...]:
+    return tuple(map(recording.factor, ("phase", "day", "trial")))
+
+
+def _in_two_groups(recordings: Sequence[Recording], *, paired: bool) -> list[str]:
+    """A paired animal is in one group at a time. Otherwise, names in several groups are slips, unless most are."""
     animals: dict[str, list[Recording]] = defaultdict(list)
     for recording in recordings:
         if recording.animal and recording.group:
             animals[recording.animal].append(recording)
     mixed = {animal: own for animal, own in animals.items() if len({r.group for r in own}) > 1}
-    at_once = any(
-        len({r.group for r in same}) > 1
-        for own in mixed.values()
-        for same in _sharing(
-            [r for r in own if r.factor("day")], lambda r: (r.factor("day"), r.factor("trial"))
-        )
-    )
-    if len(mixed) > len(animals) / 2 and len(mixed) > 1 and not at_once:
+    if paired:
+        mixed = {
+            animal: same
+            for animal, own in mixed.items()
+            for same in _sharing([r for r in own if r.factor("day") and r.factor("trial")], _occasion)
+            if len({r.group for r in same}) > 1
+        }
+    elif len(mixed) > max(1, len(animals) / 2):
         return []
     return [
         f"Animal {animal} is in the groups {_with_examples(own)}. "
         "Correct the group or, if they are different animals, give each its own name."
+        + " If it had each treatment, write `paired = true` under [compare]."
+        * (not paired)
         for animal, own in mixed.items()
     ]
 

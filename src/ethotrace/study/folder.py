@@ -15,7 +15,6 @@ from ethotrace.errors import InputError
 from ethotrace.io.atomic import remove_drafts
 from ethotrace.jobs import Cache
 from ethotrace.model import Bundle, Design, Recording
-from ethotrace.model.names import simplify
 from ethotrace.model.recording import design_table
 from ethotrace.scoring.detector import Detector
 from ethotrace.shape.model import ShapeModel
@@ -46,9 +45,10 @@ class StudyFolder:
         settings = read_settings(folder / "study.toml", found)
         assay = assay_named(settings.assay)
         declared = (*assay.design_columns, *assay.optional_columns)
-        compared = [simplify(name) for name in (settings.compare.by, *settings.compare.strata)]
         try:
-            recordings = read_design(folder / "recordings.csv", settings.arenas, found, declared, compared)
+            recordings = read_design(
+                folder / "recordings.csv", settings.arenas, found, declared, settings.compare.columns
+            )
         except InputError as error:
             raise InputError("\n".join([*found, str(error)])) from None
         report(found, faults)
@@ -82,19 +82,22 @@ class StudyFolder:
                 return recording
         raise InputError(f"{self.folder / 'recordings.csv'} has no recording {name}. Check the name.")
 
-    def design_of(self, recordings: Sequence[Recording], *, declared_reference: bool = True) -> Design:
+    def with_phases(self, recordings: Sequence[Recording]) -> list[Recording]:
+        """With the phases that the assay can derive, where recordings.csv states none."""
+        found = self.assay.phases(recordings) if self.assay.phases else {}
+        return [r.with_factor("phase", found[r.id]) if r.id in found else r for r in recordings]
+
+    def design_of(self, recordings: Sequence[Recording], *, declared_order: bool = True) -> Design:
         """What `[compare]` declares, over some of the recordings."""
-        asked = self.settings.compare
-        by, strata = simplify(asked.by), [simplify(name) for name in asked.strata]
+        asked = self.settings.compare.model_copy(
+            update={} if declared_order else {"reference": (), "order": ()}
+        )
         try:
-            return Design.of(
-                design_table(recordings),
-                by,
-                strata=strata,
-                reference=asked.reference if declared_reference else None,
-            )
+            return asked.design_of(design_table(recordings))
         except InputError as error:
-            raise InputError(f"{self.folder / 'study.toml'}, `reference` under [compare]: {error}") from None
+            raise InputError(
+                f"{self.folder / 'study.toml'}, `reference` or `order` under [compare]: {error}"
+            ) from None
 
     def require_method(self, method: str) -> None:
         if method not in self.assay.detectors:

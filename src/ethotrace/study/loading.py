@@ -32,6 +32,7 @@ class Loaded:
     design_faults: list[str]  # with any, groups are not compared
     notes: list[str]
     labels: Labels
+    included: Sequence[Recording]  # all but the excluded, with their arenas and phases
 
     @property
     def faults(self) -> list[str]:
@@ -70,7 +71,7 @@ def load(study: StudyFolder, runner: Runner) -> Loaded:
 
 def inspect(study: StudyFolder, runner: Runner, depth: Depth) -> Loaded:
     """The same, for a study of which nothing may be readable yet."""
-    included = [with_arena(study, recording) for recording in study.recordings if not recording.exclusion]
+    included = study.with_phases([with_arena(study, r) for r in study.recordings if not r.exclusion])
     contents = _read(study, included, runner, depth)
     labels = Labels.of(study)
     contents.problems |= {r.id: why for r in contents.sound(included) if (why := labels.problems.get(r.id))}
@@ -78,16 +79,11 @@ def inspect(study: StudyFolder, runner: Runner, depth: Depth) -> Loaded:
     if study.assay.check_data and (found := study.assay.check_data(experiment)):
         contents.problems |= found
         experiment = _experiment(study, contents.sound(included), contents, labels, runner)
-    faults = design_faults(
-        included,
-        ("group", study.settings.compare.by, *study.settings.compare.strata),
-        study.cache,
-        experiment.tracks,
-    )
+    faults = design_faults(included, study.settings.compare, study.cache, experiment.tracks)
     try:
         design = study.design_of(experiment.recordings)
     except InputError as error:
-        design = study.design_of(experiment.recordings, declared_reference=False)
+        design = study.design_of(experiment.recordings, declared_order=False)
         faults += [str(error)] * (len(design.levels) > 1)
     notes = [
         *design_doubts(included),
@@ -95,7 +91,7 @@ def inspect(study: StudyFolder, runner: Runner, depth: Depth) -> Loaded:
         *labels.notes(),
         *label_doubts(labels.given, contents.ends_s),
     ]
-    return Loaded(replace(experiment, design=design), contents.problems, faults, notes, labels)
+    return Loaded(replace(experiment, design=design), contents.problems, faults, notes, labels, included)
 
 
 def _read(study: StudyFolder, recordings: Sequence[Recording], runner: Runner, depth: Depth) -> _Contents:

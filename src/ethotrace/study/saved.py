@@ -49,8 +49,8 @@ class Results:
     @property
     def tables(self) -> Mapping[str, pd.DataFrame]:
         """Data frames by the name of their file, without `.csv`. Each is read when it is asked for."""
-        by = REPORT.read_record(self.folder).get("design", {}).get("by", "group")
-        return _Tables({path.stem: path for path in self._files(".csv")}, (*_NAMES, by))
+        factors = REPORT.read_record(self.folder).get("design", {}).get("factors", ())
+        return _Tables({path.stem: path for path in self._files(".csv")}, (*_NAMES, "phase", *factors))
 
     @property
     def figures(self) -> dict[str, Path]:

@@ -22,7 +22,7 @@ from ethotrace.assays.roaming import (
     walked_paths,
 )
 from ethotrace.errors import InputError
-from ethotrace.model import ArenaPath, Array, Intervals, Measure, Recording
+from ethotrace.model import ArenaPath, Array, Design, Intervals, Measure, Recording
 from ethotrace.model.arena import Sector
 from ethotrace.model.design import are_alike
 from ethotrace.paths import jitter
@@ -100,7 +100,7 @@ def measure(room: ArenaPath, sector: Sector, events: Mapping[str, Array]) -> dic
     return row | {"rpm": room.turning_rpm}
 
 
-def compared(measures: pd.DataFrame, by: str) -> Compared:
+def compared(measures: pd.DataFrame, design: Design) -> Compared:
     """The longest time avoided grows with the session, and not in proportion, so it needs sessions of one length."""
     others = ["longest_avoided_s"] * are_alike(measures["duration_s"], within=SESSIONS_ALIKE) + [
         "sector_1_share"

@@ -5,28 +5,36 @@ import pandas as pd
 
 from ethotrace.assays.base import Compared
 from ethotrace.assays.emesis.tally import MICROSTRUCTURE, SHARED, parse_injection
-from ethotrace.model import Measure
-from ethotrace.model.design import text_column
+from ethotrace.model import Design, Measure
+from ethotrace.model.design import are_alike
+from ethotrace.model.occasions import text_column
 
+# Incidence grows with the time watched, and not in proportion. Where that differs by more than this share, it is left
+# to the log-rank test of the latency, which allows for it.
+WATCHED_ALIKE = 0.2
 _SUMMED = [
     f"{phase}{name}" for phase in ("", "acute_", "delayed_") for name in ("observed_s", "episodes", "retches")
 ]
 
 
-def compared(recordings: pd.DataFrame, by: str) -> Compared:
+def compared(recordings: pd.DataFrame, design: Design) -> Compared:
     animals = (
         text_column(recordings, "animal").replace("", None).fillna(recordings.index.to_series().astype(str))
     )
     rows: list[dict[str, object]] = []
-    for _, own in recordings.groupby([text_column(recordings, by), animals]):
+    for _, own in recordings.groupby([design.group_of(recordings), animals]):
         rows += [_joined(own)] if len(own) > 1 and _one_course(own) else own.to_dict("records")
     numbers = recordings.select_dtypes("number").columns
     table = pd.DataFrame(rows, columns=recordings.columns)
     table[numbers] = table[numbers].apply(pd.to_numeric).astype(float)
-    measures = [Measure("latency_s", "censored", event="had_emesis", family="emesis")]
-    measures += [
-        Measure(name, "count", exposure="observed_s", family="emesis") for name in ("episodes", "retches")
+    measures = [
+        Measure("episodes", "count", exposure="observed_s", family="emesis"),
+        Measure("had_emesis", family="emesis"),
+        Measure("latency_s", "censored", event="had_emesis", family="emesis"),
+        Measure("retches", "count", exposure="observed_s", family="emesis"),
     ]
+    if not are_alike(table["observed_s"], within=WATCHED_ALIKE):
+        del measures[1]
     if all(name in table and table[name].any() for name in ("acute_observed_s", "delayed_observed_s")):
         measures += [
             Measure(f"{x}_episodes", "count", exposure=f"{x}_observed_s", family="phases")

@@ -11,7 +11,7 @@ from ethotrace.assays.motifs.detectors import ClassDetector, MotifDetector, Segm
 from ethotrace.assays.motifs.settings import RoamingSettings
 from ethotrace.assays.validation import FOLDS, assess
 from ethotrace.jobs import Runner
-from ethotrace.model import ArenaPath, Recording
+from ethotrace.model import ArenaPath, Design, Recording
 from ethotrace.scoring.cross_validation import animal_folds, cross_validate
 
 S = TypeVar("S", bound=RoamingSettings)
@@ -22,7 +22,7 @@ def assay_of_motifs(
     check: Callable[[S, Recording], str | None],
     paths: Callable[[Experiment[S]], Mapping[str, ArenaPath]],
     analyse: Callable[[Experiment[S], SegmentDetector], Findings],
-    compared: Callable[[pd.DataFrame, str], Compared],
+    compared: Callable[[pd.DataFrame, Design], Compared],
     arena_parts: tuple[str, ...] = (),
 ) -> Assay[S]:
     return Assay(

@@ -80,7 +80,7 @@ def in_bins(path: ArenaPath, visits: Mapping[str, Presence], bin_s: float) -> li
     ]
 
 
-def compared(measures: pd.DataFrame, by: str) -> Compared:
+def compared(measures: pd.DataFrame, design: Design) -> Compared:
     distance = Measure("path_length_cm", exposure="observed_s", family="activity")
     rates = [Measure(name, family="activity") for name in ("speed_cm_s", "immobile_share")]
     return Compared(measures, [distance, *rates], totals_in(measures))

@@ -5,6 +5,7 @@ from ethotrace.assays.motifs.detectors import MotifDetector
 from ethotrace.assays.watermaze.analysis import analyse
 from ethotrace.assays.watermaze.compared import compared
 from ethotrace.assays.watermaze.methods import DETECTORS, validate
+from ethotrace.assays.watermaze.phases import phases_of
 from ethotrace.assays.watermaze.quality_checks import misplaced_goals
 from ethotrace.assays.watermaze.settings import WatermazeSettings, check
 from ethotrace.assays.watermaze.swims import swims_of
@@ -13,7 +14,7 @@ from ethotrace.assays.watermaze.vocabulary import DIRECT_FINDING, LABELS
 ASSAY = Assay(
     settings=WatermazeSettings,
     hints="\n# [segments]\n# length_cm = 250  # by default 2.5 pool radii\n# overlap = 0.7\n",
-    optional_columns=("probe",),
+    optional_columns=("probe", "phase"),
     arena_parts=("goal", "old_goal"),
     has_time_limit=True,
     detectors=DETECTORS,
@@ -22,6 +23,7 @@ ASSAY = Assay(
     not_offered=(DIRECT_FINDING,),
     check=check,
     check_data=misplaced_goals,
+    phases=phases_of,
     paths=swims_of,
     analyse=analyse,
     compared=compared,

@@ -11,7 +11,6 @@ from ethotrace.assays.watermaze.figures import curves, pools, strategies
 from ethotrace.assays.watermaze.measures import in_bins, measure
 from ethotrace.assays.watermaze.methods import SwimDetector
 from ethotrace.assays.watermaze.probes import against_chance
-from ethotrace.assays.watermaze.settings import is_probe
 from ethotrace.assays.watermaze.swims import Maze
 from ethotrace.assays.watermaze.timeline import transition_table, while_swimming
 from ethotrace.assays.watermaze.vocabulary import column_stem
@@ -35,8 +34,7 @@ def analyse(experiment: Maze, detector: SwimDetector) -> Findings:
         _strategy_measures(timeline, transitions), on="recording"
     )
     first_s = [swim.start_s if len(swim.track) else np.nan for swim in swims.values()]
-    probes = [is_probe(recording.factor("probe")) for recording in experiment.recordings]
-    trials = experiment.layout.merge(measures.assign(first_s=first_s, probe=probes), on="recording")
+    trials = experiment.layout.merge(measures.assign(first_s=first_s), on="recording")
     tables = {
         "measures": measures,
         "segments": segments.to_frame("confidence"),
@@ -48,7 +46,7 @@ def analyse(experiment: Maze, detector: SwimDetector) -> Findings:
         **own.tables,
     }
     shown = dict(own.shown)
-    if any(probes) and "goal_quadrant_share" in trials:
+    if trials["probe"].any() and "goal_quadrant_share" in trials:
         tables["probes"] = against_chance(trials[trials["probe"]], experiment.design)
         shown = {"probes": "Time in the goal's quadrant against chance", **shown}
     findings = Findings(

@@ -5,13 +5,17 @@ import re
 import pandas as pd
 
 from ethotrace.assays.base import Compared, totals_in
-from ethotrace.assays.watermaze.settings import is_probe
-from ethotrace.model import Measure
-from ethotrace.model.design import text_column
+from ethotrace.model import Design, Measure
+from ethotrace.model.occasions import are_probes
 
 LEARNING = (
-    Measure("latency_s", "censored", event="found_goal", family="learning"),
-    Measure("path_length_cm", family="learning"),
+    Measure("latency_s", "censored", event="found_goal", family="learning", in_probes=False),
+    Measure("path_length_cm", family="learning", in_probes=False),
+)
+MEMORY = (
+    Measure("goal_quadrant_share", family="memory", in_probes=True),
+    Measure("mean_distance_cm", family="memory", in_probes=True),
+    Measure("goal_crossings", "count", exposure="observed_s", family="memory", in_probes=True),
 )
 MANNER = (
     "speed_cm_s",
@@ -24,38 +28,40 @@ MANNER = (
     "entropy",
 )
 REVERSAL = ("old_goal_quadrant_share", "old_goal_zone_s")
-PROBE = ("goal_quadrant_share", "mean_distance_cm", "goal_crossings")
-TOTALS = ("floating_s", "transitions", "old_goal_zone_s", "goal_crossings")
+TOTALS = (
+    "floating_s",
+    "transitions",
+    "old_goal_zone_s",
+)  # are set against a trial's length, since that varies
 
 
-def compared(trials: pd.DataFrame, by: str) -> Compared:
-    """Probe trials are never averaged with the trials that had a platform, so they get columns of their own."""
+def compared(trials: pd.DataFrame, design: Design) -> Compared:
     shares = [
         name for name in trials if _is_share_of_a_class(name) and f"{name[: -len('_share')]}_s" in trials
     ]
-    families = {"manner of swimming": MANNER, "strategies": [*shares, "transitions"], "reversal": REVERSAL}
-    measures = [
-        *LEARNING,
-        *(_measure(name, name, family) for family, own in families.items() for name in own if name in trials),
+    families = {"manner of swimming": MANNER, "strategies": [*shares, "transitions"], "old goal": REVERSAL}
+    remembered = {measure.name for measure in MEMORY}
+    others = [
+        Measure(
+            name,
+            exposure="observed_s" if name in TOTALS else None,
+            family=family,
+            in_probes=False if name in remembered else None,
+        )
+        for family, own in families.items()
+        for name in own
     ]
-    probe, numbers = (
-        text_column(trials, "probe").map(is_probe).astype(bool),
-        trials.select_dtypes("number").astype(float),
-    )
-    table = trials.assign(**numbers.mask(probe, axis=0)).assign(observed_s=numbers.get("observed_s"))
-    for name in numbers.columns.intersection(PROBE):
-        table[f"probe_{name}"] = numbers[name].where(probe)
-        measures.append(_measure(f"probe_{name}", name, "probe trials"))
+    probes = are_probes(trials)
+    kinds = {None: slice(None), True: probes, False: ~probes}
     return Compared(
-        table,
-        [x for x in measures if table[x.name].notna().any()],
+        trials,
+        [
+            x
+            for x in (*LEARNING, *MEMORY, *others)
+            if x.name in trials and trials[x.name][kinds[x.in_probes]].notna().any()
+        ],
         [x for x in totals_in(trials) if not x.endswith(("length_cm", "_cm_s"))],
     )
-
-
-def _measure(column: str, name: str, family: str) -> Measure:
-    """Trials end at different times, so what adds up during one is set against its length."""
-    return Measure(column, exposure="observed_s" if name in TOTALS else None, family=family)
 
 
 def _is_share_of_a_class(column: str) -> bool:

@@ -12,7 +12,7 @@ FEWEST_ANIMALS = 3
 def against_chance(probes: pd.DataFrame, design: Design) -> pd.DataFrame:
     """For each group and probe trial, the animals' mean share of time in the goal's quadrant, with a t test.
 
-    `probes` has `group`, `animal`, `step`, `tick` and `goal_quadrant_share`.
+    `probes` has `group`, `animal`, `part`, `step`, `tick` and `goal_quadrant_share`.
     """
     rows = []
     trials = [
@@ -22,6 +22,7 @@ def against_chance(probes: pd.DataFrame, design: Design) -> pd.DataFrame:
         shares = own.groupby("animal")["goal_quadrant_share"].mean().dropna()
         row = {
             design.by: group,
+            "phase": own["part"].iloc[0],
             "trial": own["tick"].iloc[0],
             "animals": len(shares),
             "goal_quadrant_share": shares.mean(),
@@ -29,18 +30,22 @@ def against_chance(probes: pd.DataFrame, design: Design) -> pd.DataFrame:
         }
         if len(shares) >= FEWEST_ANIMALS and shares.std() > 1e-9:
             test = ttest_1samp(shares, CHANCE)
-            row |= dict(zip(("ci_low", "ci_high"), test.confidence_interval(), strict=True), p=test.pvalue)
+            row |= dict(zip(("ci_low", "ci_high"), test.confidence_interval(), strict=True))
+            row |= {"t": test.statistic, "df": test.df, "p": test.pvalue}
         else:
             row["note"] = "Too few animals, or too alike, to test."
         rows.append(row)
     columns = [
         design.by,
+        "phase",
         "trial",
         "animals",
         "goal_quadrant_share",
         "chance",
         "ci_low",
         "ci_high",
+        "t",
+        "df",
         "p",
         "note",
     ]

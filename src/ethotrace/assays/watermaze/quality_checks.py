@@ -6,7 +6,7 @@ import numpy as np
 
 from ethotrace.assays.experiment import Experiment
 from ethotrace.assays.watermaze.settings import Arrival, WatermazeSettings
-from ethotrace.assays.watermaze.swims import trials_of
+from ethotrace.assays.watermaze.swims import stated_limits_s, trials_of
 from ethotrace.model import Arena
 from ethotrace.paths.sites import meeting_place
 
@@ -23,11 +23,11 @@ def misplaced_goals(experiment: Experiment[WatermazeSettings]) -> dict[str, str]
             sessions[trial.pool, recording.factor("day")].append(recording.id)
     faults: dict[str, str] = {}
     for (pool, day), names in sessions.items():
-        limit_s = experiment.settings.limit_s or max(trials[name].lengths_s[0] for name in names)
+        limit_s = max(trials[name].lengths_s[0] for name in names)
         early = [
             (trials[name].track.observed(), bool(swims[name].found_goal))
             for name in names
-            if trials[name].lengths_s[0] < 0.9 * limit_s
+            if trials[name].lengths_s[0] < 0.9 * (experiment.once(stated_limits_s)[name] or limit_s)
         ]
         ends = np.array([complex(*track.xy[-1]) for track, _ in early])
         place = meeting_place(ends, 1.5 * reach_cm / pool.cm_per_unit) if len(ends) >= FEWEST else None

@@ -1,12 +1,22 @@
 """What the report says about a water-maze analysis: its methods, and what to know before trusting it."""
 
+import math
+from collections import defaultdict
 from collections.abc import Callable
 
 from ethotrace.assays.watermaze.measures import has_length
-from ethotrace.assays.watermaze.swims import FLOATING_CM_S, FLOATING_S, Maze, limits_of, trials_of
+from ethotrace.assays.watermaze.phases import moves
+from ethotrace.assays.watermaze.swims import (
+    FLOATING_CM_S,
+    FLOATING_S,
+    Maze,
+    limits_of,
+    stated_limits_s,
+    trials_of,
+)
 from ethotrace.assays.watermaze.trials import Trial
 from ethotrace.model import ArenaPath
-from ethotrace.model.names import listed
+from ethotrace.model.names import listed, simplify
 from ethotrace.model.path import LONG_GAP_S
 from ethotrace.paths import jitter
 
@@ -16,9 +26,6 @@ MATERIAL = 0.1  # the share of a trial from which a stop before the limit, or ti
 
 def measuring(experiment: Maze) -> str:
     settings, arrival = experiment.settings, experiment.settings.arrival
-    evident = " or ".join(f"{x} s" for x in sorted({round(x) for x in experiment.once(limits_of)}))
-    limit = f" before the limit of {settings.limit_s:g} s" if settings.limit_s else ""
-    limit = limit or f" before the limit, which the trials' lengths showed to be {evident}" * bool(evident)
     wall, corridor = (
         f"{cm:g} cm" if cm else "a fifth of the pool's radius"
         for cm in (settings.zones.wall_cm, settings.zones.corridor_cm)
@@ -28,16 +35,37 @@ def measuring(experiment: Maze) -> str:
     return (
         f"Each trial was measured from the animal's release. {jitter.METHODS} Lengths bridge gaps by straight lines. "
         f"The platform counted as found if {logged}the animal {stayed} or the track ended within "
-        f"{arrival.reach_cm:g} cm of its edge{limit}; otherwise the latency is the time searched. "
+        f"{arrival.reach_cm:g} cm of its edge before the limit; otherwise the latency is the time searched. "
+        f"{_limits(experiment)}"
         f"Gaps of over {LONG_GAP_S:g} s were left out of speeds, times and shares, and got no strategy. Nor did "
         f"floating, which was {FLOATING_S:g} s or more under {FLOATING_CM_S:g} cm/s. The band along the wall was "
-        f"{wall} wide, and Whishaw's corridor {corridor}."
-    )
+        f"{wall} wide, and Whishaw's corridor {corridor}. {moves(experiment.recordings)}"
+    ).strip()
+
+
+def _limits(experiment: Maze) -> str:
+    """A sentence on the limit of each phase: the greatest at which its failures stop, or else the stated one."""
+    stated_s, evident_s = experiment.once(stated_limits_s), experiment.once(limits_of)
+    trials, found = experiment.once(trials_of), defaultdict[str, set[int]](set)
+    for r in (r for r in experiment.recordings if r.id in trials and len(trials[r.id].path.track) > 1):
+        swim, limit_s = experiment.paths[r.id], stated_s[r.id] or math.inf
+        own = [x for x in (*evident_s, *[swim.duration_s] * trials[r.id].probe) if trials[r.id].stops_at(x)]
+        if not swim.found_goal and (own or swim.duration_s >= limit_s - 1):
+            found[r.factor("phase")].add(round(min(limit_s, *own, math.inf)))
+    phases: dict[float, list[str]] = defaultdict(list)
+    for r in experiment.recordings:
+        if limit := max(found[r.factor("phase")], default=stated_s.get(r.id)):
+            phases[limit] += [r.factor("phase")]
+    each = [
+        f"{limit:g} s" + f" in {' and '.join(dict.fromkeys(own))}" * (len(phases) > 1)
+        for limit, own in phases.items()
+    ]
+    return f"The time limit was {', and '.join(each)}. " * bool(each)
 
 
 def swim_notes(experiment: Maze) -> list[str]:
-    limit_s, trials = experiment.settings.limit_s, experiment.once(trials_of)
-    shortest_limit_s = min([*filter(None, [limit_s]), *experiment.once(limits_of)], default=0)
+    limits_s, trials = experiment.once(stated_limits_s), experiment.once(trials_of)
+    shortest_limit_s = min([*filter(None, limits_s.values()), *experiment.once(limits_of)], default=0)
     doubts: dict[str, Callable[[ArenaPath, Trial], object]] = {
         "The arena has no `goal`, so there is no latency and no strategy": lambda swim, _: swim.goal is None,
         "The animal was lost near the platform long before the track ends, so whether it found it is unknown. Give "
@@ -53,9 +81,6 @@ def swim_notes(experiment: Maze) -> list[str]:
         "Over a tenth of the trial lies in long gaps, so its path length and efficiency are withheld": lambda swim, _: (
             not has_length(swim)
         ),
-        "The track goes on well past `trial_limit_s`, so the trial was cut off there": lambda swim, trial: (
-            limit_s and not swim.found_goal and trial.path.end_s - swim.start_s > (1 + MATERIAL) * limit_s
-        ),
     }
     swims = {name: swim for name, swim in experiment.paths.items() if len(swim.track) > 1}
     having = {
@@ -65,6 +90,16 @@ def swim_notes(experiment: Maze) -> list[str]:
         text: [name for name, x in swims.items() if applies(x, trials[name])]
         for text, applies in doubts.items()
     }
+    having["The track goes on well past its time limit, so the trial was cut off there"] = [
+        name
+        for name, x in swims.items()
+        if not x.found_goal
+        and trials[name].path.end_s - x.start_s > (1 + MATERIAL) * (limits_s[name] or math.inf)
+    ]
+    known = {simplify(r.factor("phase")) for r in experiment.recordings}
+    having["No recording is in these phases of `phase_limits_s`"] = [
+        name for name in experiment.settings.phase_limits_s if simplify(name) not in known
+    ]
     return [f"{text}: {listed(names, 5)}." for text, names in having.items() if names]
 
 

@@ -8,6 +8,7 @@ from pydantic import Field, PositiveFloat, model_validator
 from ethotrace.assays.motifs.settings import Motifs
 from ethotrace.assays.settings import Settings
 from ethotrace.model import Arena, Recording, Strict
+from ethotrace.model.names import simplify
 
 _YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(
     ("no", "n", "false", "0", ""), False
@@ -74,6 +75,7 @@ class Arrival(Strict):
 
 class WatermazeSettings(Settings):
     trial_limit_s: PositiveFloat | None = None
+    phase_limits_s: dict[str, PositiveFloat] = {}  # noqa: RUF012 - pydantic copies defaults
     arrival: Arrival = Arrival()
     segments: Segmentation = Segmentation()
     strategies: Strategies = Strategies()
@@ -81,10 +83,10 @@ class WatermazeSettings(Settings):
     motifs: Motifs | None = None  # only if study.toml has a [motifs] table
     roda: RodaSettings = RodaSettings()
 
-    @property
-    def limit_s(self) -> float | None:
-        """A trial that the study's `duration_s` cuts off has run out of time too."""
-        return min(filter(None, (self.trial_limit_s, self.duration_s)), default=None)
+    def limit_s(self, phase: str, unstated_s: float | None = None) -> float | None:
+        """A phase's own limit, or `unstated_s`, or the study's. `duration_s` is a limit too."""
+        own_s = {simplify(name): x for name, x in self.phase_limits_s.items()}.get(simplify(phase))
+        return min(filter(None, (own_s or unstated_s or self.trial_limit_s, self.duration_s)), default=None)
 
 
 def is_probe(cell: str) -> bool:

@@ -1,6 +1,10 @@
 """Each trial's path in centimetres, from the release until the animal found the platform or time ran out."""
 
+import math
+from collections import defaultdict
 from collections.abc import Mapping
+
+import numpy as np
 
 from ethotrace.assays.experiment import Experiment
 from ethotrace.assays.watermaze.settings import Arrival, WatermazeSettings, is_probe
@@ -11,6 +15,7 @@ Maze = Experiment[WatermazeSettings]
 Swims = Mapping[str, ArenaPath]
 
 FLOATING_CM_S, FLOATING_S = 5.0, 2.0
+LONGER = 1.2  # times the limit: more than a late stop by hand explains
 USUAL_JITTER = (
     0.05  # the share of a path's length. The tracks that the built-in model learned from had up to this
 )
@@ -49,10 +54,27 @@ def limits_of(experiment: Maze) -> list[float]:
     return evident_limits_s(list(experiment.once(trials_of).values()), experiment.settings.arrival)
 
 
-def swims_of(experiment: Maze) -> dict[str, ArenaPath]:
-    settings, evident_s = experiment.settings, experiment.once(limits_of)
+def stated_limits_s(experiment: Maze) -> dict[str, float | None]:
+    """The limit of each trial. Probes that all run on past the study's limit were meant to."""
+    settings, trials = experiment.settings, experiment.once(trials_of)
+    phases = {r.id: r.factor("phase") for r in experiment.recordings if r.id in trials}
+    lengths_s: dict[tuple[str, bool], list[float]] = defaultdict(list)
+    for name, trial in trials.items():
+        lengths_s[phases[name], trial.probe] += (
+            [trial.lengths_s[0]] if trial.probe and len(trial.path.track) > 1 else []
+        )
+    usual_s = {key: float(np.floor(np.median(own) + 0.5)) for key, own in lengths_s.items() if own}
+    longer_s = {key: x for key, x in usual_s.items() if x > LONGER * (settings.trial_limit_s or math.inf)}
     return {
-        name: swim_in(x, settings.limit_s, evident_s, settings.arrival)
+        name: settings.limit_s(phases[name], longer_s.get((phases[name], x.probe)))
+        for name, x in trials.items()
+    }
+
+
+def swims_of(experiment: Maze) -> dict[str, ArenaPath]:
+    limits_s, evident_s = experiment.once(stated_limits_s), experiment.once(limits_of)
+    return {
+        name: swim_in(x, limits_s[name], evident_s, experiment.settings.arrival)
         for name, x in experiment.once(trials_of).items()
     }
 

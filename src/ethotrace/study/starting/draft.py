@@ -8,6 +8,7 @@ import numpy as np
 
 from ethotrace.model import Arena, Span, Track
 from ethotrace.model.names import simplify
+from ethotrace.model.occasions import YES
 from ethotrace.paths.stand_ins import parked
 from ethotrace.study.starting.lab_sheet import LabSheet
 from ethotrace.study.window import inside
@@ -51,7 +52,7 @@ class Entry:
 
     @property
     def is_probe(self) -> bool:
-        return self.cell("probe").casefold() in ("yes", "y", "true", "1")
+        return self.cell("probe").casefold() in YES
 
     def cell(self, column: str) -> str:
         """A cell, whatever the letter case and punctuation of its header; "" if there is none."""

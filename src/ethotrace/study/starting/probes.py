@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 
 from ethotrace.model.names import listed, plural, simplify
-from ethotrace.study.columns import ONLY_A_PROBE, calls_a_probe
+from ethotrace.model.occasions import ONLY_A_PROBE
+from ethotrace.study.columns import calls_a_probe
 from ethotrace.study.starting.draft import Draft
 from ethotrace.study.starting.naming import folders_of, words_of
 

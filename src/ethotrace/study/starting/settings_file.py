@@ -26,9 +26,11 @@ _EXAMPLE = Arena(
 )
 _COMPARE = """
 # [compare]
-# by = "group"            # any column of recordings.csv
+# by = "group"            # any column of recordings.csv, or several: ["genotype", "treatment"]
 # reference = "control"
-# strata = ["sex"]
+# paired = true           # if each animal had several treatments
+# cluster = "cage"        # if animals that share one are not independent
+# strata = ["cohort"]
 """
 
 
