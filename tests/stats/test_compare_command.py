@@ -57,3 +57,47 @@ def test_bad_input_is_named(table, tmp_path, old, new, words):
     edit(table, old, new)
     assert words in ethotrace("compare", table, "--by", "drug", "-o", tmp_path / "out.csv", fails=True)
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_measures_can_be_chosen_and_summarised(table, tmp_path):
+    options = (
+        "--measure",
+        "weight (g)",
+        "--measure",
+        "episodes",
+        "--primary",
+        "Episodes",
+        "--order",
+        "ondansetron",
+    )
+    ethotrace(
+        "compare",
+        table,
+        "--by",
+        "drug",
+        "-o",
+        tmp_path / "out.csv",
+        *options,
+        "--summary",
+        tmp_path / "n.csv",
+    )
+    result = read(tmp_path / "out.csv")
+    assert list(result.measure + ": " + result.family) == ["episodes: primary", "Weight (g): all measures"]
+    assert list(result.effect) == pytest.approx([4, -2])
+    assert list(read(tmp_path / "n.csv")["mean"]) == pytest.approx([1, 8, 46, 44])
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (("--measure", "height"), "'height' is not one of its measures"),
+        (("--by", "drug"), "a column of their own"),
+        (("--order", "water"), "No animal has the drug 'water'"),
+        (("--cluster", "cage"), "cage"),
+        (("--paired",), "no animal is under more than one drug"),
+    ],
+)
+def test_a_design_that_the_table_lacks_is_named(table, tmp_path, options, words):
+    assert words in ethotrace(
+        "compare", table, "--by", "drug", "-o", tmp_path / "out.csv", *options, fails=True
+    )

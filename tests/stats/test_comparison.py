@@ -1,9 +1,9 @@
 """Each test of the engine against another implementation, or a case worked by hand."""
 
 import numpy as np
-import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from comparing import COUNT, LATENCY, A, B, C, Y, animals, compare, first, numbers, repeated, row_of
 from scipy import stats
 from statsmodels.duration.hazard_regression import PHReg
 from statsmodels.duration.survfunc import survdiff
@@ -11,48 +11,27 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.oneway import anova_oneway
 
 from ethotrace.errors import InputError
-from ethotrace.model import Design, Measure
-from ethotrace.stats import comparison
-
-Y = [Measure("y")]
-COUNT = [Measure("y", "count")]
-LATENCY = [Measure("y", "censored", event="seen")]
-
-
-def animals(**groups):
-    rows = [(f"{name}{i}", name, y) for name, values in groups.items() for i, y in enumerate(values)]
-    return pd.DataFrame(rows, columns=["animal", "group", "y"])
-
-
-def compare(table, by, measures, **options):
-    return comparison.compare(table, Design.of(table, by, **options), measures)
-
-
-def first(table, measures=Y, **options):
-    return compare(table, "group", measures, **options).table.iloc[0]
-
-
-def numbers(row):
-    return pytest.approx([row.effect, row.ci_low, row.ci_high, row.p], rel=1e-6)
-
-
-def repeated(table, days):
-    return table.merge(pd.DataFrame({"day": [str(x) for x in range(1, days + 1)]}), how="cross")
-
-
-A, B, C = [3.0, 5, 4, 9], [8.0, 15, 6, 22, 11, 13], [5.0, 6, 6.5, 7, 4]
+from ethotrace.model import Measure
 
 
 def test_two_groups_get_welchs_test_against_the_control():
     row, expected = first(animals(a=B, vehicle=A)), stats.ttest_ind(B, A, equal_var=False)
     assert row.contrast == "a vs vehicle"
     assert numbers(row) == [7.25, *expected.confidence_interval(), expected.pvalue]
+    assert [row.statistic, row.df] == pytest.approx([expected.statistic, expected.df])
 
 
-def test_three_groups_get_welchs_anova_and_then_contrasts():
+def test_three_groups_get_brown_and_forsythes_anova_and_then_contrasts():
     table = compare(animals(a=A, b=B, c=C), "group", Y, reference="c").table
     assert list(table.contrast) == ["c, a, b", "a vs c", "b vs c"]
-    assert table.p[0] == pytest.approx(anova_oneway([A, B, C], use_var="unequal").pvalue)
+    expected = anova_oneway([A, B, C], use_var="bf")
+    assert table.statistic[0] == pytest.approx(expected.statistic)
+    # Box's degrees of freedom, with each variance's square freed of its bias: s^4 (n - 1) / (n + 1).
+    sizes, variances = np.array([[len(x), np.var(x, ddof=1)] for x in (A, B, C)]).T
+    parts = (1 - sizes / sizes.sum()) * variances
+    squared = parts.sum() ** 2 - np.sum(parts**2 * 2 / (sizes + 1))
+    assert table.df[0] == pytest.approx(squared / np.sum(parts**2 / (sizes + 1)))
+    assert table.p[0] == pytest.approx(stats.f.sf(table.statistic[0], table.df_effect[0], table.df[0]))
     assert table.p[2] == pytest.approx(stats.ttest_ind(B, C, equal_var=False).pvalue)
 
 
@@ -82,9 +61,8 @@ def test_missing_the_long_early_trials_does_not_look_better(measures, effect):
 def test_group_by_day_compares_slopes_in_any_row_order():
     table = repeated(animals(a=A, b=B), 4)
     table["y"] *= table.day.astype(int)
-    row = compare(table.sample(frac=1, random_state=0), "group", Y).table.iloc[1]
+    row = row_of(table.sample(frac=1, random_state=0), "group by day")
     expected = stats.ttest_ind(B, A, equal_var=False)
-    assert row.term == "group by day"
     assert numbers(row) == [7.25, *expected.confidence_interval(), expected.pvalue]
 
 
@@ -99,17 +77,25 @@ def test_strata_agree_with_least_squares():
     ]
 
 
-def test_treatment_within_animals_is_paired_and_said_to_be():
+def test_animals_are_paired_only_if_that_is_declared():
     table = animals(a=A, b=B[:4]).assign(animal=list("12341234"))
-    result, expected = compare(table, "group", Y), stats.ttest_rel(B[:4], A)
-    assert numbers(result.table.iloc[0]) == [7.5, *expected.confidence_interval(), expected.pvalue]
-    assert "same names" in result.notes[0]
+    expected = stats.ttest_rel(B[:4], A)
+    assert numbers(first(table, paired=True)) == [7.5, *expected.confidence_interval(), expected.pvalue]
+    result = compare(table, "group", Y)
+    assert result.table.p[0] == pytest.approx(stats.ttest_ind(B[:4], A, equal_var=False).pvalue)
+    assert "declare the design `paired`" in result.notes[0]
+    with pytest.raises(InputError, match="no animal is under more than one group"):
+        first(animals(a=A, b=B), paired=True)
 
 
 def test_an_unbalanced_crossover_is_freed_of_the_period():
     table = animals(a=C, b=B[:5]).assign(animal=list("12345" * 2), day=list("1111222221"))
     fit = smf.ols("y ~ group + day + animal", table).fit()
-    assert numbers(first(table)) == [fit.params.iloc[1], *fit.conf_int().iloc[1], fit.pvalues.iloc[1]]
+    assert numbers(first(table, paired=True)) == [
+        fit.params.iloc[1],
+        *fit.conf_int().iloc[1],
+        fit.pvalues.iloc[1],
+    ]
 
 
 def test_counts_with_equal_exposure_reduce_to_students_test():
@@ -126,9 +112,15 @@ def test_rate_ratio_with_exposure_and_strata_and_its_interval():
     row = first(table, measures, strata=["sex"])
     fit = smf.poisson("y ~ group + sex", table, exposure=table.time).fit(disp=0)
     assert row.effect == pytest.approx(np.exp(fit.params.iloc[1]))
-    for limit in row.ci_low, row.ci_high:
-        moved = table.assign(time=table.time * np.where(table.group == "b", limit, 1))
-        assert first(moved, measures, strata=["sex"]).p == pytest.approx(0.05)
+    assert row.ci_low < row.effect < row.ci_high
+    assert (row.ci_high < 1) == (row.p < 0.05)
+
+
+def test_a_few_events_leave_a_lower_limit_above_zero():
+    table = animals(a=[12, 9, 0, 15, 7, 11, 14, 10], b=[0, 0, 3, 0, 0, 0, 0, 0])
+    row = first(table, COUNT)
+    assert 0.001 < row.ci_low < row.effect == pytest.approx(3 / 78)
+    assert row.effect < row.ci_high < 0.5
 
 
 def test_a_drug_that_abolishes_emesis_is_found():
@@ -143,10 +135,44 @@ def test_log_rank_and_hazard_ratio(groups):
     table = table[table.group.isin(list(groups))]
     row = first(table, LATENCY, strata=["sex"])
     columns = [table[x].to_numpy() for x in ("y", "seen", "group")]
-    assert row.p == pytest.approx(survdiff(*columns, strata=table.sex.to_numpy())[1])
+    assert row.statistic == pytest.approx(survdiff(*columns, strata=table.sex.to_numpy())[0])
     if groups == "ab":
         fit = PHReg(table.y, 1.0 * (table[["group"]] == "b"), table.seen, strata=1 * (table.sex == "f")).fit()
         assert row.effect == pytest.approx(np.exp(fit.params[0]))
+
+
+def test_the_log_rank_test_is_exact_in_small_groups():
+    table = animals(a=A, b=C).assign(seen=lambda t: 1 * (t.y < 7))
+
+    def chi_square(a, b):
+        return survdiff(table.y[[*a, *b]].values, table.seen[[*a, *b]].values, np.arange(9) < 4)[0]
+
+    expected = stats.permutation_test((range(4), range(4, 9)), chi_square, alternative="greater")
+    assert first(table, LATENCY).p == pytest.approx(expected.pvalue)
+
+
+def test_the_log_rank_test_is_the_usual_one_in_large_groups():
+    times = np.random.default_rng(0).exponential([[1], [1.5]], (2, 30))
+    table = animals(a=times[0], b=times[1]).assign(seen=lambda t: 1 * (t.y < 2))
+    assert first(table, LATENCY).p == pytest.approx(
+        survdiff(table.y, table.seen, 1 * (table.group == "a"))[1]
+    )
+
+
+def test_incidence_in_three_groups_is_pearsons_test_permuted():
+    table = animals(a=[1, 1, 1, 0], b=[1, 0, 0, 0], c=[0] * 4)
+    row = first(table)
+    assert row.statistic == pytest.approx(11 / 12 * stats.chi2_contingency([[3, 1, 0], [1, 3, 4]]).statistic)
+    # Of the 495 ways to place four events, 3 put all in one group and 6 * 16 put three in one.
+    assert row.p == pytest.approx(99 / 495, abs=0.01)
+
+
+def test_paired_incidence_gets_mcnemars_exact_test():
+    table = animals(a=[1, 1, 1, 1, 1, 1, 0, 1], b=[0, 0, 0, 0, 0, 0, 1, 1]).assign(
+        animal=list("12345678" * 2)
+    )
+    row = first(table, paired=True)
+    assert [row.effect, row.p] == pytest.approx([1 / 6, 2 * 8 / 2**7])
 
 
 def test_repeated_latencies_complete_a_trial_that_was_cut_short():

@@ -64,7 +64,7 @@ def compare(table: pd.DataFrame, design: Design, measures: Sequence[Measure]) ->
             if len(parts) > 1 and np.isnan(observed.values).all():
                 continue
             for number, question in enumerate(questions_of(observed, design)):
-                row, procedure = _answer(question, design)
+                row, procedure = answer(question, design)
                 family = ": ".join(filter(None, [named, measure.family, ", ".join(question.family)]))
                 rows.append({"measure": measure.name, "phase": phase, "family": family, **row})
                 if np.isfinite(row["p"]):
@@ -130,7 +130,7 @@ def _with_primary_first(measures: Sequence[Measure], design: Design) -> list[Mea
     return [*primary, *(x for x in measures if x.name not in design.primary)]
 
 
-def _answer(question: Question, design: Design) -> tuple[dict[str, Any], Procedure]:
+def answer(question: Question, design: Design) -> tuple[dict[str, Any], Procedure]:
     """A row of the table. If it has no numbers, its note says why."""
     hypothesis = question.hypothesis
     sample = question.means.where(np.isin(question.means.group, hypothesis.cells))

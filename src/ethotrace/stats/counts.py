@@ -1,11 +1,11 @@
 """Score tests of rates, and of interactions in odds. Each interval holds the ratios that its test would not reject."""
 
-import warnings
 from collections.abc import Callable
 
 import numpy as np
 from scipy import special
 from scipy.linalg import null_space
+from scipy.optimize import minimize
 
 from ethotrace.model import Array
 from ethotrace.stats.estimate import (
@@ -49,25 +49,36 @@ def interaction_in_odds(sample: Sample, weights: Array) -> Estimate:
 
 
 def _interaction(sample: Sample, weights: Array, *, binary: bool) -> Estimate:
-    from statsmodels.genmod import families, generalized_linear_model  # slow to load
-
-    groups = indicators(sample.group)
-    tested, others = (
-        groups @ np.linalg.pinv(weights),
-        np.hstack([groups @ null_space(weights), indicators(sample.stratum)[:, 1:]]),
-    )
-    family, exposure = (families.Binomial(), 0) if binary else (families.Poisson(), np.log(sample.extent))
+    groups, values = indicators(sample.group), sample.value
+    tested = groups @ np.linalg.pinv(weights)
+    others = np.hstack([groups @ null_space(weights), indicators(sample.stratum)[:, 1:]])
+    exposure = 0 if binary else np.log(sample.extent * values.sum() / sample.extent.sum())
 
     def expected(offset: Array) -> Array:
-        model = generalized_linear_model.GLM(sample.value, others, family, offset=offset + exposure)
-        with warnings.catch_warnings(
-            action="ignore"
-        ):  # a group with no events has no finite parameter, but a mean
-            return np.asarray(model.fit(maxiter=40, tol=1e-10).mu).clip(
-                1e-12, 1 - 1e-12 if binary else np.inf
-            )
+        return _fitted(values, others, offset + exposure, binary=binary)
 
     return _score_test(sample.value, tested, others, expected, binary=binary)
+
+
+def _fitted(values: Array, columns: Array, offset: Array, *, binary: bool) -> Array:
+    """The means of a logistic or Poisson model. The reweighting of statsmodels' GLM diverges under large offsets."""
+
+    def mean(beta: Array) -> Array:
+        return np.asarray((special.expit if binary else np.exp)(offset + columns @ beta))
+
+    def loss(beta: Array) -> float:
+        linear = offset + columns @ beta
+        return float(np.sum((np.logaddexp(0, linear) if binary else np.exp(linear)) - values * linear))
+
+    fit = minimize(
+        loss,
+        np.zeros(columns.shape[1]),
+        method="trust-exact",
+        jac=lambda beta: (mean(beta) - values) @ columns,
+        hess=lambda beta: (columns.T * mean(beta) * (1 - binary * mean(beta))) @ columns,
+        options={"gtol": 1e-7},
+    )
+    return mean(fit.x).clip(1e-12, 1 - 1e-12 if binary else np.inf)
 
 
 def _score_test(values: Array, tested: Array, others: Array, expected: Expected, *, binary: bool) -> Estimate:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from ethotrace.model import Design, Measure
@@ -21,22 +20,23 @@ def describe(located: pd.DataFrame, design: Design, measures: Sequence[Measure])
             rows = pd.concat([rows.assign(day=EVERY_DAY, step=-1), rows], ignore_index=True)
         days = pd.Categorical(rows["day"], rows.sort_values("step")["day"].unique())
         keys = [days, pd.Categorical(rows["group"], design.shown_levels)]
-        values, unseen = pd.DataFrame(index=rows.index), pd.DataFrame(index=rows.index)
-        for measure in own:
-            values[measure.name], extent = columns_of(rows, measure)
-            censored = values[measure.name].notna() & (extent == 0)
-            unseen[measure.name] = censored.astype(float) if measure.kind == "censored" else np.nan
+        columns = {x.name: columns_of(rows, x) for x in own}
+        values = pd.DataFrame({name: value for name, (value, _) in columns.items()}, rows.index)
+        unseen = (
+            pd.DataFrame({name: extent == 0 for name, (_, extent) in columns.items()}, rows.index)
+            & values.notna()
+        )
         animals = (
             values.groupby([*keys, rows["animal"]], observed=True).mean().groupby(level=[0, 1], observed=True)
         )
         found = {name: animals.agg(statistic) for name, statistic in _STATISTICS.items()}
-        found["censored"] = unseen.groupby(keys, observed=True).sum(min_count=1)
-        for measure in own:
-            piece = pd.DataFrame({name: table[measure.name] for name, table in found.items()})
-            pieces.append(
-                piece.rename_axis(["day", "group"]).reset_index().assign(measure=measure.name, phase=phase)
-            )
-    columns = ["measure", "phase", "day", "group", *_STATISTICS, "censored"]
-    table = pd.concat(pieces)[columns] if pieces else pd.DataFrame(columns=columns)
-    table = table[table["n"] > 0].astype({"day": str, "group": str, "censored": "Int64"})
+        found["censored"] = unseen.groupby(keys, observed=True).sum()
+        cells, names = found["n"].index.to_frame(index=False, name=["day", "group"]), list(values)
+        piece = pd.DataFrame({"measure": names, "phase": phase}).merge(cells, how="cross")
+        piece = piece.assign(**{name: table.to_numpy(float).ravel("F") for name, table in found.items()})
+        timed = piece["measure"].isin([x.name for x in own if x.kind == "censored"])
+        pieces.append(piece.assign(censored=piece["censored"].where(timed)))
+    names = ["measure", "phase", "day", "group", *_STATISTICS, "censored"]
+    table = pd.concat(pieces)[names] if pieces else pd.DataFrame(columns=names)
+    table = table[table["n"] > 0].astype({"day": str, "group": str, "n": int, "censored": "Int64"})
     return table.reset_index(drop=True)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -28,9 +29,8 @@ def log_rank(sample: Sample, sides: Array) -> Estimate:
 
     In small groups its p comes from dealing the animals of each stratum to the groups in other ways.
     """
-    order = np.lexsort(
-        [*sides.T, sample.extent, sample.value, sample.stratum]
-    )  # so that the rows' order is nothing
+    # The rows are sorted, so that their order cannot change which arrangements are drawn.
+    order = np.lexsort([*sides.T, sample.extent, sample.value, sample.stratum])
     sample, sides, terms = sample.where(order), sides[order], sides.shape[1]
     require_overlap(sides, indicators(sample.stratum))
     seen = sample.extent > 0
@@ -42,11 +42,10 @@ def log_rank(sample: Sample, sides: Array) -> Estimate:
     def score(columns: Array, weight: Array) -> tuple[Array, Array]:
         """For regressors (..., terms, n): their excess of events, and its covariance."""
         shares = present * weight / (present @ weight)[:, None]
-        means = columns @ shares.T
-        covariance = (columns * (spread @ shares)) @ columns.swapaxes(-1, -2) - (
-            means * spread
-        ) @ means.swapaxes(-1, -2)
-        return columns @ (seen - ended @ shares), covariance
+        means = np.tensordot(columns, shares.T, 1)
+        within = np.einsum("...ai,...bi->...ab", columns * (spread @ shares), columns)
+        covariance = within - np.einsum("...at,...bt->...ab", means * spread, means)
+        return np.tensordot(columns, seen - ended @ shares, 1), covariance
 
     def chi_square(columns: Array) -> Array:
         excess, covariance = score(columns, np.ones(len(seen)))
@@ -77,10 +76,21 @@ def _arrangements(sides: Array, strata: Array) -> Array:
     if len(kinds) == 2 and not np.ptp(strata):
         later = int(np.all(sides == kinds[1], axis=1).sum())
         if math.comb(count, later) <= PERMUTATIONS:
-            chosen = np.array(list(combinations(range(count), later)))
-            return kinds[(chosen[:, :, None] == np.arange(count)).any(axis=1).astype(int)]
-    keys = strata + np.random.default_rng(0).random((PERMUTATIONS, count))
-    return sides[np.r_[[np.arange(count)], keys.argsort(axis=1)]]
+            return kinds[_choices(count, later)]
+    return sides[_shuffles(tuple(strata))]
+
+
+@lru_cache(8)
+def _choices(count: int, chosen: int) -> Array:
+    """Every row of `count` zeros and ones that has `chosen` ones."""
+    places = np.array(list(combinations(range(count), chosen)))
+    return np.asarray((places[:, :, None] == np.arange(count)).any(axis=1), int)
+
+
+@lru_cache(8)
+def _shuffles(strata: tuple[int, ...]) -> Array:
+    keys = np.array(strata) + np.random.default_rng(0).random((PERMUTATIONS, len(strata)))
+    return np.vstack([np.arange(len(strata)), keys.argsort(axis=1)])
 
 
 def incidence(sample: Sample, sides: Array) -> Estimate:

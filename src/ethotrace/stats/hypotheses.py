@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import combinations, permutations, product
 from typing import Literal
 
@@ -35,16 +35,19 @@ class Hypothesis:
         )
 
 
-def hypotheses_of(factors: Mapping[str, Sequence[str]], usable: Array) -> list[Hypothesis]:
+@lru_cache(64)
+def hypotheses_of(
+    crossing: tuple[tuple[str, tuple[str, ...]], ...], usable: tuple[bool, ...]
+) -> list[Hypothesis]:
     """Each factor's main effect with its contrasts and any trend; the interactions; and the simple contrasts.
 
-    Every group weighs the same, whatever its size. With one factor, the overall test leaves out groups that are
-    not `usable`.
+    `crossing` has each factor with its levels. Every group weighs the same, whatever its size. With one factor, the
+    overall test leaves out groups that are not `usable`.
     """
-    grid, found = _Grid(factors), []
+    grid, found = _Grid(factors := dict(crossing)), []
     for name, levels in factors.items():
         term, every = "group" if len(factors) == 1 else name, range(len(levels))
-        among = np.flatnonzero(usable).tolist() if len(factors) == 1 and usable.sum() > 1 else list(every)
+        among = np.flatnonzero(usable).tolist() if len(factors) == 1 and sum(usable) > 1 else list(every)
         if len(levels) > 2:
             found.append(grid.about(name, among, "main", term, ", ".join(levels[n] for n in among)))
         role: Role = "contrast" if len(levels) > 2 else "main"

@@ -36,7 +36,7 @@ class Question:
 def questions_of(observed: Observed, design: Design) -> Iterator[Question]:
     """The first is about the first factor's main effect."""
     sizes = np.bincount(observed.means.group, minlength=len(design.levels))
-    hypotheses = hypotheses_of(design.factors, sizes >= FEWEST)
+    hypotheses = hypotheses_of(tuple(design.factors.items()), tuple(sizes >= FEWEST))
     yield from (_about_groups(observed, hypothesis) for hypothesis in hypotheses)
     if (course := observed.rows.course) and observed.repeated:
         yield from _about_change(observed, course, hypotheses, sizes, design)

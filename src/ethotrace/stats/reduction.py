@@ -40,7 +40,10 @@ class Observed:
 
     @classmethod
     def of(cls, rows: Units, measure: Measure) -> Self:
-        values, extent = columns_of(rows.table, measure)
+        return cls.of_columns(rows, measure, *columns_of(rows.table, measure))
+
+    @classmethod
+    def of_columns(cls, rows: Units, measure: Measure, values: Array, extent: Array) -> Self:
         plain = measure.kind == "continuous" and not measure.exposure
         yes_or_no = plain and set(values[np.isfinite(values)]) == {0, 1}
         return cls(rows, measure, values, extent, _scores(rows, measure, values, extent), yes_or_no)

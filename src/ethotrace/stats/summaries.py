@@ -6,7 +6,6 @@ Each function takes a value for every row of the design, NaN where it is missing
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 from scipy.linalg import helmert
 
 from ethotrace.model import Array
@@ -51,14 +50,15 @@ def profiles(rows: Units, values: Array, place: Array) -> Sample:
 
     `place` numbers each row's day. A day that over half of the animals lack is left out instead of them.
     """
-    known = np.isfinite(values) & (place >= 0)
-    effects = pd.Series(occasion_effects(rows, values)[known])
-    usual = effects.groupby([place[known], rows.occasion[known]]).first().groupby(level=0).mean()
-    days = (values[known] - effects).groupby([rows.unit[known], place[known]]).mean().unstack() + usual
-    days = days.loc[:, days.notna().mean() >= 0.5].dropna()
-    if days.shape[1] < 2:
-        return _sample(rows, np.full(len(rows.units.animal), np.nan))
-    return replace(rows.units.where(days.index.to_numpy()), value=days.to_numpy() @ helmert(days.shape[1]).T)
+    known, effects = np.isfinite(values) & (place >= 0), occasion_effects(rows, values)
+    shape, cells = (rows.unit.max() + 1, place.max() + 1), (rows.unit[known], place[known])
+    days = _divide(_sums(shape, cells, (values - effects)[known]), _sums(shape, cells, 1), np.nan)
+    each = np.flatnonzero(known)[np.unique(rows.occasion[known], return_index=True)[1]]
+    days += _divide(_sums(shape[1], place[each], effects[each]), _sums(shape[1], place[each], 1), 0)
+    had = np.isfinite(days)
+    days = days[:, had.sum(axis=0) >= had.any(axis=1).sum() / 2]
+    whole = np.isfinite(days).all(axis=1) & (days.shape[1] > 1)
+    return replace(rows.units, value=days @ helmert(max(1, days.shape[1]))[:, : days.shape[1]].T).where(whole)
 
 
 def totals(rows: Units, counts: Array, exposure: Array) -> Sample:
@@ -106,9 +106,14 @@ def restricted(rows: Units, times: Array, seen: Array) -> tuple[Array, str]:
 
 def _grid(rows: Units, values: Array) -> Array:
     """Sums by unit and occasion."""
-    grid = np.zeros((rows.unit.max() + 1, rows.occasion.max() + 1))
-    np.add.at(grid, (rows.unit, rows.occasion), np.nan_to_num(values.astype(float)))
-    return grid
+    shape = rows.unit.max() + 1, rows.occasion.max() + 1
+    return _sums(shape, (rows.unit, rows.occasion), np.nan_to_num(values.astype(float)))
+
+
+def _sums(shape: int | tuple[int, int], cells: Array | tuple[Array, Array], values: Array | float) -> Array:
+    sums = np.zeros(shape)
+    np.add.at(sums, cells, values)
+    return sums
 
 
 def _mean(rows: Units, values: Array) -> Array:
@@ -117,7 +122,7 @@ def _mean(rows: Units, values: Array) -> Array:
 
 
 def _divide(top: Array, bottom: Array, otherwise: float) -> Array:
-    return np.divide(top, bottom, out=np.full(len(top), float(otherwise)), where=bottom > 0)
+    return np.divide(top, bottom, out=np.full(top.shape, float(otherwise)), where=bottom > 0)
 
 
 def _sample(rows: Units, value: Array, extent: Array | None = None) -> Sample:
