@@ -17,6 +17,7 @@ __all__ = ["CM_PER_UNIT", "Cleaned", "clean"]
 
 FAR_OUTSIDE = 0.125  # of the arena's width, beyond its wall
 MOST_OUTSIDE = 0.25  # with more of its points beyond a third of that, a track does not belong to the arena
+FEW = 10  # samples
 NOTABLY_LOST = 0.2  # of the samples
 MOST_IN_GAPS = 0.5  # of the time from the first position to the last
 MOST_UNSEEN = 0.9  # of the whole track, which may begin before the release and go on after the animal is out
@@ -79,12 +80,17 @@ def _on_the_floor(track: Track, kept: Array, arena: Arena, source: str) -> tuple
         )
     own = np.flatnonzero(beyond <= FAR_OUTSIDE)
     if far := len(kept) - len(own):
-        doubts.append(f"positions far outside the arena count as lost ({far:,})")
+        doubts.append(f"{_some(far, len(kept))} positions far outside the arena count as lost")
     own = own[~held(time_s[own], place_cm[own])]
     if (stray := strays(time_s[own], place_cm[own], width_cm)).any():
-        doubts.append(f"positions beyond impossible jumps count as lost ({stray.sum():,})")
+        doubts.append(f"{_some(stray.sum(), len(kept))} positions beyond impossible jumps count as lost")
     own = own[~stray]
     return kept[own], doubts + _lasting_jumps(time_s[own], place_cm[own], width_cm, source)
+
+
+def _some(count: int, total: int) -> str:
+    """Small numbers are all worded alike, so that one note can name every recording that has them."""
+    return "a few" if count <= max(FEW, total / 100) else f"{count:,}"
 
 
 def _lasting_jumps(time_s: Array, place_cm: Array, width_cm: float, source: str) -> list[str]:
