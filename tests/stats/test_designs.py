@@ -160,9 +160,10 @@ def test_a_running_trial_number_makes_few_occasions():
     assert len(Design.of(table.assign(trial=table.index)).occasions) == 5
 
 
-def test_dates_are_days_of_any_shape():
+@pytest.mark.parametrize("month", ["2024-03-0", "2024030"])
+def test_dates_are_days_of_any_shape(month):
     table = learning()
-    dated = compare(table.assign(day="2024-03-0" + table.day), "group", Y).table
+    dated = compare(table.assign(day=month + table.day), "group", Y).table
     assert dated.p[dated.term == "group by day"].tolist() == pytest.approx(
         [compare(table, "group", Y).table.p[4]]
     )

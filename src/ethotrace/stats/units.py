@@ -19,7 +19,7 @@ class Course:
     name: str  # day or trial
     levels: list[str]
     place: Array  # of each row among the levels, or -1
-    numbers: Array | None  # of the levels, if they are numbered
+    numbers: Array | None  # of the levels, if they are numbered. A date such as 20240301 is no number
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _course(located: pd.DataFrame, unit: Array) -> Course | None:
         cells = located[name]
         if cells[cells != ""].groupby(unit[cells != ""]).nunique().gt(1).any():
             levels = pd.Series(in_natural_order(set(cells) - {""}))
-            numbers = levels.str.extract(r"^[^\d-]*(-?\d+(?:\.\d+)?)$")[0].astype(float)
+            numbers = levels.str.extract(r"^[^\d-]*(-?\d{1,5}(?:\.\d+)?)$")[0].astype(float)
             numbered = numbers.notna().all() and numbers.is_unique
             place = pd.Index(levels).get_indexer(cells)
             return Course(name, levels.tolist(), place, numbers.to_numpy() if numbered else None)
