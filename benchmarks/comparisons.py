@@ -54,7 +54,9 @@ def speed(data: Path, work: Path) -> None:
     kinds = {"path_length_cm": "continuous", "thigmotaxis_s": "continuous", "transitions": "count"}
     kinds["latency_s"] = "censored"
     table = table.assign(**{f"{name} {n}": table[name] for name in kinds for n in range(10)})
-    chosen = [Measure(f"{name} {n}", kind, event="found_goal") for name, kind in kinds.items() for n in range(10)]
+    chosen = [
+        Measure(f"{name} {n}", kind, event="found_goal") for name, kind in kinds.items() for n in range(10)
+    ]
     started = time.process_time()
     compare(table, Design.of(table, strata=["cohort"]), chosen)
     print(f"40 measures of {len(table):,} rows: {time.process_time() - started:.2f} s of CPU")

@@ -92,3 +92,14 @@ def test_a_length_that_long_gaps_would_shorten_is_withheld(tmp_path):
     assert found["path_length_cm"].tolist() == pytest.approx([1200, np.nan], rel=0.01, nan_ok=True)
     assert found["speed_cm_s"].tolist() == pytest.approx([20, 20], rel=0.01)
     assert "withheld: long." in notes
+
+
+@pytest.mark.parametrize(("stated", "refused"), [("", True), ("no", False), ("yes", False)])
+def test_a_probe_that_is_not_marked_is_not_taken_for_failures(tmp_path, stated, refused):
+    tracks = {f"a{n}": circling(10 + n, 0) for n in range(6)} | {
+        f"p{n}": circling(60, 50 + 9 * n) for n in range(6)
+    }
+    design = {"animal": "uvwxyz" * 2, "day": "111111222222", "probe": [""] * 6 + [stated] * 6}
+    found, _ = run(tmp_path, tracks, **design)
+    assert found["duration_s"].isna().tolist() == [False] * 6 + [refused] * 6
+    assert not refused or "looks like a probe" in found["problem"].iloc[-1]

@@ -6,7 +6,7 @@ from ethotrace.assays.watermaze.analysis import analyse
 from ethotrace.assays.watermaze.compared import compared
 from ethotrace.assays.watermaze.methods import DETECTORS, validate
 from ethotrace.assays.watermaze.phases import phases_of
-from ethotrace.assays.watermaze.quality_checks import misplaced_goals
+from ethotrace.assays.watermaze.quality_checks import faults_of
 from ethotrace.assays.watermaze.settings import WatermazeSettings, check
 from ethotrace.assays.watermaze.swims import swims_of
 from ethotrace.assays.watermaze.vocabulary import DIRECT_FINDING, LABELS
@@ -22,7 +22,7 @@ ASSAY = Assay(
     vocabulary=LABELS,
     not_offered=(DIRECT_FINDING,),
     check=check,
-    check_data=misplaced_goals,
+    check_data=faults_of,
     phases=phases_of,
     paths=swims_of,
     analyse=analyse,
