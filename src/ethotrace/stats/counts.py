@@ -21,6 +21,7 @@ from ethotrace.stats.estimate import (
 # A count's variance grows with its mean if events come in bursts, and with the mean's square if animals differ. A few
 # animals cannot show which, so each test takes the one that gives the weaker result.
 VARIANCE_POWERS = np.array([[1], [2]])
+MOST_GROWTH = 1.5  # of the dispersion, from no effect to the limits of the interval
 
 Expected = Callable[[Array], Array]
 """From an offset for each animal to its expected value, under the model that lacks the tested terms."""
@@ -99,7 +100,12 @@ def _score_test(values: Array, tested: Array, others: Array, expected: Expected,
         if not binary:
             shapes = mean**VARIANCE_POWERS
             unexplained = values - mean - mean * (centred @ np.linalg.lstsq(information, excess)[0])
-            dispersion = dispersion * np.sum(unexplained**2) / shapes.sum(axis=1)
+            # Weighing animals alike guards against a small group with a high mean that happens to vary little.
+            alike, by_shape = (
+                np.mean(unexplained**2 / shapes, axis=1),
+                np.sum(unexplained**2) / shapes.sum(axis=1),
+            )
+            dispersion = dispersion * np.maximum(alike, by_shape)
             # The animals with the greatest counts tell most of the dispersion, so it is known from fewer than all.
             dfs = df * shapes.mean(axis=1) ** 2 / np.mean(shapes**2, axis=1)
         variances = np.maximum(weight, np.minimum(dispersion, most_dispersion)[:, None] * shapes)
@@ -119,7 +125,7 @@ def _score_test(values: Array, tested: Array, others: Array, expected: Expected,
 
     def signed(log_ratio: float) -> float:
         # Under a ratio far from the truth the misfit would pass for dispersion, and no ratio could be rejected.
-        excess, fs, _, _ = score(log_ratio, most_dispersion=dispersion)
+        excess, fs, _, _ = score(log_ratio, most_dispersion=MOST_GROWTH * dispersion)
         return float(np.sign(excess[0]) * np.min(np.sqrt(fs) / limits))
 
     return inverted(estimate, signed, 1)
