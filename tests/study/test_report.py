@@ -45,11 +45,12 @@ def test_the_effect_is_between_animals_means_and_leaves_out_probes(results):
 
 def test_the_page_stands_alone_and_leads_with_what_matters(results):
     page = (results / "report.html").read_text("utf-8")
-    assert re.findall("<h2>(.*)</h2>", page)[:3] == ["Design", "Data quality", "What differed"]
+    assert re.findall("<h2>(.*)</h2>", page)[:3] == ["Main result", "Design", "What differed"]
     assert not re.search(r'(src|href)="(?!data:|#)', page)
     assert MARKUP not in page
     assert "Friedman" not in page
     figures = {"learning", "probe-quadrants", "strategy-use", "timeline", "paths", "occupancy", "transitions"}
+    figures.add("primary")
     assert {path.name for path in (results / "figures").iterdir()} == {
         f"{x}.{kind}" for x in figures for kind in ("png", "svg")
     }
@@ -72,6 +73,9 @@ def test_the_workbook_is_tidy_and_wide_with_names_as_text(results):
     assert len(sheets["measures"]) == 51
     groups, animals, *trials = sheets["wide path_length_cm"]
     assert groups[1:] == ["control"] * 5 + [MARKUP] * 5
-    assert [row[0] for row in trials] == ["1 / 1", "1 / 2", "3 / 9", "4 / 10"]
-    value = read(results / "measures.csv").set_index("recording").loc["c02-t09", "path_length_cm"]
-    assert float(pd.Series(trials[2], animals)["c02"]) == pytest.approx(value)
+    assert [row[0] for row in trials] == [f"acquisition, day {day}" for day in (1, 3, 4)]
+    lengths = read(results / "measures.csv").set_index("recording")["path_length_cm"]
+    days = [lengths[["c02-t01", "c02-t02"]].mean(), lengths["c02-t09"], lengths["c02-t10"]]
+    assert [float(pd.Series(row, animals)["c02"]) for row in trials] == pytest.approx(days)
+    speeds = read(results / "measures.csv").query("probe and group == 'control'")["speed_cm_s"].dropna()
+    assert [float(row[0]) for row in sheets["probe speed_cm_s"][1:5]] == pytest.approx(speeds.tolist())

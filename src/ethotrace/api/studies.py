@@ -6,10 +6,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from ethotrace.api.outcome import Outcome, PathLike
-from ethotrace.assays.base import Findings
+from ethotrace.assays.base import Compared, Findings
 from ethotrace.errors import InputError
 from ethotrace.io.tables import write_table
 from ethotrace.io.workbook import write_workbook
@@ -76,8 +74,7 @@ def run(
         loaded = load(study, runner)
         loaded = replace(loaded, experiment=replace(loaded.experiment, features=features or {}))
         findings, compared = analyse(study, loaded, method)
-        wide = prism_sheets(compared, loaded.experiment.design) if "comparisons" in findings.tables else {}
-        outcome = _publish(study, loaded, findings, record, REPORT, {**findings.tables, **wide})
+        outcome = _publish(study, loaded, findings, record, REPORT, compared)
     headline = (
         f"Analysed {plural(len(loaded.experiment.recordings), 'recording')}. {findings.headline}".strip()
     )
@@ -172,7 +169,7 @@ def validate(
         record = provenance(study, method, VALIDATION, runner)
         loaded = load(study, runner)
         findings = study.assay.validate(loaded.experiment, method)
-        outcome = _publish(study, loaded, findings, record, VALIDATION, {})
+        outcome = _publish(study, loaded, findings, record, VALIDATION)
     return replace(outcome, where=f"The tables and figures are in {study.results / VALIDATION.page}")
 
 
@@ -206,20 +203,22 @@ def _publish(
     findings: Findings,
     record: dict[str, Any],
     kind: Publication,
-    workbook: Mapping[str, pd.DataFrame],
+    compared: Compared | None = None,
 ) -> Outcome:
-    runner, record = loaded.experiment.runner, record | {"design": asdict(loaded.experiment.design)}
+    runner, design = loaded.experiment.runner, loaded.experiment.design
+    record = record | {"design": asdict(design)}
     findings = replace(findings, notes=[*loaded.notes, *findings.notes])
     with kind.publishing(study.results, record) as draft:
         for name, table in findings.tables.items():
             write_table(draft / f"{name}.csv", table)
-        if kind is REPORT:
-            write_workbook(draft / "results.xlsx", workbook)
+        if compared is not None:
+            wide = prism_sheets(compared, design) if "comparisons" in findings.tables else {}
+            write_workbook(draft / "results.xlsx", {**findings.tables, **wide})
             write_spans(draft, findings.timeline, findings.to_review)
         for name, model in findings.models.items():
             write_model(draft / f"{name}.npz", study.settings.assay, name, model.to_bundle())
         write_attachments(draft, findings.attachments, study.cache, runner)
-        write_report(draft / kind.page, study, findings, loaded, record)
+        write_report(draft / kind.page, study, findings, compared, loaded, record)
     notes = [*findings.notes, *outdated(study, runner)]
     if (kept := kind.kept(study.results, record)).exists():
         notes.append(f"Earlier results that had been edited, or whose record was lost, are in {kept}.")

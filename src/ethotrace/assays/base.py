@@ -46,13 +46,14 @@ class Findings:
     tables: Mapping[str, pd.DataFrame]
     plots: Sequence[Plot] = ()
     notes: Sequence[str] = ()  # what the reader must know to trust the numbers
-    methods: str = ""  # a paragraph that says what was done, from the settings that were used
+    methods: str = ""  # what was done, from the settings that were used; an empty line parts its paragraphs
     attachments: Sequence[Attachment] = ()
     timeline: Spans = field(default_factory=Spans)  # what the animals did, with no overlaps
     to_review: Spans = field(default_factory=Spans)  # the model's answers, in the order for a person's look
     models: Mapping[str, Detector] = field(default_factory=dict)  # found on the way, and worth keeping
     headline: str = ""  # the main result, in a sentence
-    shown: Mapping[str, str] = field(default_factory=dict)  # small tables for the report, with their titles
+    # Small tables for the report, with their titles. A column `clips` has relative paths between spaces, to be links.
+    shown: Mapping[str, str] = field(default_factory=dict)
 
 
 class EventViewer(Protocol):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from ethotrace.assays.base import Compared, Findings
+from ethotrace.assays.zone_figures import with_zone_figures
 from ethotrace.assays.zones import with_zones
 from ethotrace.model import Recording
 from ethotrace.model.recording import design_table
@@ -20,14 +21,15 @@ def analyse(study: StudyFolder, loaded: Loaded, method: str) -> tuple[Findings, 
     assay, data = study.assay, loaded.experiment
     detector = study.detector(method) or assay.detectors[method].fallback(data)
     findings = with_labels(with_zones(assay.analyse(data, detector), data), loaded, method)
-    measures, shown = findings.tables["measures"], dict(findings.shown)
+    measures = findings.tables["measures"]
     design = design_table(data.recordings).drop(columns=measures.columns.drop("recording"), errors="ignore")
     compared = declared(assay, design.merge(_as_numbers(measures), on="recording"), data.design)
+    findings = with_zone_figures(findings, compared.table, data)
     included = {r.id: r for r in loaded.included}
     listed = [included.get(r.id, r) for r in study.recordings]
     tables = {**findings.tables, "measures": _with_design(listed, measures, loaded.problems)}
     attachments = [*contact_sheets(data.videos), *findings.attachments]
-    findings = replace(findings, tables=tables, attachments=attachments, shown=shown)
+    findings = replace(findings, tables=tables, attachments=attachments)
     if loaded.design_faults:
         return replace(
             findings, notes=[*findings.notes, "Groups are not compared until the design is put right."]

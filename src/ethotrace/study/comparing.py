@@ -33,7 +33,7 @@ def with_comparisons(findings: Findings, compared: Compared, design: Design) -> 
         findings,
         tables={**findings.tables, "comparisons": result.table, "summary": result.summary},
         notes=[*findings.notes, *result.doubts],
-        methods=f"{findings.methods} {result.methods}",
+        methods=f"{findings.methods}\n\n{result.methods}".strip(),
     )
 
 

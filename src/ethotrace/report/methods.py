@@ -1,0 +1,51 @@
+"""The methods, as paragraphs that can be pasted into a paper."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from ethotrace.model.arena import Arena, Region
+
+Size = tuple[
+    str, str, tuple[float, ...]
+]  # what was measured, words with a place for each number, and the numbers
+
+
+def paragraphs(methods: str, arenas: Iterable[Arena], version: str) -> list[str]:
+    """The software and the apparatus, and then each paragraph of the findings' `methods`."""
+    opening = " ".join([f"Recordings were analysed with ethotrace {version}.", *_apparatus(arenas)])
+    return [opening, *filter(None, map(str.strip, methods.split("\n\n")))]
+
+
+def _apparatus(arenas: Iterable[Arena]) -> list[str]:
+    """A sentence for each part. Where arenas differ in a size, its range is given."""
+    found: dict[tuple[str, str], list[tuple[float, ...]]] = {}
+    for arena in dict.fromkeys(arenas):
+        for subject, words, numbers in _sizes(arena) if arena.width_cm else ():
+            found.setdefault((subject, words), []).append(numbers)
+    return [
+        f"{subject} was {words.format(*map(_range, zip(*numbers, strict=True)))}."
+        for (subject, words), numbers in found.items()
+    ]
+
+
+def _sizes(arena: Arena) -> Iterator[Size]:
+    yield "The arena", *_extent(arena, arena.cm_per_unit)
+    if arena.goal:
+        yield "The platform", "{} cm in diameter", (2 * arena.goal.radius * arena.cm_per_unit,)
+    if arena.sector:
+        yield "The sector to be avoided", "{}° wide", (arena.sector.width_deg,)
+    for zone in arena.zones:
+        yield f"The zone “{zone.name}”", *_extent(zone, arena.cm_per_unit)
+
+
+def _extent(region: Region, cm_per_unit: float) -> tuple[str, tuple[float, ...]]:
+    width, height = np.ptp(region.boundary(), axis=0) * cm_per_unit
+    if region.shape == "circle":
+        return "a circle {} cm in diameter", (width,)
+    shape = "a rectangle of" if region.shape == "rectangle" else "a polygon that spanned"
+    return shape + " {} × {} cm", (width, height)
+
+
+def _range(values: tuple[float, ...]) -> str:
+    return "–".join(dict.fromkeys(f"{round(x, 1):g}" for x in (min(values), max(values))))
