@@ -101,3 +101,12 @@ def test_every_row_is_in_one_table_with_the_means_of_its_day():
 
 def test_rounding_never_hides_the_side_of_the_threshold():
     assert [text.p_value(p) for p in (0.0004, 0.0497, 0.051, 1)] == ["< 0.001", "0.0497", "0.051", "> 0.999"]
+
+
+@pytest.mark.parametrize(("extra", "sentences"), [(0, 3), (20, 7)])
+def test_simple_contrasts_follow_an_interaction(extra, sentences):
+    males = ANIMALS.assign(sex="m", animal=list("uvwxyz"), y=ANIMALS["y"] + ([extra] * 3 + [0] * 3))
+    (result,), design = opening(pd.concat([ANIMALS.assign(sex="f"), males]), by=["group", "sex"])
+    said = statements(result, design)
+    assert len(said) == sentences
+    assert said[2].startswith(f"group × sex: difference of differences {extra}.0 ")

@@ -8,10 +8,9 @@ import pandas as pd
 from ethotrace.model import Design
 from ethotrace.report import text
 from ethotrace.report.tables import LONGEST_OPEN, Block, Table
-from ethotrace.report.terms import Topic, question, topic_of
+from ethotrace.report.terms import ALPHA, Topic, question, topic_of
 from ethotrace.stats.descriptive import EVERY_DAY
 
-ALPHA = 0.05
 _HEADER = ("comparison", "effect", "95% CI", "as", "statistic", "p", "adjusted p", "test")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _IN_DETAIL = (Topic.CHANGE, Topic.ONE_DAY)

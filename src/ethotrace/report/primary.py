@@ -10,7 +10,7 @@ from ethotrace.model import Design, Measure
 from ethotrace.model.design import are_alike
 from ethotrace.model.occasions import text_column
 from ethotrace.report import text
-from ethotrace.report.terms import Topic, question, topic_of
+from ethotrace.report.terms import ALPHA, Topic, question, topic_of
 from ethotrace.stats.reduction import columns_of
 
 
@@ -63,8 +63,13 @@ def _values(rows: pd.DataFrame, measure: Measure) -> tuple[str, pd.DataFrame]:
 
 
 def statements(result: Result, design: Design) -> list[str]:
-    """A sentence for each test of the groups, of whether they changed alike, and of whether they changed."""
-    rows = result.about(design, Topic.GROUPS, Topic.SIMPLE)
+    """A sentence for each test of the groups, of whether they changed alike, and of whether they changed.
+
+    Simple contrasts follow an interaction, and stand in for one that could not be tested.
+    """
+    rows = result.about(design, Topic.GROUPS)
+    if not all(row.p >= ALPHA for row in rows if " by " in row.term):
+        rows += result.about(design, Topic.SIMPLE)
     over_time = [x for x in result.about(design, Topic.COURSES, Topic.CHANGE) if " within " not in x.term]
     firsts: dict[str, Any] = {}
     for row in (x for x in over_time if pd.notna(x.p)):

@@ -5,6 +5,7 @@ from typing import Any
 
 from ethotrace.model import Design
 
+ALPHA = 0.05
 _ANY_SHAPE = ", any shape"
 
 
