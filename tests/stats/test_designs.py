@@ -121,8 +121,9 @@ def learning(seed=0):
 def test_groups_that_part_and_meet_again_are_found_with_the_mixed_anovas_f():
     table = learning()
     found = compare(table, "group", Y).table.set_index(["term", "contrast"])
-    expected = sm.stats.anova_lm(smf.ols("y ~ animal + day + I(group == 'b'):day", table).fit())
-    without, full = (smf.ols(f"y ~ animal + {x}", table).fit() for x in ("day", "group:day"))
+    table = table.assign(**{f"b{day}": 1 * ((table.group == "b") & (table.day == day)) for day in "2345"})
+    without, full = (smf.ols(f"y ~ animal + day {x}", table).fit() for x in ("", "+ b2 + b3 + b4 + b5"))
+    expected = sm.stats.anova_lm(full)
     assert found.p["group by day", "b vs a"] > 0.05 > 1e-4 > found.p["group by day", "b vs a, any shape"]
     assert found.statistic["group by day", "b vs a, any shape"] == pytest.approx(
         full.compare_f_test(without)[0]

@@ -35,12 +35,13 @@ def maze(tmp_path_factory):
 
 
 def assert_same_tests(found, expected):
-    pd.testing.assert_frame_equal(found.iloc[: len(expected)], expected, rtol=1e-6)
+    declared = found[~found["family"].str.contains("other measures")].reset_index(drop=True)
+    pd.testing.assert_frame_equal(declared, expected, rtol=1e-6)
 
 
 def test_figures_and_tables_show_the_groups_that_are_tested(maze):
     study, outcome = maze
-    assert set(outcome.tables["comparisons"]["contrast"]) == {"control vs lesion"}
+    assert set(outcome.tables["comparisons"].query("term == 'group'")["contrast"]) == {"control vs lesion"}
     assert outcome.tables["probes"]["genotype"].tolist() == ["lesion", "control"]
     for figure in (study / "results/figures").glob("*.svg"):
         drawn = figure.read_text(encoding="utf-8")
@@ -59,7 +60,7 @@ def test_compare_agrees_with_run_on_the_studys_own_table(maze, tmp_path):
         assert_same_tests(
             et.compare(table, "genotype", **options).tables["comparisons"], outcome.tables["comparisons"]
         )
-    assert {"probe_goal_quadrant_share", "zone_left_share"} <= set(outcome.tables["comparisons"]["measure"])
+    assert {"goal_quadrant_share", "zone_left_share"} <= set(outcome.tables["comparisons"]["measure"])
 
 
 @pytest.mark.parametrize("assay", ["openfield", "avoidance"])
@@ -82,11 +83,11 @@ def test_compare_agrees_with_run_in_other_arenas(assay, tmp_path):
 def test_the_parts_of_one_course_of_emesis_are_compared_as_one_and_repeats_are_not():
     parts = {"had_emesis": [0, 1, 1], "latency_s": [100, 150, 210], "observed_s": 100, "episodes": [0, 1, 3]}
     parts |= {"retches": [0, 4, 24], "mean_retches": [np.nan, 4, 8], "animal": "a", "group": "g"}
-    (row,) = compared(pd.DataFrame(parts | {"injection_s": ["0", "-100", "-200"]}), "group").table.to_dict(
-        "records"
-    )
+    (row,) = compared(
+        pd.DataFrame(parts | {"injection_s": ["0", "-100", "-200"]}), et.Design()
+    ).table.to_dict("records")
     assert [row[name] for name in list(parts)[:6]] == [1, 150, 300, 4, 28, 7]
-    assert len(compared(pd.DataFrame(parts), "group").table) == 3
+    assert len(compared(pd.DataFrame(parts), et.Design()).table) == 3
 
 
 def test_a_track_in_memory_gets_the_numbers_of_its_study(maze):

@@ -1,5 +1,6 @@
 """Comparing groups on many measures, with the animal as the unit."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,7 +10,7 @@ import pandas as pd
 
 from ethotrace.errors import InputError
 from ethotrace.model import Array, Design, Measure
-from ethotrace.model.names import listed
+from ethotrace.model.names import listed, plural
 from ethotrace.model.occasions import text_column
 from ethotrace.stats.descriptive import describe
 from ethotrace.stats.estimate import FEWEST, Estimate, Sample, Untestable
@@ -181,9 +182,11 @@ def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
 
 
 def _methods(located: pd.DataFrame, design: Design, sentences: list[str]) -> str:
-    sizes = "; ".join(f"{name}, n = {own['animal'].nunique()}" for name, own in design.groups(located))
+    sizes = "; ".join(
+        f"{name}: {plural(own['animal'].nunique(), 'animal')}" for name, own in design.groups(located)
+    )
     unit = f"The {design.cluster}" if design.cluster else "The animal"
-    parts = [f"{unit} was the unit of analysis ({sizes} animals), and {design.levels[0]} was the reference."]
+    parts = [f"{unit} was the unit of analysis ({sizes}), and {design.levels[0]} was the reference."]
     if design.paired:
         parts.append("An animal that had several treatments was compared with itself.")
     if len(design.factors) > 1:
@@ -197,11 +200,10 @@ def _methods(located: pd.DataFrame, design: Design, sentences: list[str]) -> str
     if design.strata:
         parts.append(f"Comparisons were stratified by {' and '.join(design.strata)}.")
     if design.primary:
-        parts.append(
-            f"The primary outcome was {' and '.join(design.primary)}, which formed a family of its own."
-        )
+        names = " and ".join(re.sub(r"_(cm_s|s|cm)$", "", name).replace("_", " ") for name in design.primary)
+        parts.append(f"The primary outcome was {names}, which formed a family of its own.")
     parts.append(
         "Tests were two-sided, and effects are given with unadjusted 95% confidence intervals. P values were adjusted "
-        "by Holm's method within each phase, kind of test and family of measures (see the column `family`)."
+        "by Holm's method within each phase, kind of test and family of measures."
     )
     return " ".join(parts)

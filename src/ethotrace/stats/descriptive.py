@@ -19,7 +19,7 @@ def describe(located: pd.DataFrame, design: Design, measures: Sequence[Measure])
         if rows["day"].nunique() > 1:
             rows = pd.concat([rows.assign(day=EVERY_DAY, step=-1), rows], ignore_index=True)
         days = pd.Categorical(rows["day"], rows.sort_values("step")["day"].unique())
-        keys = [days, pd.Categorical(rows["group"], design.shown_levels)]
+        keys = [pd.Series(x, rows.index) for x in (days, pd.Categorical(rows["group"], design.shown_levels))]
         columns = {x.name: columns_of(rows, x) for x in own}
         values = pd.DataFrame({name: value for name, (value, _) in columns.items()}, rows.index)
         unseen = (
