@@ -72,9 +72,18 @@ def test_a_run_gives_each_episode_with_its_retches_and_a_clip(first_run, truth):
     assert read(first_run / "results/measures.csv")["episodes"].tolist() == [4, 4]
     with av.open(str(first_run / "results" / found["clip"][0])) as clip:
         assert clip.streams.video[0].frames > 30 * found["duration_s"][0]
-    assert {"raster", "time-course", "retches", "phases", "episode", "shape-modes"} <= {
+    assert {"counts", "latency", "raster", "time-course", "retches", "phases", "episode", "shape-modes"} <= {
         path.stem for path in (first_run / "results/figures").glob("*.svg")
     }
+
+
+def test_the_table_of_animals_names_their_clips_and_a_short_study_has_no_delayed_phase(first_run):
+    results = first_run / "results"
+    animals, found = read(results / "animal_summary.csv"), read(results / "episodes.csv")
+    assert animals["observed_h"].tolist() == pytest.approx([22 / 3600] * 2, abs=1e-4)
+    assert animals["latency_s"].tolist() == found.groupby("recording")["start_s"].min().tolist()
+    assert [x.split() for x in animals["clips"]] == found.groupby("recording")["clip"].agg(list).tolist()
+    assert not any("delayed" in x.read_text("utf-8") for x in (results / "figures").glob("*.svg"))
 
 
 def test_a_new_threshold_neither_tracks_nor_searches_again(study, monkeypatch):

@@ -235,3 +235,18 @@ def test_a_fold_with_no_good_classifier_gives_no_answer(study, monkeypatch):
     answers, _, found = held_out(with_roda(study, max_error=0), monkeypatch)
     assert set(answers) <= {"", "direct_finding"}
     assert "In 2 of 2 folds" in found.notes[0]
+
+
+def test_the_learning_curves_show_where_the_platform_moved(study, model):
+    moved = POOL.model_copy(update={"goal": Circle(centre=(28, -26), radius=5), "old_goal": POOL.goal})
+    recordings = [
+        Recording(r.id, (), {**r.design, "phase": "reversal"}, moved)
+        if int(r.factor("trial")) > 2
+        else Recording(r.id, (), {**r.design, "phase": "acquisition"}, POOL)
+        for r in study.recordings[:8]
+    ]
+    found = analyse(with_recordings(study, recordings), model)
+    (text,) = found.plots[0].draw().axes[0].texts
+    assert (text.get_text(), text.get_position()[0]) == ("platform moved", 1.75)
+    assert "not on mice" in found.methods
+    assert not any("Do not rest a claim" in note for note in found.notes)

@@ -138,6 +138,7 @@ def test_probes_against_chance_by_hand():
     probes = pd.DataFrame(
         {"group": list("aaab"), "animal": list("1234"), "goal_quadrant_share": [0.3, 0.4, 0.5, 0.9]}
     )
-    table = against_chance(probes.assign(step=0, tick="13"), Design.of(probes))
+    design = Design.of(probes)
+    table = against_chance(design.locate(probes), design)
     assert table["p"].tolist() == pytest.approx([1 - math.sqrt(6.75 / 8.75), np.nan], nan_ok=True)
     assert table["ci_high"][0] == pytest.approx(0.4 + 4.3027 * 0.1 / math.sqrt(3), abs=1e-4)

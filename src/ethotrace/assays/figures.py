@@ -1,88 +1,120 @@
-"""The figures that any assay's report can have: measures by group, and where the animals were."""
+"""The figure that any assay's report can have: measures by group."""
 
 from collections.abc import Mapping
 from functools import partial
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ethotrace import plot
-from ethotrace.model import ArenaPath, Array, Design
+from ethotrace.model import Design
 from ethotrace.plot.groups import draw_groups
-from ethotrace.plot.style import ORIENTATION, Plot, group_colours, legend, panels, wrapped
-
-MOST_ROWS, MOST_COLUMNS = 8, 6  # of a figure with a panel for each group and occasion
-BY_GROUP = (
-    "Faint dots are animals, and lines join an animal's own. Thick marks are each group's mean ± SEM, with its "
-    "number of animals in the legend."
+from ethotrace.plot.occasions import along_time
+from ethotrace.plot.style import (
+    COLUMN_IN,
+    WIDTH_IN,
+    Plot,
+    group_colours,
+    group_markers,
+    legend_of,
+    panels,
+    wrapped,
 )
+
+MOST_CURVES = 4  # in a panel, if a factor can split them
+MOST_FACETS = 4
+MOST_NARROW = 14  # places along a panel that shares its row with two others
 
 
 def by_group(
-    name: str, title: str, table: pd.DataFrame, design: Design, measures: Mapping[str, str], remark: str = ""
+    name: str,
+    title: str,
+    table: pd.DataFrame,
+    design: Design,
+    measures: Mapping[str, str],
+    remark: str = "",
+    *,
+    by_trial: bool = False,
 ) -> Plot:
     """`table` has each row's place in the design, and the `measures`, whose values are their axis titles."""
-    return Plot(name, title, f"{BY_GROUP} {remark}".strip(), partial(_draw_measures, table, design, measures))
+    if table["step"].nunique() == 1:
+        places, dots = 1, "Each dot is an animal." + " Lines join an animal's own." * design.paired
+    else:
+        places = along_time(table, by_trial=by_trial)["x"].nunique()
+        daily = places < table["step"].nunique()
+        dots = "Each faint dot is an animal's mean of a day." if daily else "Each faint dot is an animal."
+    caption = f"{dots} Thick marks are each group's mean ± SEM over its animals, whose number is n. {remark}"
+    draw = partial(_draw_measures, table, design, measures, places, by_trial=by_trial)
+    return Plot(name, title, caption.strip(), draw)
 
 
-def _draw_measures(table: pd.DataFrame, design: Design, measures: Mapping[str, str]) -> Figure:
-    columns = min(len(measures), 3 if len(measures) in (3, 5, 6, 9) else 4)
-    rows = -(-len(measures) // columns)
-    figure, grid = panels(rows, columns, 0.7 + 2 * rows)
-    for axes in grid.flat[len(measures) :]:
-        axes.set_visible(False)
-    for axes, (measure, title) in zip(grid.flat, measures.items(), strict=False):
-        draw_groups(axes, table, measure, design)
-        axes.set_ylabel(title)
-    group_legend(figure, table, design)
-    return figure
+def facets(table: pd.DataFrame, design: Design) -> dict[str, pd.DataFrame]:
+    """The rows for each panel of curves, by its title. Many crossed groups are split by their first short factor."""
+    short = [n for n, levels in enumerate(design.factors.values()) if 1 < len(levels) <= MOST_FACETS]
+    if table["group"].nunique() <= MOST_CURVES or len(design.factors) == 1 or not short:
+        return {"": table}
+    level_of = {name: cell[short[0]] for name, cell in zip(design.levels, design.cells, strict=True)}
+    levels = table["group"].map(lambda name: level_of.get(name, name))
+    in_order = dict.fromkeys(level_of.get(name, name) for name, _ in design.groups(table))
+    return {level: table[levels == level] for level in in_order}
 
 
-def group_legend(figure: Figure, table: pd.DataFrame, design: Design) -> None:
-    colours = group_colours(design)
-    legend(
-        figure,
-        {f"{name} (n = {own['animal'].nunique()})": colours[name] for name, own in design.groups(table)},
-    )
-
-
-def occupancy(
-    table: pd.DataFrame, design: Design, paths: Mapping[str, ArenaPath], *, most: float, to_goal: bool = False
-) -> Plot:
-    """A map for each group and `stage` of the table, which by default is each occasion."""
-    if "stage" not in table:
-        table = table.assign(
-            stage=(table["axis"] + " " + table["tick"]) if table["step"].nunique() > 1 else ""
+def group_legend(figure: Figure, table: pd.DataFrame, design: Design, *, markers: bool = True) -> None:
+    colours, shapes = group_colours(design), group_markers(design)
+    handles = {
+        f"{name} (n = {own['animal'].nunique()})": Line2D(
+            [], [], color=colours[name], marker=shapes[name] if markers else "", markersize=4
         )
-    how = (
-        "Each is turned so that its goal, the circle, lies to the right of the centre."
-        if to_goal
-        else f"The arena and its dashed zones are those of each panel's first recording. {ORIENTATION}"
-    )
-    caption = f"Time in each place, as a multiple of an even spread. Every recording weighs the same. {how}"
-    draw = partial(_draw_occupancy, table.sort_values("step"), design, paths, most, to_goal)
-    return Plot("occupancy", "Where the animals were", caption, draw)
+        for name, own in design.groups(table)
+    }
+    legend_of(figure, handles)
 
 
-def _draw_occupancy(
-    table: pd.DataFrame, design: Design, paths: Mapping[str, ArenaPath], most: float, to_goal: bool
+def _columns(measures: int, places: int, groups: int) -> int:
+    if places > MOST_NARROW or (places == 1 and groups > 6):
+        return min(measures, 1 if places > MOST_NARROW and measures <= 3 else 2)
+    if measures == 5 and places * groups <= 4:
+        return measures
+    return 2 if measures == 4 and max(places, groups) > 4 else measures if measures <= 4 else 3
+
+
+def _draw_measures(
+    table: pd.DataFrame, design: Design, measures: Mapping[str, str], places: int, *, by_trial: bool
 ) -> Figure:
-    stages, groups = table["stage"].unique(), list(design.groups(table))[:MOST_ROWS]
-    stages = stages[spread(len(stages), MOST_COLUMNS)]
-    figure, grid = panels(len(groups), len(stages), min(2.2, 6.2 / len(stages)) * len(groups) + 0.3)
-    for (row, column), axes in np.ndenumerate(grid):
-        name, rows = groups[row]
-        if own := [paths[x] for x in rows.loc[rows["stage"] == stages[column], "recording"]]:
-            image = plot.occupancy(own, ax=axes, most=most, to_goal=to_goal).images[-1]
-        axes.set(xticks=[], yticks=[], frame_on=False)
-        axes.set(title="" if row else stages[column], ylabel="" if column else wrapped(name, 16))
-    figure.colorbar(
-        image, ax=grid, panchor=False, shrink=0.7, extend="max", label="Time, over an even spread"
+    groups, shown = table["group"].nunique(), facets(table, design) if places > 1 else {"": table}
+    if len(shown) == 1:
+        columns = _columns(len(measures), places, groups)
+    else:
+        columns = len(shown) * (
+            2 if len(shown) == 2 and len(measures) > 4 and places <= MOST_NARROW / 2 else 1
+        )
+    drawn = [(measure, title) for measure in measures for title in shown]
+    rows = -(-len(drawn) // columns)
+    is_small = (len(drawn) == 1 and places <= MOST_NARROW and groups <= 6) or (
+        len(drawn) == 2 and places == 1 and groups <= 2
     )
+    names_in = 0.6 * (places == 1 and groups > 3)
+    figure, grid = panels(
+        rows,
+        columns,
+        0.5 + 0.04 * groups + (names_in + (2 if rows <= 3 else 1.65)) * rows,
+        width_in=COLUMN_IN if is_small else WIDTH_IN,
+    )
+    for axes in grid.flat[len(drawn) :]:
+        axes.set_visible(False)
+    for axes, (measure, title) in zip(grid.flat, drawn, strict=False):
+        draw_groups(axes, shown[title], measure, design, by_trial=by_trial)
+        axes.set(ylabel=measures[measure], title=wrapped(title))
+        values = table[measure].dropna().astype(float)
+        whole = bool((values % 1 == 0).all()) and not measure.endswith("_share")
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole))
+        if measure.endswith("_share"):
+            axes.yaxis.set_major_formatter(PercentFormatter(1, None if values.max() < 0.1 else 0))
+    for row in grid.reshape(-1, len(shown)) if len(shown) > 1 else ():
+        limits = [limit for axes in row for limit in axes.get_ylim()]
+        for axes in row:
+            axes.set(ylim=(min(limits), max(limits)), ylabel=axes.get_ylabel() * (axes is row[0]))
+    measured = table[list(measures)].notna().any(axis=1)
+    group_legend(figure, table.assign(animal=table["animal"].where(measured)), design)
     return figure
-
-
-def spread(count: int, most: int) -> Array:
-    """The numbers of up to `most` of so many things, evenly from the first to the last."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)

@@ -54,6 +54,10 @@ class CompareSettings(Strict):
         )
 
 
+class FigureSettings(Strict):
+    by_trial: bool = False  # curves have a point for each trial, and not for each day
+
+
 class Settings(Strict):
     """An assay's own settings extend these."""
 
@@ -65,5 +69,6 @@ class Settings(Strict):
     duration_s: PositiveFloat | None = None  # that is analysed of each recording, from the animal's release
     tracks: ReadOptions = ReadOptions()
     compare: CompareSettings = CompareSettings()
+    figures: FigureSettings = FigureSettings()
     labels: dict[str, str] = {}  # noqa: RUF012 - what a lab's own names of behaviours mean
     arenas: dict[str, Arena] = {}  # noqa: RUF012 - pydantic copies defaults

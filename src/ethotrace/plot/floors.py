@@ -1,6 +1,6 @@
 """An arena from above, with a path or with where time was spent."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -90,7 +90,8 @@ def occupancy(
     most : float
         The multiple that gets the last colour.
     to_goal : bool
-        Turn each track so that its goal lies to the right of the centre. This suits only a round arena.
+        Turn each track so that its goal lies to the right of the centre. This suits only a round arena. An old
+        goal is dotted.
 
     Returns
     -------
@@ -120,12 +121,10 @@ def occupancy(
     image.set_clip_path(Polygon(wall, transform=ax.transData))
     if to_goal:
         draw_arena(ax, shown.model_copy(update={"goal": None, "old_goal": None, "zones": ()}))
-        scaled = {
-            (abs(complex(*x.goal.centre)) / x.radius_cm, x.goal.radius / x.radius_cm) for x in paths if x.goal
-        }
-        for ring, radius in scaled:
+        for (place, radius), dashes in dict(x for path in paths for x in _turned_sites(path)).items():
+            centre = place.real * reach_cm, place.imag * reach_cm
             ax.add_patch(
-                Circle((ring * reach_cm, 0), radius * reach_cm, fill=False, color="white", linewidth=0.8)
+                Circle(centre, radius * reach_cm, fill=False, color="white", linewidth=0.8, linestyle=dashes)
             )
     else:
         draw_arena(ax, shown, "white")
@@ -149,6 +148,14 @@ def draw_arena(ax: Axes, arena: Arena, colour: str = INK) -> None:
     across_cm, up_cm = MARGIN * np.abs(arena.to_cm(arena.boundary())).max(axis=0)
     from_above(ax)
     ax.set(xlim=(-across_cm, across_cm), ylim=(-up_cm, up_cm))
+
+
+def _turned_sites(path: ArenaPath) -> Iterator[tuple[tuple[complex, float], str]]:
+    """The place and radius of the goal and the old goal, in pool radii with the goal to the right; and their lines."""
+    for site, dashes in ((path.goal, "-"), (path.old_goal, ":")):
+        if site and path.goal:
+            place = complex(*site.centre) * np.exp(-1j * np.angle(complex(*path.goal.centre)))
+            yield (np.round(place / path.radius_cm, 2), round(site.radius / path.radius_cm, 2)), dashes
 
 
 def _as_path(track: Track | ArenaPath, arena: Arena | None) -> ArenaPath:

@@ -8,6 +8,7 @@ from itertools import chain, cycle
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -15,10 +16,19 @@ from matplotlib.patches import Patch
 from ethotrace.model import Design
 
 WIDTH_IN = 7.2  # two journal columns
+COLUMN_IN = 3.5
+SMALL_PT = 7  # of ticks and legends
+LETTERS_PER_IN = 17  # at that size
 ORIENTATION = "Video is shown as it was filmed; in other tracks, y runs upward."
 INK = "#222222"
 FAINT = "#c8c8c8"
-GROUP_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+GREY = "#888888"
+# Okabe and Ito's palette, and then four of Paul Tol's.
+GROUP_COLOURS = (
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"),
+    *("#882255", "#999933", "#332288", "#44AA99"),
+)
+MARKERS = "os^Dv"
 # Paul Tol's muted palette, which colour-blind readers can tell apart; and then more, for a lab's own classes.
 CLASS_COLOURS = (
     "#332288",
@@ -50,6 +60,9 @@ def style() -> AbstractContextManager[None]:
         {
             "font.size": 8,
             "axes.titlesize": 8,
+            "xtick.labelsize": SMALL_PT,
+            "ytick.labelsize": SMALL_PT,
+            "legend.fontsize": SMALL_PT,
             "axes.spines.top": False,
             "axes.spines.right": False,
             "legend.frameon": False,
@@ -61,20 +74,32 @@ def style() -> AbstractContextManager[None]:
     )
 
 
-def panels(rows: int, columns: int, height_in: float, **options: Any) -> tuple[Figure, Any]:
-    """A figure of the standard width, and its axes as a (rows, columns) array."""
-    figure = Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
+def panels(
+    rows: int, columns: int, height_in: float, *, width_in: float = WIDTH_IN, **options: Any
+) -> tuple[Figure, Any]:
+    """A figure of a journal's width, and its axes as a (rows, columns) array."""
+    figure = Figure(figsize=(width_in, height_in), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
+def letters_across(axes: Axes) -> float:
+    """About how many small letters fit along these axes, once the figure is laid out."""
+    return LETTERS_PER_IN * 1.1 * axes.bbox.width / axes.figure.dpi
+
+
 def wrapped(name: str, letters: int = 22) -> str:
-    """A name in lines that fit beside a small panel."""
+    """A name in lines that fit beside a small panel. That of a crossed group breaks between its factors."""
+    levels = name.split(", ")
+    if len(name) > letters and len(levels) <= 3 and max(map(len, levels)) <= letters:
+        return ",\n".join(levels)
     return textwrap.fill(name, letters, max_lines=4, placeholder="…")
 
 
-def legend_columns(names: Iterable[str]) -> int:
-    """As many as fit across a figure."""
-    return max(1, min(5, 135 // (max(map(len, names), default=0) + 6)))
+def legend_columns(names: Iterable[str], width_in: float = WIDTH_IN) -> int:
+    """As many as fit across a figure, and no more than fill its rows evenly."""
+    lengths = [max(map(len, name.split("\n"))) for name in names] or [0]
+    most = max(1, int(LETTERS_PER_IN * width_in / (max(lengths) + 6)))
+    return -(-len(lengths) // -(-len(lengths) // most))
 
 
 def from_above(axes: Axes) -> None:
@@ -101,8 +126,14 @@ def axes_or_new(axes: Axes | None) -> Axes:
 
 
 def group_colours(design: Design) -> dict[str, str]:
-    """A colour-blind-safe colour for each group (Okabe and Ito's palette), the same in every figure."""
+    """A colour-blind-safe colour for each group, the same in every figure."""
     return dict(zip(design.shown_levels, cycle(GROUP_COLOURS)))
+
+
+def group_markers(design: Design) -> dict[str, str]:
+    """A shape for each group, for print without colour. With several factors it shows the last one's level."""
+    *_, levels = design.factors.values()
+    return dict(zip(design.shown_levels, cycle(MARKERS[: len(levels) or 1])))
 
 
 def class_colours(classes: Sequence[str]) -> dict[str, str]:
@@ -119,5 +150,17 @@ def class_legend(figure: Figure, colours: Mapping[str, str]) -> None:
 
 
 def legend(figure: Figure, colours: Mapping[str, str]) -> None:
-    handles = [Patch(color=colour) for colour in colours.values()]
-    figure.legend(handles, list(colours), loc="outside lower center", ncols=legend_columns(colours))
+    legend_of(figure, {name: Patch(color=colour) for name, colour in colours.items()})
+
+
+def legend_of(figure: Figure, handles: Mapping[str, Artist]) -> None:
+    width_in = figure.get_figwidth()
+    names = [wrapped(name, int(LETTERS_PER_IN * width_in) - 10) for name in handles]
+    figure.legend(
+        list(handles.values()),
+        names,
+        loc="outside lower center",
+        ncols=legend_columns(names, width_in),
+        handlelength=1.5,
+        columnspacing=1.2,
+    )

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ethotrace.assays import figures
+from ethotrace.assays import figures, maps
 from ethotrace.assays.avoidance.frames import turning_rpm
 from ethotrace.assays.base import Compared, Findings, totals_in
 from ethotrace.assays.experiment import Experiment
@@ -34,7 +34,7 @@ _AXES = {
     "shocks": "Shocks",
     "first_entrance_s": "First entrance (s)",
     "longest_avoided_s": "Longest time avoided (s)",
-    "sector_1_share": "Share of time in the sector",
+    "sector_1_share": "Time in the sector",
     "path_length_cm": "Distance on the disc (cm)",
 }
 
@@ -128,9 +128,12 @@ def analyse(experiment: Experiment[AvoidanceSettings], detector: SegmentDetector
         if (sector := path.arena.sector)
     )
     trials = experiment.layout.merge(measures, on="recording")
+    drawn = {name: title for name, title in _AXES.items() if measures[name].notna().any()}
+    remark = "An animal that never entered counts with the session's length as its first entrance."
+    by_trial = experiment.settings.figures.by_trial
     plots = [
-        figures.by_group("avoidance", "Avoidance", trials, design, _AXES),
-        figures.occupancy(trials, design, paths, most=DENSEST),
+        figures.by_group("avoidance", "Avoidance", trials, design, drawn, remark, by_trial=by_trial),
+        maps.occupancy(trials, design, paths, most=DENSEST),
     ]
     logged = (
         "the tracker's own log"
@@ -142,7 +145,9 @@ def analyse(experiment: Experiment[AvoidanceSettings], detector: SegmentDetector
     )
     methods = (
         f"{jitter.METHODS} Entrances and shocks were taken from {logged}. Distance and motifs were measured on the "
-        f"disc, after undoing its rotation, which was {estimated} (median {measures['rpm'].abs().median():.2f} rpm)."
+        f"disc, after undoing its rotation, which was {estimated} (median {measures['rpm'].abs().median():.2f} rpm). "
+        "The time in the sector and the estimate of the rotation have been validated only on one laboratory's rats, "
+        "against Tracker's own files, and not on mice or with other trackers."
     )
     notes = unequal_sessions(measures, "the longest time avoided is not compared")
     return with_motifs(Findings({"measures": measures}, plots, notes, methods), experiment, detector)

@@ -1,6 +1,6 @@
 """An emesis study's tables, figures and notes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,9 +12,17 @@ from ethotrace.assays.emesis.detection import Cages, Subject, subjects_of, windo
 from ethotrace.assays.emesis.detectors import EpisodeDetector, HuangDetector
 from ethotrace.assays.emesis.episode import EMESIS, NOT_EMESIS, episode_table
 from ethotrace.assays.emesis.settings import EmesisSettings
-from ethotrace.assays.emesis.tally import Tally, episode_summary, injection_s, microstructure
+from ethotrace.assays.emesis.tally import (
+    Animals,
+    Tally,
+    animal_summary,
+    episode_summary,
+    injection_s,
+    microstructure,
+)
 from ethotrace.assays.roaming import walked_path
 from ethotrace.model import ArenaPath, Design, Recording, Span, Spans
+from ethotrace.model.levels import natural_key
 from ethotrace.model.names import listed, natural_order
 from ethotrace.scoring import agreement
 from ethotrace.scoring.review import review_order
@@ -92,33 +100,33 @@ def analyse(experiment: Cages, detector: EpisodeDetector) -> Findings:
         for subject, group, tally in zip(subjects, groups, own, strict=True)
     )
     films = clips(subjects, counted, classifier.band)
+    filmed = every[every["source"] == "counted"].assign(clip=[x.name for x in films])
+    totals = pd.DataFrame({"animal": a, "group": g, **x.measures(acute_s)} for (g, a), x in animals.items())
+    every = every.sort_values("group", key=lambda x: x.map(design.shown_levels.index), kind="stable")
     tables = {
         "measures": pd.DataFrame(
             {"recording": s.recording.id, **tally.measures(acute_s)}
             for s, tally in zip(subjects, tallies, strict=True)
         ),
-        "animals": pd.DataFrame(
-            {"animal": a, "group": g, **x.measures(acute_s)} for (g, a), x in sorted(animals.items())
-        ),
+        "animals": totals,
+        "animal_summary": animal_summary(totals, filmed),
         "episodes": pd.concat(tally.episodes for tally in tallies).assign(clip=[x.name for x in films]),
         "retches": _retches(subjects, counted),
         "candidates": _candidates(subjects, predicted.labelled(NOT_EMESIS)),
         "time_course": pd.concat(
-            {key: x.time_course() for key, x in sorted(animals.items())}, names=["group", "animal"]
+            {key: x.time_course() for key, x in animals.items()}, names=["group", "animal"]
         ).reset_index(["animal", "group"]),
         "microstructure": microstructure(every),
     }
     tables["episode_summary"] = episode_summary(tables["microstructure"])
-    shown = (
-        {"episode_summary": "Episodes, as the mean of animals' means ± SEM"}
-        if len(tables["episode_summary"])
-        else {}
-    )
+    shown = {"animal_summary": "Each animal. One with no episode has no latency"}
+    if len(tables["episode_summary"]):
+        shown["episode_summary"] = "Episodes, as the mean of animals' means ± SEM"
     if len(raters := agreement([x for s in subjects for x in s.verdicts.located], rejection=NOT_EMESIS)):
         tables["raters"] = raters
     if disputes := [s.verdicts.disputes for s in subjects if len(s.verdicts.disputes)]:
         tables["disputes"] = pd.concat(disputes, ignore_index=True)
-    for name in ("animals", "time_course", "microstructure", "episode_summary"):
+    for name in ("animals", "animal_summary", "time_course", "microstructure", "episode_summary"):
         known = tables[name]["group"].isin(design.levels)
         tables[name] = (
             tables[name]
@@ -129,10 +137,16 @@ def analyse(experiment: Cages, detector: EpisodeDetector) -> Findings:
     few = np.array([len(x.events_s) < settings.least_retches for x in predicted])
     return Findings(
         tables,
-        figures.all_figures(subjects, counted, animals, every, acute_s, classifier.band, huang, design),
+        figures.all_figures(
+            subjects, counted, animals, totals, every, acute_s, classifier.band, huang, design
+        ),
         report_text.notes(tables) + [UNPLACED.format(listed(unplaced, 5))] * bool(unplaced),
         report_text.methods(
-            settings, classifier.band, "huang" if huang else "default", trained=detector.trained
+            settings,
+            classifier.band,
+            "huang" if huang else "default",
+            trained=detector.trained,
+            delayed=bool(totals["delayed_observed_s"].any()),
         ),
         films,
         timeline=predicted.with_spans(span for own in counted for span in own),
@@ -173,12 +187,12 @@ def _unplaced(recordings: Sequence[Recording]) -> list[str]:
 
 def _by_animal(
     subjects: Sequence[Subject], groups: Sequence[str], tallies: Sequence[Tally], design: Design
-) -> Mapping[tuple[str, str], Tally]:
+) -> Animals:
     """A tally for each animal in each of its groups, in the design's order."""
     courses: dict[tuple[str, str], list[Tally]] = {}
     for subject, group, tally in zip(subjects, groups, tallies, strict=True):
         courses.setdefault((group, subject.animal), []).append(tally)
-    order = sorted(courses, key=lambda key: (design.shown_levels.index(key[0]), key[1]))
+    order = sorted(courses, key=lambda key: (design.shown_levels.index(key[0]), natural_key(key[1])))
     return {key: Tally.join(courses[key]) for key in order}
 
 

@@ -11,7 +11,7 @@ from ethotrace.model.names import plural
 from ethotrace.scoring.raters import ARBITER
 
 
-def methods(settings: Detection, band: Band, method: str, *, trained: bool) -> str:
+def methods(settings: Detection, band: Band, method: str, *, trained: bool, delayed: bool) -> str:
     if method == "huang":
         detection = (
             "Outlines were projected on the first principal component of the scored episodes. A fall from peak "
@@ -24,14 +24,15 @@ def methods(settings: Detection, band: Band, method: str, *, trained: bool) -> s
             f"model of their rhythm, extent and symmetry, {fitted}. A run of at least {settings.least_retches} "
             f"retches with a confidence of {settings.threshold:g} or more was an episode."
         )
+    phases = f"The acute phase was the first {settings.acute_hours:g} h after the injection. " * delayed
     return (
         "The animal's silhouette was found in each frame by its relative difference from the background, and a "
         "shape model of 40 landmarks was fitted to its edge by expectation-maximisation (Huang et al. 2011, J "
-        f"Neurosci Methods). {detection} {untested(adapted=trained)} Where a person had scored or reviewed the video, "
+        f"Neurosci Methods). {detection} {untested(adapted=trained)} The tracker has been validated on real video "
+        "of mice only, and not of shrews or other species that vomit. Where a person had scored or reviewed the video, "
         "their verdict was used instead: that of the majority if there were several raters, with the detector "
         "breaking ties. "
-        f"The acute phase was the first {settings.acute_hours:g} h after the injection. Rates "
-        "are per hour in which the animal was observed."
+        f"{phases}Rates are per hour in which the animal was observed."
     )
 
 

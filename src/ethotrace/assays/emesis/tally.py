@@ -1,6 +1,6 @@
 """Counting episodes and retches against time since the injection. Rates divide by the time observed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -130,6 +130,25 @@ class Tally:
         return pd.concat(tables)
 
 
+Animals = Mapping[tuple[str, str], Tally]
+"""By group and animal, with the reference group first."""
+
+
+def animal_summary(totals: pd.DataFrame, episodes: pd.DataFrame) -> pd.DataFrame:
+    """A short row for each animal, for reading. One with no episode has no latency.
+
+    `totals` has each animal's measures and `episodes` each `clip`; both have `group` and `animal`.
+    """
+    clips = episodes.groupby(["group", "animal"])["clip"].agg(" ".join).to_dict()
+    return totals[["group", "animal"]].assign(
+        observed_h=(totals["observed_s"] / 3600).round(4),
+        episodes=totals["episodes"].astype("Int64"),
+        retches=totals["retches"].astype("Int64"),
+        latency_s=totals["latency_s"].astype(float).where(totals["had_emesis"] == 1),
+        clips=[clips.get(key, "") for key in zip(totals["group"], totals["animal"], strict=True)],
+    )
+
+
 def microstructure(episodes: pd.DataFrame) -> pd.DataFrame:
     """Means of animals' means with their standard errors, as the paper gives them, by group and phase.
 
@@ -155,5 +174,5 @@ def episode_summary(microstructure: pd.DataFrame) -> pd.DataFrame:
     own = microstructure[(microstructure["phase"] == "all") & (microstructure["animals"] > 0)]
     cells = [f"{x.mean:.3g}" + (f" ± {x.sem:.2g}" if x.animals > 1 else "") for x in own.itertuples()]
     wide = own.assign(cell=cells).pivot(index=["source", "group"], columns="measure", values="cell")
-    counts = own.groupby(["source", "group"])[["animals", "episodes"]].max()
+    counts = own.groupby(["source", "group"], sort=False)[["animals", "episodes"]].max()
     return counts.join(wide.reindex(columns=MICROSTRUCTURE)).reset_index()

@@ -119,6 +119,10 @@ def _methods(settings: Motifs, features: Sequence[str], count: int, *, trained: 
     )
     overlap = f", with {settings.overlap:.0%} overlap" if settings.overlap else ""
     described = ", ".join(features).replace("_", " ")
-    return (
-        f"Paths were cut {_CUTS[settings.cut]}{overlap}. The segments' features ({described}) were {grouped}."
+    caveat = (
+        "This analysis does not measure the classifier's accuracy; `ethotrace validate` does."
+        if trained
+        else "Motifs describe this study's paths, and have not been validated as distinct behaviours."
     )
+    cut = f"Paths were cut {_CUTS[settings.cut]}{overlap}."
+    return f"{cut} The segments' features ({described}) were {grouped}. {caveat}"

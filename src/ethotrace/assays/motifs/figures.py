@@ -12,7 +12,7 @@ from ethotrace.assays.figures import by_group
 from ethotrace.assays.motifs.segments import Described
 from ethotrace.model import ArenaPath, Array, Spans
 from ethotrace.plot.floors import draw_arena
-from ethotrace.plot.style import FAINT, INK, Plot, class_colours, panels, words
+from ethotrace.plot.style import FAINT, INK, Plot, class_colours, panels, words, wrapped
 
 EXAMPLES = 12
 
@@ -44,7 +44,8 @@ def all_figures(
             "Share of time in each motif",
             experiment.layout.join(shares, on="recording"),
             experiment.design,
-            dict(zip(shares.columns, titles, strict=True)),
+            {name: wrapped(f"Time in {title}") for name, title in zip(shares.columns, titles, strict=True)},
+            by_trial=experiment.settings.figures.by_trial,
         ),
     ]
 
@@ -75,7 +76,7 @@ def _draw_paths(paths: Mapping[str, ArenaPath], predicted: Spans) -> Figure:
 
 
 def _draw_features(segments: Described, classes: Array, titles: Sequence[str]) -> Figure:
-    figure, ((axes,),) = panels(1, 1, 1 + 0.27 * len(titles))
+    figure, ((axes,),) = panels(1, 1, 1.2 + 0.27 * len(titles))
     table = pd.DataFrame(segments.features)
     means = (
         ((table - table.mean()) / (table.std() + 1e-9))
@@ -84,9 +85,10 @@ def _draw_features(segments: Described, classes: Array, titles: Sequence[str]) -
         .reindex(range(len(titles)))
         .to_numpy()
     )
-    axes.imshow(means, "RdBu_r", vmin=-2.5, vmax=2.5, aspect="auto")
+    image = axes.imshow(means, "RdBu_r", vmin=-2.5, vmax=2.5, aspect="auto")
+    figure.colorbar(image, label="From the mean (SD)", pad=0.02, aspect=12)
     for (row, column), value in np.ndenumerate(means):
-        text = "" if np.isnan(value) else f"{value:+.1f}".replace("-", "−")
+        text = "" if np.isnan(value) else f"{value:z.1f}".replace("-", "−")
         axes.text(column, row, text, ha="center", va="center", color="white" if abs(value) > 1.5 else INK)
     axes.set_yticks(range(len(titles)), titles)
     axes.set_xticks(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from ethotrace.assays import figures, zones
+from ethotrace.assays import figures, maps, zones
 from ethotrace.assays.base import Compared, Findings, totals_in
 from ethotrace.assays.experiment import Experiment
 from ethotrace.assays.motifs.analysis import with_motifs
@@ -21,8 +21,8 @@ from ethotrace.plot.style import Plot
 DENSEST = 10  # multiple of an even spread that a map tells apart; animals keep to corners
 _RATES = {
     "speed_cm_s": "Speed (cm/s)",
-    "immobile_share": "Share immobile",
-    "zone_centre_share": "Share in the centre",
+    "immobile_share": "Time immobile",
+    "zone_centre_share": "Time in the centre",
 }
 _TOTALS = {
     "path_length_cm": "Distance (cm)",
@@ -98,17 +98,19 @@ def analyse(experiment: Experiment[RoamingSettings], detector: SegmentDetector) 
         for row in in_bins(path, visits[name], bin_s)
     )
     trials = experiment.layout.merge(measures, on="recording")
+    drawn = _TOTALS if are_alike(trials["observed_s"]) else _RATES
+    by_trial = experiment.settings.figures.by_trial
     plots = [
-        figures.by_group(
-            "activity", "Activity", trials, design, _TOTALS if are_alike(trials["observed_s"]) else _RATES
-        ),
-        figures.occupancy(trials, design, paths, most=DENSEST),
+        figures.by_group("activity", "Activity", trials, design, drawn, by_trial=by_trial),
+        maps.occupancy(trials, design, paths, most=DENSEST),
     ]
     if bins["from_s"].any():
         plots.append(_time_course(experiment.layout.merge(bins, on="recording"), design, bin_s))
     methods = (
         f"{jitter.METHODS} An animal was immobile when under "
-        f"{IMMOBILE_CM_S:g} cm/s for {IMMOBILE_S:g} s or more, and then covered no distance. {zones.METHODS}"
+        f"{IMMOBILE_CM_S:g} cm/s for {IMMOBILE_S:g} s or more, and then covered no distance. {zones.METHODS} "
+        "Distances have been validated on simulated paths only, and immobility has not been validated against a "
+        "person's scoring."
     )
     notes = unequal_sessions(measures, "totals are compared per minute")
     return with_motifs(
@@ -117,10 +119,13 @@ def analyse(experiment: Experiment[RoamingSettings], detector: SegmentDetector) 
 
 
 def _time_course(bins: pd.DataFrame, design: Design, bin_s: float) -> Plot:
-    """Rates and shares, since the last bin may be short."""
-    bins = bins.assign(
-        step=(bins["from_s"] / bin_s).round(),
+    """Rates and shares, since the last bin may be short. Each phase has its own bins."""
+    phase = bins["phase"].map(design.phases.index)
+    bins = bins.drop(columns=["day", "trial", "probe"]).assign(
+        step=bins.groupby([phase, "from_s"]).ngroup(),
+        part=bins["phase"],
         tick=(bins["from_s"] / 60).map("{:.3g}".format),
-        axis="From minute",
+        axis="Start of bin (min)",
     )
-    return figures.by_group("time-course", "Activity over time", bins, design, _RATES)
+    remark = f"Bins are {bin_s:g} s long. An animal's sessions of one phase are averaged."
+    return figures.by_group("time-course", "Activity over time", bins, design, _RATES, remark)

@@ -7,11 +7,12 @@ from ethotrace.assays.base import Findings
 from ethotrace.assays.motifs.analysis import with_motifs
 from ethotrace.assays.motifs.detectors import MotifDetector
 from ethotrace.assays.watermaze import report_text
-from ethotrace.assays.watermaze.figures import curves, pools, strategies
+from ethotrace.assays.watermaze.figures import curves, pools, quadrants, strategies
 from ethotrace.assays.watermaze.measures import in_bins, measure
 from ethotrace.assays.watermaze.methods import SwimDetector
+from ethotrace.assays.watermaze.phases import MOVED_RADII, moves
 from ethotrace.assays.watermaze.probes import against_chance
-from ethotrace.assays.watermaze.swims import Maze
+from ethotrace.assays.watermaze.swims import Maze, Swims
 from ethotrace.assays.watermaze.timeline import transition_table, while_swimming
 from ethotrace.assays.watermaze.vocabulary import column_stem
 from ethotrace.model import Spans
@@ -64,16 +65,45 @@ def analyse(experiment: Maze, detector: SwimDetector) -> Findings:
 
 
 def _plots(experiment: Maze, trials: pd.DataFrame, timeline: Spans, transitions: pd.DataFrame) -> list[Plot]:
-    design, swims = experiment.design, experiment.paths
-    plots = [] if trials["probe"].all() else [curves.learning_curves(trials, design)]
-    if trials["probe"].any() and "goal_quadrant_share" in trials:
-        plots.append(curves.quadrants(trials, design))
+    design, swims, by_trial = experiment.design, experiment.paths, experiment.settings.figures.by_trial
+    trials = trials.assign(change=np.where(_platform_moved(trials, swims), "platform moved", ""))
+    training, probes = trials[~trials["probe"]], trials[trials["probe"]]
+    plots = []
+    if len(training):
+        plots += [
+            curves.learning(training, design, moves(experiment.recordings), by_trial=by_trial),
+            pools.training_maps(training, design, swims),
+        ]
+    if "goal_quadrant_share" in probes and probes["goal_quadrant_share"].notna().any():
+        plots.append(quadrants.chart(probes, design))
+    if len(probes):
+        plots.append(pools.probe_maps(probes, design, swims))
     if timeline:
-        plots += [strategies.use(trials, design, timeline), strategies.timeline(trials, design, timeline)]
-    plots += [pools.paths(trials, design, swims, timeline), pools.occupancy(trials, design, swims)]
+        plots.append(strategies.use(trials, design, timeline, by_trial=by_trial))
+        if training["recording"].isin(timeline.by_recording).any():
+            plots.append(curves.strategies(training, design, timeline, by_trial=by_trial))
+        plots.append(strategies.timeline(trials, design, timeline))
+    plots.append(pools.paths(trials, design, swims, timeline))
     if len(transitions):
         plots.append(strategies.transitions(trials, design, transitions, timeline.vocabulary))
     return plots
+
+
+def _platform_moved(trials: pd.DataFrame, swims: Swims) -> pd.Series:
+    """For each trial, whether the platform had just been moved for most of the animals on that occasion."""
+    trials = trials.sort_values("step")
+    goals = pd.DataFrame(
+        [np.divide(x.goal.centre, x.radius_cm) if x.goal else (np.nan, np.nan) for x in swims.values()],
+        list(swims),
+    )
+    steps = (
+        goals.loc[trials["recording"]]
+        .set_axis(trials.index)
+        .groupby([trials["group"], trials["animal"]])
+        .diff()
+    )
+    moved = np.hypot(steps[0], steps[1]) > MOVED_RADII
+    return (moved.groupby(trials["step"]).transform("mean") > 0.5).sort_index()
 
 
 def _strategy_measures(timeline: Spans, transitions: pd.DataFrame) -> pd.DataFrame:

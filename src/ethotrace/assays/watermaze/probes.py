@@ -10,15 +10,12 @@ FEWEST_ANIMALS = 3
 
 
 def against_chance(probes: pd.DataFrame, design: Design) -> pd.DataFrame:
-    """For each group and probe trial, the animals' mean share of time in the goal's quadrant, with a t test.
+    """For each probe trial and group, the animals' mean share of time in the goal's quadrant, with a t test.
 
     `probes` has `group`, `animal`, `part`, `step`, `tick` and `goal_quadrant_share`.
     """
     rows = []
-    trials = [
-        (group, own) for group, all_rows in design.groups(probes) for _, own in all_rows.groupby("step")
-    ]
-    for group, own in trials:
+    for group, own in (x for _, probe in design.parts(probes) for x in design.groups(probe)):
         shares = own.groupby("animal")["goal_quadrant_share"].mean().dropna()
         row = {
             design.by: group,

@@ -25,8 +25,18 @@ def methods(model: StrategyModel, settings: WatermazeSettings) -> str:
         f"Each path was lightly smoothed and resampled by distance. Windows of {length} were classified by their "
         f"shape relative to the pool and the goal, with gradient-boosted trees fitted to {source}. Each point of "
         "the path took the strategy that was most probable in the windows around it. A successful path shorter "
-        "than one window was direct finding."
+        f"than one window was direct finding. {_validation(model)}"
     )
+
+
+def _validation(model: StrategyModel) -> str:
+    method = (
+        "The classifier has been validated only on segments that its labellers chose, from one laboratory's rats in "
+        "one 200 cm pool. It has not been validated on mice, in other pools or in other laboratories, nor on the "
+        "unclear stretches between such segments."
+    )
+    own = " This analysis does not measure the accuracy of the model as trained here; `ethotrace validate` does."
+    return method + own * bool(model.own_labels)
 
 
 def notes(experiment: Maze, swims: Swims, strange: Array, *, trained: bool) -> list[str]:

@@ -1,15 +1,18 @@
 """Figures that show the pool from above."""
 
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from ethotrace import plot
-from ethotrace.assays import figures
-from ethotrace.assays.figures import MOST_COLUMNS, MOST_ROWS, spread
+from ethotrace.assays import maps
+from ethotrace.assays.maps import MOST_COLUMNS, MOST_GROUPS
 from ethotrace.assays.watermaze.swims import Swims
 from ethotrace.model import Design, Spans
+from ethotrace.plot.occasions import occasion_name
 from ethotrace.plot.style import (
     FAINT,
     ORIENTATION,
@@ -18,6 +21,7 @@ from ethotrace.plot.style import (
     class_legend,
     from_above,
     panels,
+    words,
     wrapped,
 )
 
@@ -29,16 +33,20 @@ def paths(table: pd.DataFrame, design: Design, swims: Swims, timeline: Spans) ->
         "paths",
         "Classified paths",
         "For each group, trials from first to last; each pool shows the path of median length in its trial. "
-        f"A dot marks the start and a small circle the platform. Long gaps are dotted. {ORIENTATION}",
+        "A dot marks the start and a small circle the platform. A dashed circle is where it used to be. Long gaps "
+        f"are dotted. {ORIENTATION}",
         partial(_draw_paths, table, design, swims, timeline),
     )
 
 
-def occupancy(table: pd.DataFrame, design: Design, swims: Swims) -> Plot:
-    """By day or, within one day, by trial. Probe trials have maps of their own."""
-    stage = "Day " + table["day"] if table["day"].nunique() > 1 else "Trial " + table["tick"]
-    stage = stage.mask(table["probe"], stage + " probe") if table["step"].nunique() > 1 else ""
-    return figures.occupancy(table.assign(stage=stage), design, swims, most=DENSEST, to_goal=True)
+def training_maps(training: pd.DataFrame, design: Design, swims: Swims) -> Plot:
+    drawn = maps.occupancy(training, design, swims, most=DENSEST, to_goal=True)
+    return replace(drawn, title="Where the animals were in training")
+
+
+def probe_maps(probes: pd.DataFrame, design: Design, swims: Swims) -> Plot:
+    drawn = maps.occupancy(probes, design, swims, most=DENSEST, to_goal=True)
+    return replace(drawn, name="probe-occupancy", title="Where the animals were in each probe trial")
 
 
 def _examples(group: pd.DataFrame, swims: Swims, most: int) -> pd.DataFrame:
@@ -46,22 +54,25 @@ def _examples(group: pd.DataFrame, swims: Swims, most: int) -> pd.DataFrame:
     table = group.assign(length=[swims[name].length_cm for name in group["recording"]]).sort_values("length")
     if table["step"].nunique() > 1:
         table = pd.DataFrame([trial.iloc[(len(trial) - 1) // 2] for _, trial in table.groupby("step")])
-    return table.iloc[spread(len(table), most)]
+    return table.iloc[np.linspace(0, len(table) - 1, min(len(table), most)).round().astype(int)]
 
 
 def _draw_paths(table: pd.DataFrame, design: Design, swims: Swims, timeline: Spans) -> Figure:
-    groups = list(design.groups(table))[:MOST_ROWS]
-    figure, grid = panels(len(groups), MOST_COLUMNS, 1.5 * len(groups) + 0.5)
+    groups = list(design.groups(table))[:MOST_GROUPS]
+    abreast = 1 if len(groups) <= MOST_GROUPS // 2 else 2
+    rows = -(-len(groups) // abreast)
+    steps = table["step"].nunique()
+    columns = MOST_COLUMNS if steps == 1 else min(MOST_COLUMNS, max(4, steps) * abreast)
+    titles_in = 0.3 + 0.12 * (table["phase"].nunique() > 1)
+    figure, grid = panels(rows, columns, (6.8 / columns + titles_in) * rows + 0.6)
     for axes in grid.flat:
         from_above(axes)
-    for row, (name, group) in zip(grid, groups, strict=True):
-        row[0].set_ylabel(wrapped(name))
-        for axes, trial in zip(row, _examples(group, swims, MOST_COLUMNS).itertuples(), strict=False):
+        axes.set_anchor("NW")  # so that the layout leaves room for the titles
+    for row, (name, group) in zip(grid.reshape(rows * abreast, -1), groups, strict=False):
+        row[0].set_ylabel(wrapped(name, 18))
+        for axes, (_, trial) in zip(row, _examples(group, swims, len(row)).iterrows(), strict=False):
             plot.track(swims[trial.recording], spans=timeline.of(trial.recording), ax=axes)
-            when = f"{trial.axis} {trial.tick}\n" if trial.axis else ""
-            axes.set_title(
-                when + (trial.recording if len(trial.recording) <= 18 else f"…{trial.recording[-17:]}"),
-                fontsize=7,
-            )
+            lines = [words(trial.phase), occasion_name(trial), trial.recording]
+            axes.set_title("\n".join(x if len(x) <= 18 else f"…{x[-17:]}" for x in lines if x), fontsize=6.5)
     class_legend(figure, class_colours(timeline.classes) | {"no answer": FAINT})
     return figure

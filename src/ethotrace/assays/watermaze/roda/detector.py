@@ -102,8 +102,8 @@ def _findings(experiment: Maze, model: RodaModel) -> Findings:
         [figures.classifier_errors(model.classifiers, model.settings.max_error)],
         [
             *report_text.model_notes(model, swims, classes, experiment.settings),
-            report_text.friedman_note(design, unlabelled),
+            *report_text.friedman_notes(design, unlabelled),
         ],
-        report_text.roda(model, experiment.settings),
+        report_text.roda(model, experiment.settings, friedman="friedman" in tables),
         shown={name: title for name, title in report_text.TITLES.items() if name in tables},
     )

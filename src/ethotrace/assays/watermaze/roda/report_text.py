@@ -17,10 +17,15 @@ TITLES = {
     "friedman_whole_trials": "Friedman's test on whole-trial labels, treating an animal's trials as independent",
     "smoothing_sensitivity": "Sensitivity to smoothing (any p is Friedman's, treating trials as independent)",
 }
+FRIEDMAN = (
+    " Friedman's test is given as RODA's authors used it. It treats an animal's trials as independent, so its p is "
+    "too small when animals differ from each other, and it is not adjusted for the number of measures. Do not rest "
+    "a claim on it."
+)
 WEIGHTS = {"vouros": "its rarity", "gehring": "the shortness of its longest run"}
 
 
-def roda(model: RodaModel, settings: WatermazeSettings) -> str:
+def roda(model: RodaModel, settings: WatermazeSettings, *, friedman: bool) -> str:
     length_cm, fitted = settings.segments.length_cm, model.settings
     length = f"{length_cm:g} cm" if length_cm else "2.5 pool radii"
     return (
@@ -33,18 +38,18 @@ def roda(model: RodaModel, settings: WatermazeSettings) -> str:
         f"on each segment. The votes were smoothed on to intervals of {settings.roda.interval_radii:g} R (R is "
         f"the pool's radius) with σ = {settings.roda.sigma_radii:g} R, each strategy being weighted by "
         f"{WEIGHTS[settings.roda.smoothing]}. Gaps of over "
-        f"{LONG_GAP_S:g} s were given no strategy."
+        f"{LONG_GAP_S:g} s were given no strategy. The error of the classifiers and of their ensemble comes from "
+        "folds of labels, in which overlapping segments of one animal fall on both sides, and it does not count a "
+        "missing answer as wrong. It serves to choose classifiers, and is not their accuracy on new animals. This "
+        "implementation has been validated only on one laboratory's rats in one 200 cm pool, and not on mice, in "
+        "other pools or in other laboratories." + FRIEDMAN * friedman
     )
 
 
 def model_notes(
     model: RodaModel, swims: Mapping[str, ArenaPath], classes: Array, settings: WatermazeSettings
 ) -> list[str]:
-    notes = [
-        "The error of the classifiers and of their ensemble comes from folds of labels, in which overlapping "
-        "segments of one animal fall on both sides, and it does not count a missing answer as wrong. It serves "
-        "to choose classifiers, and is not their accuracy on new animals."
-    ]
+    notes = []
     if len(model.ensemble.classifiers) < ADVISED_CLASSIFIERS:
         notes.append(
             f"The vote is among only {len(model.ensemble.classifiers)} classifiers; RODA's authors advise at "
@@ -66,20 +71,16 @@ def model_notes(
     return notes
 
 
-def friedman_note(design: Layout | str, unlabelled: int) -> str:
+def friedman_notes(design: Layout | str, unlabelled: int) -> list[str]:
     if isinstance(design, str):
-        return (
+        return [
             "Friedman's test was not done. It needs groups of equal size in which every animal has every "
             f"trial, but {design}."
-        )
+        ]
     note = (
-        "Friedman's test is given as RODA's authors used it. It treats an animal's trials as independent, so "
-        "its p is too small when animals differ from each other, and it is not adjusted for the number of "
-        "measures. Do not rest a claim on it."
+        f"Friedman's test was not done on whole trials, because {unlabelled:,} have no label that spans them."
     )
-    if 0 < unlabelled < design.recordings.size:
-        note += f" It was not done on whole trials, because {unlabelled:,} have no label that spans them."
-    return note
+    return [note] * (0 < unlabelled < design.recordings.size)
 
 
 def held_out(settings: RodaSettings) -> str:
