@@ -27,7 +27,7 @@ def with_zone_figures(findings: Findings, measures: pd.DataFrame, experiment: Ex
     return replace(
         findings,
         tables={**findings.tables, "zones": group_means(located, experiment.design, names)},
-        plots=[*findings.plots, *_plots(located, experiment.design, names)],
+        plots=[*findings.plots, *_plots(located, experiment, names)],
         shown={**findings.shown, "zones": "Zones, as the mean of animals' means with its SEM"},
     )
 
@@ -48,8 +48,8 @@ def group_means(located: pd.DataFrame, design: Design, names: Mapping[str, str])
     return table if located["part"].nunique() > 1 else table.drop(columns="phase", errors="ignore")
 
 
-def _plots(located: pd.DataFrame, design: Design, names: Mapping[str, str]) -> list[Plot]:
-    plots = []
+def _plots(located: pd.DataFrame, experiment: Experiment, names: Mapping[str, str]) -> list[Plot]:
+    design, by_trial, plots = experiment.design, experiment.settings.figures.by_trial, []
     for number, first in enumerate(range(0, len(names), ZONES_IN_A_FIGURE), 1):
         axes = {
             f"{stem}_{measure}": f"{wrapped(name)}\n{axis}"
@@ -57,5 +57,5 @@ def _plots(located: pd.DataFrame, design: Design, names: Mapping[str, str]) -> l
             for measure, axis in _AXES.items()
         }
         file = f"zones-{number}" if first else "zones"
-        plots.append(figures.by_group(file, "Zones", located, design, axes, _REMARK))
+        plots.append(figures.by_group(file, "Zones", located, design, axes, _REMARK, by_trial=by_trial))
     return plots

@@ -14,12 +14,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ethotrace.model import Array, Design
-from ethotrace.plot.style import FAINT, INK, WIDTH_IN, Plot, group_colours, words, wrapped
+from ethotrace.plot.style import COLUMN_IN, FAINT, INK, WIDTH_IN, Plot, group_colours, words, wrapped
 from ethotrace.report import text
 from ethotrace.report.primary import Result
 from ethotrace.report.terms import Topic, question
 
-COLUMN_IN = 3.5  # one journal column
 MOST_TESTS = 5  # that are printed over a panel
 _SMALL_PT, _LINE_PT = 6.5, 8.2  # the size and the spacing of that print
 _LETTERS_PER_IN = 20

@@ -12,7 +12,7 @@ from ethotrace.model import ArenaPath, Array, Circle
 QUADRANTS = ("goal", "adjacent_1", "opposite", "adjacent_2")  # turning from +x towards +y
 FINEST_CM = 0.25  # the path is cut this fine, so that it cannot step over a zone
 LEAVING_CM = 2.0  # how far an animal must leave a site before it can cross it again
-MOST_IN_GAPS = 0.1  # of a trial
+MOST_MISSED = 0.1  # of a path
 HEADING_RADII = 0.25  # how far from the start the initial heading is taken
 
 
@@ -50,8 +50,10 @@ class _Steps:
 
 
 def has_length(swim: ArenaPath) -> bool:
-    """Whether so little of a swim lies in long gaps that straight lines can stand for it."""
-    return len(swim.track) < 2 or swim.seen.total_s >= (1 - MOST_IN_GAPS) * swim.duration_s
+    """Whether straight lines can stand for a swim's long gaps, judging by the animal's speed where it was seen."""
+    if len(swim.track) < 2 or not swim.seen.total_s:
+        return len(swim.track) < 2
+    return swim.length_cm >= (1 - MOST_MISSED) * swim.speed_cm_s * swim.duration_s
 
 
 def measure(swim: ArenaPath, zones: Zones) -> dict[str, float | None]:

@@ -78,7 +78,7 @@ def swim_notes(experiment: Maze) -> list[str]:
         "and its latency is only the time tracked": lambda swim, _: (
             swim.found_goal is False and swim.duration_s < (1 - MATERIAL) * shortest_limit_s
         ),
-        "Over a tenth of the trial lies in long gaps, so its path length and efficiency are withheld": lambda swim, _: (
+        "Long gaps may hide over a tenth of the path, so its length and efficiency are withheld": lambda swim, _: (
             not has_length(swim)
         ),
     }
