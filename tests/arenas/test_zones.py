@@ -57,7 +57,7 @@ def test_a_stay_just_inside_an_edge_is_a_visit():
 def test_totals_over_unequal_times_are_compared_per_minute_or_cut_to_one_duration(tmp_path):
     for n in range(8):
         time_s = np.arange(0, 60 + 20 * (n >= 4) + 0.01, 0.2)
-        place = 25 + 25j + 15 * np.exp(1j * time_s * (0.5 + n % 4 / 100))
+        place = 25 + 25j + 15 * np.exp(1j * (time_s * (0.5 + n % 4 / 100) + np.pi * (n >= 4)))
         et.Track(time_s + 3 * n, np.c_[place.real, place.imag]).to_frame().to_csv(
             tmp_path / f"{n}.csv", index=False
         )

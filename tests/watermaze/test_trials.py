@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import ethotrace as et
+from ethotrace.assays.watermaze.settings import Arrival
+from ethotrace.assays.watermaze.trials import Trial, swim_in
 
 STUDY = """assay = "watermaze"
 %s
@@ -103,3 +105,11 @@ def test_a_probe_that_is_not_marked_is_not_taken_for_failures(tmp_path, stated, 
     found, _ = run(tmp_path, tracks, **design)
     assert found["duration_s"].isna().tolist() == [False] * 6 + [refused] * 6
     assert not refused or "looks like a probe" in found["problem"].iloc[-1]
+
+
+@pytest.mark.parametrize(("logged_s", "found"), [(None, True), (np.inf, False)])
+def test_a_pause_at_the_platform_is_no_arrival_if_the_tracker_logs_them_and_logged_none(logged_s, found):
+    time_s = np.arange(601) / 10
+    place = 40 * np.exp(0.5j * np.interp(time_s, [0, 6, 10, 60], [-6, 0, 0, 45]))
+    trial = Trial(et.Track(time_s, np.c_[place.real, place.imag]), POOL, logged_s=logged_s)
+    assert swim_in(trial, 60, [], Arrival()).found_goal is found

@@ -35,7 +35,8 @@ class Compared:
 
 def totals_in(table: pd.DataFrame) -> list[str]:
     """The columns of seconds, centimetres and counts in one of our tables that add up over a session."""
-    total = r"(?!duration|observed|tracked|longest|first|mean|speed|unseen|.*latency).*_(s|cm|entries|crossings)|transitions"
+    others = "duration|observed|tracked|longest|first|mean|speed|unseen|.*latency"
+    total = rf"(?!{others}).*_(s|cm|entries|crossings)|transitions"
     return [name for name in table if re.fullmatch(total, name)]
 
 

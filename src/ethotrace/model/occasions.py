@@ -54,7 +54,8 @@ def occasions_of(
         apart = (
             groups.groupby([*among, when[name]]).nunique().max() == 1 < groups.groupby(among).nunique().max()
         )
-        if (when[name] != "").any() and (apart or sharing.median() <= 0.5):
+        once = name == "day" and animals.is_unique  # then a day is when the animal was tested, and no count
+        if (when[name] != "").any() and not once and (apart or sharing.median() <= 0.5):
             places = when[name].map({cell: n for n, cell in enumerate(in_natural_order(set(when[name])))})
             counted = places.groupby([animals, *(when[column] for column in within)]).rank(method="dense")
             when[name] = counted.astype(int).astype(str).astype(object).where(when[name] != "", "")

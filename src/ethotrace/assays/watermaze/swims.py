@@ -9,7 +9,7 @@ import numpy as np
 from ethotrace.assays.experiment import Experiment
 from ethotrace.assays.watermaze.settings import Arrival, WatermazeSettings, is_probe
 from ethotrace.assays.watermaze.trials import Trial, evident_limits_s, swim_in
-from ethotrace.model import Arena, ArenaPath, Intervals, Track
+from ethotrace.model import Arena, ArenaPath, Array, Intervals, Track
 
 Maze = Experiment[WatermazeSettings]
 Swims = Mapping[str, ArenaPath]
@@ -43,11 +43,15 @@ def trials_of(experiment: Maze) -> dict[str, Trial]:
             probe=is_probe(r.factor("probe")),
             stated_start_s=r.start_s,
             filmed=r.id in experiment.videos,
-            logged_s=min(experiment.events.get(r.id, {}).get("arrivals", ()), default=None),
+            logged_s=_logged_s(experiment.events.get(r.id, {})),
         )
         for r in experiment.recordings
         if r.arena and r.id in experiment.tracks
     }
+
+
+def _logged_s(events: Mapping[str, Array]) -> float | None:
+    return float(min(events["arrivals"], default=math.inf)) if "arrivals" in events else None
 
 
 def limits_of(experiment: Maze) -> list[float]:

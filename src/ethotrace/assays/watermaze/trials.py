@@ -35,7 +35,7 @@ class Trial:
     probe: bool = False
     stated_start_s: float | None = None
     filmed: bool = False  # a camera may run long before the release, while a tracker is started for the trial
-    logged_s: float | None = None  # when the tracker itself recorded the arrival
+    logged_s: float | None = None  # the arrival, by a tracker that logs them; infinite if it logged none
 
     @cached_property
     def path(self) -> ArenaPath:
@@ -127,6 +127,8 @@ def swim_in(trial: Trial, limit_s: float | None, evident_s: Sequence[float], arr
         arrival.stay_s,
         to_the_end=not timed_out or lost_s > MOST_UNSEEN * (end_s - trial.start_s),
     )
+    if trial.logged_s == math.inf and arrival.stay_s and timed_out and not over[-1]:
+        stayed_s = math.inf  # it paused at the edge and swam on, and the tracker agrees that it never arrived
     if (arrived_s := min(stayed_s, trial.logged_s or math.inf)) <= min(cut_s, last_s) + 1e-6:
         return replace(path.until(arrived_s), found_goal=True)
     if timed_out and within_reach and end_s - last_seen_s > MOST_UNSEEN * (end_s - trial.start_s):
