@@ -28,7 +28,8 @@ def test_measures_count_from_the_start(tmp_path):
     ethotrace("run", study_of(tmp_path, "2,7", ",0:00:04", "8,"), "--workers", 1)
     measures = read(tmp_path / "results/measures.csv")
     assert measures["duration_s"].tolist() == measures["latency_s"].tolist() == pytest.approx([5, 4, 7])
-    assert measures["path_length_cm"].tolist() == pytest.approx([50, 40, 30], rel=0.02)
+    # The third swam 70 cm, of which 30 were seen.
+    assert measures["path_length_cm"].tolist() == pytest.approx([50, 40, float("nan")], rel=0.02, nan_ok=True)
     assert measures["observed_s"].tolist() == pytest.approx([5, 4, 3])
 
 

@@ -119,7 +119,7 @@ def export_labels(folder: PathLike, output: PathLike | None = None, *, layout: s
     standing, names = study.journal.standing(), {r.id for r in study.recordings}
     table = _LAYOUTS[layout]([span for x in standing for span in x.spans or [waiting_label(x, names)]])
     return Outcome(
-        f"Exported {plural(len(table), 'label')}.",
+        f"{'Wrote' if path else 'Found'} {plural(len(table), 'label')}.",
         absence_notes(study, standing),
         tables={"labels": table},
         where=written(path, table),

@@ -88,10 +88,11 @@ def _score_test(values: Array, tested: Array, others: Array, expected: Expected,
     require_overlap(tested, others)
     if (df := len(values) - terms - np.linalg.matrix_rank(others)) < 2:
         raise Untestable("Too few animals are in strata with any events.")
+    no_effect = expected(np.zeros(len(values)))
 
     def score(log_ratio: float, most_dispersion: Array | float = np.inf) -> tuple[Array, Array, Array, Array]:
         """The excess of events in each term; and for each model of the variance the F, its df and the dispersion."""
-        mean = expected(log_ratio * tested[:, 0])
+        mean = expected(log_ratio * tested[:, 0]) if log_ratio else no_effect
         weight = mean * (1 - mean) if binary else mean
         root = np.sqrt(weight)[:, None]
         centred = tested - others @ np.linalg.lstsq(root * others, root * tested)[0]
@@ -100,12 +101,11 @@ def _score_test(values: Array, tested: Array, others: Array, expected: Expected,
         if not binary:
             shapes = mean**VARIANCE_POWERS
             unexplained = values - mean - mean * (centred @ np.linalg.lstsq(information, excess)[0])
-            # Weighing animals alike guards against a small group with a high mean that happens to vary little.
-            alike, by_shape = (
-                np.mean(unexplained**2 / shapes, axis=1),
-                np.sum(unexplained**2) / shapes.sum(axis=1),
+            # Animals are also weighed as under no effect, in case a group with a high mean happens to vary little.
+            weighed = (
+                np.average(unexplained**2 / shapes, 1, x) for x in (shapes, no_effect**VARIANCE_POWERS)
             )
-            dispersion = dispersion * np.maximum(alike, by_shape)
+            dispersion = dispersion * np.maximum(*weighed)
             # The animals with the greatest counts tell most of the dispersion, so it is known from fewer than all.
             dfs = df * shapes.mean(axis=1) ** 2 / np.mean(shapes**2, axis=1)
         variances = np.maximum(weight, np.minimum(dispersion, most_dispersion)[:, None] * shapes)

@@ -90,7 +90,9 @@ def swim_notes(experiment: Maze) -> list[str]:
         text: [name for name, x in swims.items() if applies(x, trials[name])]
         for text, applies in doubts.items()
     }
-    having["The track goes on well past its time limit, so the trial was cut off there"] = [
+    having[
+        "The track goes on well past `trial_limit_s` or its phase's limit, so the trial was cut off there"
+    ] = [
         name
         for name, x in swims.items()
         if not x.found_goal
