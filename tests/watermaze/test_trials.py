@@ -45,7 +45,7 @@ def test_running_out_of_time_near_the_goal_is_a_failure_with_no_stated_limit(tmp
     tracks = {"a": circling(40, 90), "b": circling(40, 200), "near": circling(40, 0), "long": circling(90, 0)}
     found, _ = run(tmp_path, tracks | {"success": circling(23.4, 0), "slow": circling(71.3, 0)})
     assert found["found_goal"].to_dict() == {"a": 0, "b": 0, "near": 0, "long": 0, "success": 1, "slow": 1}
-    assert "showed to be 40 s or 90 s" in (tmp_path / "results/report.html").read_text(encoding="utf-8")
+    assert "The time limit was 40 s or 90 s" in (tmp_path / "results/report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("limit_s", [60, None])

@@ -95,7 +95,7 @@ def test_from_files_to_a_report_without_editing_a_file(first_run, tmp_path, serv
     page.get_by_role("button", name="Run").click()
     with page.expect_popup() as report:
         page.get_by_role("link", name="Open the report").click()
-    expect(report.value.get_by_role("heading", name="Data quality")).to_be_visible()
+    expect(report.value.get_by_role("heading", name="Design", exact=True)).to_be_visible()
     measures = read(study / "results/measures.csv")
     assert measures["group"].tolist()[:4] == ["sham"] * 4
     assert measures["found_goal"].isna().tolist() == [False, False, False, True] * 2

@@ -44,21 +44,20 @@ def measuring(experiment: Maze) -> str:
 
 
 def _limits(experiment: Maze) -> str:
-    """A sentence on the limit of each phase: the greatest at which its failures stop, or else the stated one."""
+    """A sentence on the limit of each phase: those at which its failures stop, or else the stated one."""
     stated_s, evident_s = experiment.once(stated_limits_s), experiment.once(limits_of)
     trials, found = experiment.once(trials_of), defaultdict[str, set[int]](set)
     for r in (r for r in experiment.recordings if r.id in trials and len(trials[r.id].path.track) > 1):
         swim, limit_s = experiment.paths[r.id], stated_s[r.id] or math.inf
-        own = [x for x in (*evident_s, *[swim.duration_s] * trials[r.id].probe) if trials[r.id].stops_at(x)]
+        own = [x for x in evident_s if trials[r.id].stops_at(x)]
         if not swim.found_goal and (own or swim.duration_s >= limit_s - 1):
             found[r.factor("phase")].add(round(min(limit_s, *own, math.inf)))
-    phases: dict[float, list[str]] = defaultdict(list)
+    phases: dict[str, list[str]] = defaultdict(list)
     for r in experiment.recordings:
-        if limit := max(found[r.factor("phase")], default=stated_s.get(r.id)):
-            phases[limit] += [r.factor("phase")]
+        if limits_s := sorted(found[r.factor("phase")] or filter(None, [stated_s.get(r.id)])):
+            phases[" or ".join(f"{x:g} s" for x in limits_s)] += [r.factor("phase")]
     each = [
-        f"{limit:g} s" + f" in {' and '.join(dict.fromkeys(own))}" * (len(phases) > 1)
-        for limit, own in phases.items()
+        limit + f" in {' and '.join(dict.fromkeys(own))}" * (len(phases) > 1) for limit, own in phases.items()
     ]
     return f"The time limit was {', and '.join(each)}. " * bool(each)
 

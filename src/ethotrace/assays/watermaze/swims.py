@@ -16,9 +16,8 @@ Swims = Mapping[str, ArenaPath]
 
 FLOATING_CM_S, FLOATING_S = 5.0, 2.0
 LONGER = 1.2  # times the limit: more than a late stop by hand explains
-USUAL_JITTER = (
-    0.05  # the share of a path's length. The tracks that the built-in model learned from had up to this
-)
+USUAL_JITTER = 0.05  # of a path's length: the most in the tracks that the built-in model learned from
+WIDEST_JITTER_CM = 2.5
 
 
 def floating(swim: ArenaPath) -> Intervals:
@@ -26,8 +25,14 @@ def floating(swim: ArenaPath) -> Intervals:
 
 
 def for_strategies(swim: ArenaPath) -> ArenaPath:
-    """The path that the default method classifies: as it was recorded, unless that has unusual jitter."""
-    return swim.as_recorded if swim.as_recorded.length_cm <= (1 + USUAL_JITTER) * swim.length_cm else swim
+    """The path that the default method classifies: as it was recorded, unless that has unusual jitter.
+
+    Swings too wide for jitter are kept too, so that the model can say that it has seen nothing like them.
+    """
+    raw = swim.as_recorded
+    if raw.length_cm <= (1 + USUAL_JITTER) * swim.length_cm:
+        return raw
+    return raw if np.median(np.abs(raw.track.place - swim.track.place)) > WIDEST_JITTER_CM else swim
 
 
 def fingerprint(swim: ArenaPath) -> tuple[object, ...]:

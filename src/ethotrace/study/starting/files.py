@@ -69,7 +69,7 @@ def from_files(
     draft, unmatched, by_words = Draft(), [], set[str]()
     videos, folders = set[Path](), dict(zip(files, folders_of(files), strict=True))
     for path in runner.each("Reading", files):
-        if problem := why_unreadable(path):
+        if not is_video(path) and (problem := why_unreadable(path)):
             draft.problems.append(f"Not added: {problem}")
             continue
         named = read_name(path, pattern)
