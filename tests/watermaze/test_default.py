@@ -211,7 +211,7 @@ def test_the_built_in_model_on_the_real_study(data, tmp_path):
     read(data / "epfl/recordings.csv")[:48].to_csv(study / "recordings.csv", index=False)
     assert "outside what the model has seen" not in ethotrace("run", study, *ONE)
     timeline, measures = read(study / "results/strategies.csv"), read(study / "results/measures.csv")
-    swum_s = measures["latency_s"].sum() - measures["floating_s"].sum()
+    swum_s = measures["observed_s"].sum() - measures["floating_s"].sum()
     assert (
         (timeline["end_s"] - timeline["start_s"]).sum() > 0.995 * swum_s > 0.95 * measures["latency_s"].sum()
     )
