@@ -196,6 +196,18 @@ def days(*_):
         )
         cells, first = Cells.of(sizes, days=4), np.repeat(np.arange(len(sizes)), 4 * np.array(sizes)) == 0
         day, animal = cells.table["day"].to_numpy(), cells.table["animal"]
+        cells.alarms(
+            f"{sizes}, one trial a day, a tenth missing",
+            MEAN,
+            lambda: plain(
+                np.where(
+                    random.random(len(day)) < 0.1,
+                    np.nan,
+                    cells.shared("animal") + normal(len(day)) + 8 * 0.4**day,
+                )
+            ),
+            between,
+        )
         bump = 6.4 * np.sqrt(1 / first.sum() + 1 / (~first).sum()) * first * np.isin(day, (1, 2))
         usual = anova(dummies(cells.cell, day), np.c_[dummies(animal), dummies(day)])
         cells.power(

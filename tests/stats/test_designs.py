@@ -136,6 +136,16 @@ def test_groups_that_part_and_meet_again_are_found_with_the_mixed_anovas_f():
     assert found.p["group within day", "b vs a, day 3"] == pytest.approx(expected.pvalue)
 
 
+def test_animals_that_missed_a_day_stay_in_the_test_of_any_shape():
+    table = learning().drop([0, 6, 12, 18, 31, 37, 43, 49])
+    row = (
+        compare(table, "group", Y)
+        .table.set_index(["term", "contrast"])
+        .loc["group by day", "b vs a, any shape"]
+    )
+    assert (row.animals, row.p < 0.01) == (12, True)
+
+
 def test_whether_they_learned_is_a_test_of_each_animals_slope():
     table = learning()
     slopes = table.groupby("animal").y.apply(lambda y: np.polyfit(range(5), y, 1)[0])
@@ -270,3 +280,26 @@ def test_the_summary_is_over_animals_means():
     means = 1.5 * np.array(A)
     expected = [4, means.mean(), means.std(ddof=1), stats.sem(means), 6.75, 1]
     assert summary.loc[1, "n":].tolist() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_ragged_design_gives_numbers_or_reasons_in_any_row_order(seed):
+    rng = np.random.default_rng(seed)
+    table = crossed(rng.integers(1, 7, 4), seed=seed).assign(
+        cage=lambda t: t.index // 2, sex=lambda t: t.index % 2
+    )
+    declared = [{}, {"strata": "sex"}, {"cluster": "cage"}, {"paired": True}][seed % 4]
+    if "paired" in declared:
+        table["animal"] = table.groupby("cell").cumcount()
+    table = repeated(table, rng.integers(1, 4)).sample(frac=0.85, random_state=rng)
+    drawn = rng.poisson(rng.choice([0.2, 1, 9]), len(table))
+    table = table.assign(y=np.where(rng.random(len(table)) < 0.1, np.nan, drawn), seen=1 * (drawn < 2))
+    table["yes"], by = table["seen"], BY if seed % 3 or "paired" in declared else "cell"
+    for measures in [*Y, Measure("yes")], COUNT, LATENCY:
+        found = compare(table, by, measures, **declared).table
+        assert (found.p.between(0, 1) | (found.p.isna() & (found.note != ""))).all()
+        estimated = found.dropna(subset="effect")
+        assert ((estimated.ci_low <= estimated.effect) & (estimated.effect <= estimated.ci_high)).all()
+        assert compare(table[::-1], by, measures, **declared).table.p.tolist() == pytest.approx(
+            found.p.tolist(), nan_ok=True, abs=1e-6
+        )

@@ -73,33 +73,30 @@ def _about_change(
         views.append((slopes, "", f"Change over {day}s was tested on each animal's linear change per {day}."))
     if course.numbers is None or len(course.levels) > 2:
         methods = (
-            f"Change of any shape was tested on the {day}-by-{day} means of the animals that had every {day}."
+            f"Change of any shape was tested on each animal's {day}-by-{day} means, or if some were missing "
         )
+        methods += "on jackknife pseudo-values of its group's least-squares curve."
         views.append((summaries.profiles(rows, values, course.place), "any shape", methods))
     for hypothesis in (overall, *crossed, *each):
         between = hypothesis in crossed
         asked = _about_groups(observed, hypothesis)
         effect = asked.effect if between else asked.effect.replace("difference", "change")
+        family, kind = (f"group by {day}", asked.family) if between else (hypothesis.term, ())
         for sample, shape, methods in views:
-            if not shape or hypothesis.role in ("main", "interaction") or len(views) == 1:
+            if not shape:
                 yield Question(
-                    replace(hypothesis, label=f"{hypothesis.label}, {shape}") if shape else hypothesis,
+                    hypothesis,
                     "mean",
                     sample,
                     sample,
-                    "" if shape else f"{effect}, per {day}",
-                    tuple(
-                        filter(
-                            None,
-                            [
-                                f"group by {day}" if between else hypothesis.term,
-                                shape,
-                                *asked.family * between,
-                            ],
-                        )
-                    ),
-                    methods=(methods,),
+                    f"{effect}, per {day}",
+                    (family, *kind),
+                    "",
+                    (methods,),
                 )
+            elif hypothesis.role in ("main", "interaction") or len(views) == 1:
+                named = replace(hypothesis, label=f"{hypothesis.label}, {shape}")
+                yield Question(named, "mean", sample, sample, "", (family, shape, *kind), "", (methods,))
 
 
 def _on_each_day(observed: Observed, course: Course, hypotheses: list[Hypothesis]) -> Iterator[Question]:

@@ -46,9 +46,9 @@ def slopes(rows: Units, values: Array, day: Array) -> Sample:
 
 
 def profiles(rows: Units, values: Array, place: Array) -> Sample:
-    """The differences between the days of each animal that has every day, in independent contrasts.
+    """The differences between the days of each animal that has two or more, in independent contrasts.
 
-    `place` numbers each row's day. A day that over half of the animals lack is left out instead of them.
+    `place` numbers each row's day. A day that over half of the animals lack is left out.
     """
     known, effects = np.isfinite(values) & (place >= 0), occasion_effects(rows, values)
     shape, cells = (rows.unit.max() + 1, place.max() + 1), (rows.unit[known], place[known])
@@ -57,8 +57,30 @@ def profiles(rows: Units, values: Array, place: Array) -> Sample:
     days += _divide(_sums(shape[1], place[each], effects[each]), _sums(shape[1], place[each], 1), 0)
     had = np.isfinite(days)
     days = days[:, had.sum(axis=0) >= had.any(axis=1).sum() / 2]
-    whole = np.isfinite(days).all(axis=1) & (days.shape[1] > 1)
-    return replace(rows.units, value=days @ helmert(max(1, days.shape[1]))[:, : days.shape[1]].T).where(whole)
+    usable, found = np.isfinite(days).sum(axis=1) > 1, np.full(days.shape, np.nan)
+    for group in np.unique(rows.units.group[usable]):
+        members = usable & (rows.units.group == group)
+        found[members] = _completed(days[members])
+    contrasts = helmert(max(1, days.shape[1]))[:, : days.shape[1]]
+    return replace(rows.units, value=found @ contrasts.T).where(usable & np.isfinite(found).all(axis=1))
+
+
+def _completed(days: Array) -> Array:
+    """A whole curve for each of a group's animals, whose spread shows the error of the group's own curve.
+
+    These are the jackknife's pseudo-values of the least-squares curve. If no day is missing they are the animals' own
+    curves. If the group's curve hangs on one animal, the missing days stay missing.
+    """
+    had, count = np.isfinite(days), len(days)
+    if had.all():
+        return days
+    centring = had[:, :, None] * (np.eye(days.shape[1]) - had[:, None] / had.sum(axis=1)[:, None, None])
+    centred = centring @ np.nan_to_num(days)[:, :, None]
+    weights, sums = centring.sum(axis=0) + 1, centred.sum(axis=0)  # the 1 sets the curve's level to zero
+    if np.linalg.eigvalsh(weights - centring).min() < 1e-9:
+        return days
+    without_each = np.linalg.solve(weights - centring, sums - centred)
+    return np.asarray(count * np.linalg.solve(weights, sums) - (count - 1) * without_each)[:, :, 0]
 
 
 def totals(rows: Units, counts: Array, exposure: Array) -> Sample:
