@@ -1,8 +1,13 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from matplotlib.figure import Figure
+
+from ethotrace.plot.style import style
+from ethotrace.report import page, saving
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -15,3 +20,16 @@ def data():
     if not folder.is_dir():
         pytest.skip("the real recordings are absent; set ETHOTRACE_DATA to their folder")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def figures_drawn_but_not_printed(request, monkeypatch):
+    """Printing figures is most of a small run. Tests marked `figures` get them, as do the fixtures of whole modules."""
+    if not request.node.get_closest_marker("figures"):
+
+        def save(plot, folder, **options):
+            with style():
+                plot.draw()
+            return saving.save(replace(plot, draw=lambda: Figure((0.1, 0.1))), folder, **options)
+
+        monkeypatch.setattr(page, "save", save)

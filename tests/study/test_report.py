@@ -57,6 +57,7 @@ def test_the_page_stands_alone_and_leads_with_what_matters(results):
 
 
 @pytest.mark.filterwarnings("error:constrained_layout")
+@pytest.mark.figures
 def test_long_names_leave_room_for_the_figures(tmp_path):
     study = copy_of("watermaze", tmp_path / "study")
     design = read(study / "recordings.csv").replace(
