@@ -114,7 +114,7 @@ def test_emesis_measures_zones_and_only_its_overlay_has_a_signal(tmp_path):
             "overlay", study, "--recording", "026", "--end", 1, "-o", tmp_path / "a.mp4", "--workers", 1
         )
         with av.open(str(tmp_path / "a.mp4")) as video:
-            return video.streams.video[0].height
+            return next(video.decode(video=0)).height
 
     study = copy_of("emesis", tmp_path / "study")
     with (study / "study.toml").open("a") as file:

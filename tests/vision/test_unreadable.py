@@ -22,14 +22,15 @@ def forbid(monkeypatch, method, name):
     monkeypatch.setattr(Path, method, guarded)
 
 
-@pytest.mark.parametrize("method", ["open", "stat"], ids=["the file", "its folder"])
-def test_a_forbidden_video_costs_only_its_own_recording(tmp_path, monkeypatch, method):
+@pytest.mark.parametrize("methods", [["open"], ["open", "stat"]], ids=["the file", "its folder"])
+def test_a_forbidden_video_costs_only_its_own_recording(tmp_path, monkeypatch, methods):
     frames, study = list(act("", 3, furnished=False).frames), tmp_path / "study"
     (tmp_path / "raw").mkdir()
     locked = encode(tmp_path / "raw" / "a.mp4", frames[:9])
     encode(tmp_path / "raw" / "b.mp4", frames)
     with monkeypatch.context() as patch:
-        forbid(patch, method, "a.mp4")
+        for method in methods:
+            forbid(patch, method, "a.mp4")
         for said in (
             ethotrace("track", locked, "-o", tmp_path / "out.csv", fails=True),
             ethotrace("init", study, tmp_path / "raw", "--assay", "emesis"),
