@@ -14,7 +14,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Protocol
@@ -54,7 +54,7 @@ class Cluster:
     needs: _Needs
 
     def submit(self, work: Callable[[Any], Any], tasks: Sequence[Any]) -> deque[Any]:
-        """A future for each task. Dask gives a lost worker's tasks to another."""
+        """For each task, its future and a way to submit it again. Dask gives a lost worker's tasks to another."""
         from cloudpickle import dumps
 
         def task(needs: bytes, work: bytes, own: bytes) -> Any:
@@ -66,16 +66,31 @@ class Cluster:
         with _explained(self.address):
             # What all tasks share is sent once, as a task and not as data, which would be lost with its worker.
             needs, shared = (self.client.submit(bytes, dumps(x), pure=False) for x in (self.needs, work))
-            return deque(self.client.submit(task, needs, shared, dumps(own), pure=False) for own in tasks)
+
+            def start(own: Any) -> Any:
+                return self.client.submit(task, needs, shared, dumps(own), pure=False)
+
+            return deque((start(own), partial(start, own)) for own in tasks)
 
     def results(self, futures: deque[Any], say: Callable[[str], None]) -> Generator[Any, None, None]:
         """The results in order. Each time that there is no worker to get them from, it will `say` so."""
         with _explained(self.address), self._watching(say):
             while futures:
-                yield futures.popleft().result()
+                yield self._result(*futures.popleft())
         # A network disk remembers for a while that a file was missing, unless its folder is opened again.
         for folder in (self.needs.token.parent, *self.needs.token.parent.glob("*/")):
             os.scandir(folder).close()
+
+    def _result(self, future: Any, again: Callable[[], Any]) -> Any:
+        """A task that is cut off while the scheduler lives, as when its worker is leaving, gets another try."""
+        from distributed.comm import CommClosedError
+
+        try:
+            return future.result()
+        except (CancelledError, CommClosedError):
+            if self.client.status != "running":
+                raise
+            return again().result()
 
     @contextmanager
     def _watching(self, say: Callable[[str], None]) -> Iterator[None]:
