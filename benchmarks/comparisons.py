@@ -11,7 +11,7 @@ from harness import ethotrace, main
 from ethotrace.model import Design, Measure
 from ethotrace.stats.comparison import compare
 
-REPEATS = 1000
+REPEATS = 400
 
 
 def measures(data: Path, work: Path) -> pd.DataFrame:
