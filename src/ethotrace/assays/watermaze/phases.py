@@ -20,18 +20,12 @@ Stay = list[Recording]
 
 def phases_of(recordings: Sequence[Recording]) -> dict[str, str]:
     """For the recordings that state none. If all trials are of one kind, there are no phases."""
-    animals = defaultdict(list)
-    for r in sorted(recordings, key=_when):
-        if _goal(r) is not None and _OURS.fullmatch(simplify(r.factor("phase"))):
-            animals[r.group, r.animal or r.id].append(r)
-    numbers = {name: number for own in animals.values() for name, number in _numbered(own, 0).items()}
+    animals = _by_animal([r for r in recordings if _OURS.fullmatch(simplify(r.factor("phase")))])
+    numbers = {name: number for own in animals for name, number in _numbered(own, 0).items()}
     usual: dict[tuple[str, str], Counter[int | None]] = defaultdict(Counter)
-    for r in (r for own in animals.values() for r in own if r.factor("day")):
+    for r in (r for own in animals for r in own if r.factor("day")):
         usual[r.factor("day"), r.factor("trial")][numbers[r.id]] += 1
-    for (
-        first,
-        *later,
-    ) in animals.values():  # an animal whose early trials are missing starts where the others were
+    for first, *later in animals:  # one whose early trials are missing starts where the others were
         others = usual[first.factor("day"), first.factor("trial")].most_common(1)
         start = max(bool(first.arena and first.arena.old_goal), *(number or 0 for number, _ in others), 0)
         numbers |= _numbered([first, *later], start)
@@ -43,11 +37,8 @@ def phases_of(recordings: Sequence[Recording]) -> dict[str, str]:
 
 def moves(recordings: Sequence[Recording]) -> str:
     """A sentence on when the platform moved, or "" if it stayed in one place for every animal."""
-    animals, before = defaultdict(list), set[tuple[str, str, str]]()
-    for r in sorted(recordings, key=_when):
-        if _goal(r) is not None:
-            animals[r.group, r.animal or r.id].append(r)
-    for own in animals.values():
+    before = set[tuple[str, str, str]]()
+    for own in _by_animal(recordings):
         before |= {(x[0].factor("phase"), x[0].factor("day"), x[0].factor("trial")) for x in _stays(own)[1:]}
     if len(before) > MOST_ONE_DAY_PLACES:
         return "The platform was moved repeatedly, and each trial was measured against its own."
@@ -56,6 +47,15 @@ def moves(recordings: Sequence[Recording]) -> str:
         for phase, day, trial in sorted(before, key=lambda x: [natural_key(cell) for cell in x[1:]])
     ]
     return f"The platform was moved before {' and before '.join(places)}." if places else ""
+
+
+def _by_animal(recordings: Sequence[Recording]) -> list[list[Recording]]:
+    """Each animal's trials that have a goal, in order."""
+    animals = defaultdict(list)
+    for r in sorted(recordings, key=_when):
+        if _goal(r) is not None:
+            animals[r.group, r.animal or r.id].append(r)
+    return list(animals.values())
 
 
 def _when(r: Recording) -> list[object]:

@@ -9,10 +9,9 @@ from ethotrace.assays.motifs.settings import Motifs
 from ethotrace.assays.settings import Settings
 from ethotrace.model import Arena, Recording, Strict
 from ethotrace.model.names import simplify
+from ethotrace.model.occasions import YES
 
-_YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(
-    ("no", "n", "false", "0", ""), False
-)
+_NO = ("no", "n", "false", "0", "")
 
 
 class Segmentation(Strict):
@@ -91,11 +90,11 @@ class WatermazeSettings(Settings):
 
 def is_probe(cell: str) -> bool:
     """Whether a cell of the `probe` column says that the platform was taken out."""
-    return _YES_OR_NO.get(cell.casefold(), False)
+    return cell.casefold() in YES
 
 
 def check(settings: WatermazeSettings, recording: Recording) -> str | None:
-    if recording.factor("probe").casefold() not in _YES_OR_NO:
+    if recording.factor("probe").casefold() not in (*YES, *_NO):
         return f"its `probe` in recordings.csv is {recording.factor('probe')!r}. Write yes or no."
     return pool_fault(recording.arena)
 
