@@ -116,6 +116,15 @@ def test_rate_ratio_with_exposure_and_strata_and_its_interval():
     assert (row.ci_high < 1) == (row.p < 0.05)
 
 
+def test_the_limits_of_a_rate_ratio_are_where_the_score_test_rejects():
+    # Counts that vary less than Poisson's are tested as Poisson's: 27 of the 84 events are in b.
+    row = first(animals(a=[9, 10] * 3, b=[4, 5] * 3), COUNT)
+    for limit in row.ci_low, row.ci_high:
+        share = limit / (1 + limit)
+        score = abs(27 - 84 * share) / np.sqrt(84 * share * (1 - share))
+        assert 2 * stats.t.sf(score, 10) == pytest.approx(0.05)
+
+
 def test_a_few_events_leave_a_lower_limit_above_zero():
     table = animals(a=[12, 9, 0, 15, 7, 11, 14, 10], b=[0, 0, 3, 0, 0, 0, 0, 0])
     row = first(table, COUNT)

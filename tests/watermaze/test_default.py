@@ -213,5 +213,5 @@ def test_the_built_in_model_on_the_real_study(data, tmp_path):
     timeline, measures = read(study / "results/strategies.csv"), read(study / "results/measures.csv")
     swum_s = measures["observed_s"].sum() - measures["floating_s"].sum()
     assert (
-        (timeline["end_s"] - timeline["start_s"]).sum() > 0.995 * swum_s > 0.95 * measures["latency_s"].sum()
+        (timeline["end_s"] - timeline["start_s"]).sum() > 0.995 * swum_s > 0.965 * measures["latency_s"].sum()
     )
