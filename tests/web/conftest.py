@@ -9,7 +9,9 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=25_000)
+# Only a guard against hanging: a wait may cover a whole run, which on a new machine first compiles its loops.
+PATIENCE_MS = 180_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 class Server:
@@ -60,7 +62,7 @@ def browser():
 def page(browser):
     """A 13-inch screen. Any script error, or any request that leaves this computer, fails the test."""
     context, faults = browser.new_context(viewport={"width": 1280, "height": 720}), []
-    context.set_default_timeout(25_000)
+    context.set_default_timeout(PATIENCE_MS)
     context.on("weberror", lambda error: faults.append(error.error))
     context.on("request", lambda x: x.url.startswith(("http://127.0.0.1:", "data:")) or faults.append(x.url))
     yield context.new_page()
