@@ -8,6 +8,7 @@ import numpy as np
 from ethotrace.model import Array
 
 NOISE_FLOOR = 4.0  # grey levels added to a divisor, so that noise in black places is not magnified
+LEAST_GREY_LEVELS = 6  # between coat and floor; with less, nothing can be seen
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Appearance:
     floor: float
     area: float
     length: float
+    elsewhere: tuple[tuple[float, float], ...] = ()  # (coat, floor) on each floor of another shade or light
 
     @property
     def dark(self) -> bool:
@@ -32,7 +34,28 @@ class Appearance:
         For a dark animal this is the relative difference |I − B|/B of Huang et al., in units of the
         animal's own. For a light one that ratio would have no bound, so the difference is measured against
         the gap between coat and floor. Changes of the other sign, such as glare, come out negative.
+
+        Between the shades of two floors the coat is interpolated, which is exact along their blurred border.
         """
+        if not self.elsewhere:
+            return self._weights_on_one_floor(background)
+        coats, floors = np.array(sorted([(self.coat, self.floor), *self.elsewhere], key=lambda x: x[1])).T
+        gap = background - np.interp(background, floors, coats)
+        least = max(LEAST_GREY_LEVELS, np.abs(floors - coats).min() / 2)
+        below, above = (
+            replace(self, coat=coats[end], floor=floors[end])._weights_on_one_floor(background)
+            for end in (0, -1)
+        )
+        between = gap / np.maximum(gap**2, least**2)
+        beyond = [background < floors[0], background > floors[-1]]
+        return np.select(beyond, [below, above], between).astype(np.float32)
+
+    def gap_on(self, floor: float) -> float:
+        """The grey levels between the coat and whichever of its floors is nearest to that shade."""
+        coat, floor = min([(self.coat, self.floor), *self.elsewhere], key=lambda x: abs(x[1] - floor))
+        return abs(coat - floor)
+
+    def _weights_on_one_floor(self, background: Array) -> Array:
         if self.dark:
             divisor = np.maximum(
                 background, 0.45 * self.floor
@@ -47,6 +70,11 @@ class Appearance:
     def unlikeness(self, area: float, presence: float) -> float:
         """0 for a blob of just the animal's size and contrast; 1 at the limit of what it could be."""
         return float(np.hypot(np.log(area / self.area) / np.log(2), np.log(max(presence, 1e-3)) / np.log(2)))
+
+
+def contrast(picture: Array | float, background: Array | float) -> Array:
+    """From −1 to 1, positive where the picture is darker."""
+    return (background - picture) / (np.maximum(background, picture) + 2 * NOISE_FLOOR)
 
 
 def disc(radius: int) -> Array:

@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ethotrace.model import Array
 from ethotrace.vision.appearance import Appearance, Blob, blobs, could_be_whole, disc
+from ethotrace.vision.bars import Bars
 
 SAMPLES_EACH = 15  # in the median of one background
 
@@ -29,19 +30,22 @@ def without_sleeper(samples: Array, median: Array, look: Appearance) -> Array:
     """Mend a median in which the animal lies, with the floor from the few samples in which it was away."""
     extreme = extremes(samples)[look.dark]
     half_covered = (median - look.floor) / (look.coat - look.floor) > 0.3
-    return np.where(half_covered & ~look.coat_like(extreme), extreme, median)
+    covered = half_covered & ~look.coat_like(extreme)
+    if look.elsewhere:  # where one floor can have the shade that the coat has on another
+        covered = (extreme - median) * look.weights(extreme) > 0.3
+    return np.where(covered, extreme, median)
 
 
 def locate(
     samples: Array, background: Array, look: Appearance, inside: Array
 ) -> tuple[list[Blob | None], list[tuple[int, Blob]]]:
     """The animal in each sample; and things of its size that were moved, such as a food cup, with a sample of each."""
-    weights = look.weights(background)
+    weights, bars = look.weights(background), Bars.hiding(background, look)
     found: list[tuple[int, Blob, float]] = []
     present = ((background - sample) * weights > 0.55 for sample in samples)
     flicker = sum((a != b for a, b in pairwise(present)), np.zeros(inside.shape)) / len(samples)
     for number, sample in enumerate(samples):
-        presence = (background - sample) * weights
+        presence = bars.bridge((background - sample) * weights)
         presence = cv2.morphologyEx(presence, cv2.MORPH_OPEN, disc(round(look.length / 20)))
         specks = blobs(presence > 0.55, 0.1 * look.area)
         for blob in [speck for speck in specks if speck.area >= 0.4 * look.area][:6]:

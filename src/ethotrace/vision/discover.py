@@ -1,75 +1,127 @@
 """Finding out, from sample frames alone, whether there is an animal and what it looks like."""
 
-from dataclasses import astuple
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import cv2
 import numpy as np
 
 from ethotrace.model import Array
-from ethotrace.vision.appearance import NOISE_FLOOR, Appearance, blobs, could_be_whole, disc
+from ethotrace.vision.appearance import NOISE_FLOOR, Appearance, blobs, contrast, could_be_whole, disc
 from ethotrace.vision.background import extremes
+from ethotrace.vision.bars import Bars
 
 LEAST_CONTRAST = 0.2
 LEAST_AREA = 10  # pixels
 BURNT_OUT = 210  # a patch this bright that shimmers in one place is glare on water
 LEAST_SCORE = 1.0  # what is both fainter and smaller than this is a clump of bedding
 LEAST_PLACES = 2.5  # whatever is seen in fewer places could be a lamp, a dropping or a cup
+USUAL_LENGTH = 0.2  # of the picture's shorter side: stands in for the animal's until that is known
+SAME_SIZE = 1.6  # the factor by which posture changes a body's area
+SAME_CONTRAST = 0.2  # the most by which that of one coat varies on one floor
+OTHER_FLOOR = 0.25  # the contrast between two floors from which each gets its own shade of coat
+AS_EXPECTED = 0.8  # a presence within this factor of 1 needs no other shade to explain it
 
 
-def discover(samples: Array, background: Array, inside: Array, *, trusted: bool) -> Appearance | None:
-    """The look of the one thing that turns up in many places, darker or lighter than the floor.
+@dataclass(frozen=True)
+class Sighting:
+    """A solid thing that differs from the background in one sample."""
+
+    sample: int
+    centre: complex
+    look: Appearance
+    alone: bool  # and not one of a crowd, as a glint is
+
+
+def discover(
+    samples: Array, background: Array, inside: Array, *, trusted: bool
+) -> tuple[Appearance | None, list[Sighting]]:
+    """The look of the one thing that turns up in many places, and all that was seen against the background.
 
     `samples` (n, height, width) are evenly lit. If the `background` is `trusted` to be free of the animal,
     one place is enough. If not, an animal that lingers may be half in it, so each pixel's brightest and
     darkest values are tried as the background too.
     """
-    trials = [(samples, {1: background, -1: background})]
+    trials = [(1, {1: background, -1: background})]
     if not trusted:
         darkest, brightest = extremes(samples)
-        trials.append((samples[::2], {1: brightest, -1: darkest}))
+        trials.append((2, {1: brightest, -1: darkest}))
+    bars = {sign: Bars.of(background, USUAL_LENGTH * min(inside.shape), dark=sign > 0) for sign in (1, -1)}
     sightings = [
-        [x for sample in some for sign in signs for x in _sightings(sample, signs[sign], sign, inside)]
-        for some, signs in trials
+        [
+            sighting
+            for number in range(0, len(samples), step)
+            for sign, empty in signs.items()
+            for sighting in _sightings(number, samples[number], empty, sign, inside, bars[sign])
+        ]
+        for step, signs in trials
     ]
     look = max((_likeliest(own, trusted) for own in sightings), key=lambda scored: scored[0])[1]
-    if look or trusted:
-        return look
-    # Crowds of glints as large as the animal can outnumber it. It is then known from where it was alone.
-    lone = [x for x in sightings[0] if x[2]]
-    return _likeliest(lone, trusted, least_places=len(samples) / 10)[1]
+    if not look and not trusted:
+        # Crowds of glints as large as the animal can outnumber it. It is then known from where it was alone.
+        lone = [x for x in sightings[0] if x.alone]
+        look = _likeliest(lone, trusted, least_places=len(samples) / 10)[1]
+    return look and _on_every_floor(look, [x for own in sightings for x in own]), sightings[0]
+
+
+def _on_every_floor(look: Appearance, sightings: list[Sighting]) -> Appearance:
+    """Add how the animal looks on floors of other shades, such as the dark side of a light/dark box.
+
+    There, something of its size turns up in several places, and only while it is missing from the known floors.
+    """
+    sized = [x for x in sightings if x.alone and abs(np.log(x.look.area / look.area)) < np.log(SAME_SIZE)]
+    while sized:
+        place = np.array([x.centre for x in sized])
+        number, coat, floor = np.array([(x.sample, x.look.coat, x.look.floor) for x in sized]).T
+        presence = (floor - coat) * look.weights(floor)
+        known = np.array([look.floor, *(shade for _, shade in look.elsewhere)])
+        familiar = (np.abs(contrast(floor[:, None], known)) < OTHER_FLOOR).any(axis=1)
+        explained = (presence > AS_EXPECTED) & (presence < 1 / AS_EXPECTED)
+        strange = ~familiar & ~np.isin(number, number[explained | familiar & (presence > 0.5)])
+        alike = strange & strange[:, None] & (np.abs(contrast(floor[:, None], floor)) < OTHER_FLOOR)
+        alike &= np.abs(contrast(coat, floor)[:, None] - contrast(coat, floor)) < SAME_CONTRAST
+        near = alike & (np.abs(place[:, None] - place) < look.length / 2)
+        places = alike @ (1 / np.maximum(near.sum(axis=1), 1))
+        if places.max() < LEAST_PLACES:
+            break
+        group = alike[np.argmax(places)]
+        shades = float(np.median(coat[group])), float(np.median(floor[group]))
+        look = replace(look, elsewhere=(*look.elsewhere, shades))
+        sized = list(compress(sized, ~group))
+    return look
 
 
 def changed(picture: Array, other: Array) -> Array:
     """Where two evenly lit pictures differ as plainly as an animal does from its floor."""
-    return np.abs(_contrast(picture.astype(np.float32), other.astype(np.float32))) > 0.3
+    return np.abs(contrast(picture.astype(np.float32), other.astype(np.float32))) > 0.3
 
 
 def _likeliest(
-    sightings: list[tuple[complex, Appearance, bool]], trusted: bool, least_places: float = 0
+    sightings: list[Sighting], trusted: bool, least_places: float = 0
 ) -> tuple[float, Appearance | None]:
     if not sightings:
         return 0, None
-    place = np.array([centre for centre, _, _ in sightings])
-    looks = np.array([astuple(look) for _, look, _ in sightings])
-    alone = np.array([alone for _, _, alone in sightings])
+    place = np.array([x.centre for x in sightings])
+    looks = np.array([(x.look.coat, x.look.floor, x.look.area, x.look.length) for x in sightings])
+    alone = np.array([x.alone for x in sightings])
     coat, floor, area, length = looks.T
-    contrast = _contrast(coat, floor)
+    plainness = contrast(coat, floor)
     size = np.abs(np.log(area[:, None] / area))
-    shade = np.abs(contrast[:, None] - contrast) < 0.2
-    alike = shade & (size < np.log(1.6))
+    shade = np.abs(plainness[:, None] - plainness) < SAME_CONTRAST
+    alike = shade & (size < np.log(SAME_SIZE))
     novelty = 1 / (alike & (np.abs(place[:, None] - place) < length / 4)).sum(axis=1)
     # A body keeps its size. Glints on water come in every size, and in crowds.
     steady = (shade & (size < np.log(1.3))) @ novelty > 0.6 * ((shade & (size < np.log(2.2))) @ novelty)
     solitary = alike @ (novelty * alone) > 0.4 * (alike @ novelty)
     places = alike @ novelty * (steady & solitary | trusted)
-    score = np.sqrt(places * area) * contrast**2
+    score = np.sqrt(places * area) * plainness**2
     score *= trusted | (places >= max(LEAST_PLACES, least_places)) & (score >= LEAST_SCORE)
     if not score.any():
         return 0, None
     # A large thing that only passes through gives way to one as plain that is seen longer and more widely.
     best, seen = np.argmax(score), alike.sum(axis=1)
     resides = (
-        (seen >= 2 * seen[best]) & (places > places[best]) & (np.abs(contrast) > 0.7 * abs(contrast[best]))
+        (seen >= 2 * seen[best]) & (places > places[best]) & (np.abs(plainness) > 0.7 * abs(plainness[best]))
     )
     resides &= (score > 0) & (area < area[best] / 3)
     group = alike[np.argmax(score * resides) if resides.any() else best]
@@ -77,17 +129,12 @@ def _likeliest(
     return float(score.max()), Appearance(*typical.tolist())
 
 
-def _contrast(picture: Array | np.floating, background: Array | np.floating) -> Array:
-    """From −1 to 1, positive where the picture is darker."""
-    return (background - picture) / (np.maximum(background, picture) + 2 * NOISE_FLOOR)
-
-
 def _sightings(
-    sample: Array, background: Array, sign: int, inside: Array
-) -> list[tuple[complex, Appearance, bool]]:
-    """The main solid objects that are darker (sign 1) or lighter (−1) than the background, and if each is alone."""
+    number: int, sample: Array, background: Array, sign: int, inside: Array, bars: Bars
+) -> list[Sighting]:
+    """The main solid objects that are darker (sign 1) or lighter (−1) than the background."""
     picture = sample.astype(np.float32)
-    signed = cv2.morphologyEx(sign * _contrast(picture, background), cv2.MORPH_OPEN, disc(1))
+    signed = cv2.morphologyEx(bars.bridge(sign * contrast(picture, background)), cv2.MORPH_OPEN, disc(1))
     peak = signed[inside].max()
     found = []
     for blob in blobs(signed > 0.6 * peak, LEAST_AREA)[:3] if peak > LEAST_CONTRAST else []:
@@ -95,15 +142,16 @@ def _sightings(
             continue
         body = blob.mask(picture.shape)
         ring = blob.mask(picture.shape, 4) & ~blob.mask(picture.shape, 2)
-        coat, floor = np.median(picture[body]), np.median(background[body])
+        shown, ring = bars.without(body), bars.without(ring)
+        coat, floor = float(np.median(picture[shown])), float(np.median(background[shown]))
         # The place that an animal has left differs from the background too, but has no edge in the frame.
-        edged = ring.any() and sign * _contrast(coat, np.median(picture[ring])) > 0.4 * signed[body].mean()
+        edged = ring.any() and sign * contrast(coat, np.median(picture[ring])) > 0.4 * signed[body].mean()
         if edged and abs(coat - floor) > 2 * NOISE_FLOOR:
             core = cv2.morphologyEx(body.view(np.uint8), cv2.MORPH_OPEN, disc(round(blob.area**0.5 / 8)))
             trunk = next(iter(blobs(core, 0)), blob)
             company = signed[blob.mask(picture.shape, round(1.5 * trunk.length)) & ~body] > 0.6 * peak
-            look = Appearance(float(coat), float(floor), trunk.area, trunk.length)
-            found.append((trunk.centre, look, bool(company.sum() < 0.4 * blob.area)))
+            look = Appearance(coat, floor, trunk.area, trunk.length)
+            found.append(Sighting(number, trunk.centre, look, bool(company.sum() < 0.4 * blob.area)))
     return found
 
 
@@ -114,9 +162,8 @@ def resident(samples: Array, background: Array, inside: Array) -> Array | None:
     """
     moved = sum(changed(sample, background) for sample in samples) * inside
     floor = cv2.medianBlur(background.astype(np.uint8), min(background.shape) // 3 * 2 + 1).astype(np.float32)
-    contrast = _contrast(background, floor)
     for sign in (1, -1):
-        signed = cv2.morphologyEx(sign * contrast, cv2.MORPH_OPEN, disc(2))
+        signed = cv2.morphologyEx(sign * contrast(background, floor), cv2.MORPH_OPEN, disc(2))
         level = max(LEAST_CONTRAST, 0.6 * signed[inside].max())
         for blob in blobs(signed > level, 4 * LEAST_AREA)[:5]:
             if blob.area > 0.2 * inside.size or not could_be_whole(blob, inside) or blob.solidity < 0.7:

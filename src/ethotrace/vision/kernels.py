@@ -38,6 +38,57 @@ def presence_map(
     return presence, gain
 
 
+@compiled()
+def crossings(mask: Array, widest: int) -> Array:
+    """For each pixel of a mask, the shortest straight way across it, if there is one of at most `widest` steps.
+
+    A way is the step in x and in y, and then how many steps lead off the mask forwards and backwards. All four
+    are 0 where there is none.
+    """
+    height, width = mask.shape
+    ways = np.zeros((height, width, 4), np.int16)
+    for y, x in np.argwhere(mask):
+        shortest = np.inf
+        for across, down in ((1, 0), (0, 1), (1, 1), (1, -1)):
+            ahead, behind = _steps_off(mask, x, y, across, down, widest), _steps_off(mask, x, y, -across, -down, widest)
+            length = (ahead + behind) * np.hypot(across, down)
+            if ahead + behind <= widest + 1 and length < shortest:
+                shortest = length
+                ways[y, x, 0], ways[y, x, 1], ways[y, x, 2], ways[y, x, 3] = across, down, ahead, behind
+    return ways
+
+
+@compiled()
+def _steps_off(mask: Array, x: int, y: int, across: int, down: int, most: int) -> int:
+    """The steps to the first pixel that is off the mask, or over `most` if there is none so near in the picture."""
+    for steps in range(1, most + 1):
+        row, column = y + steps * down, x + steps * across
+        if 0 <= row < mask.shape[0] and 0 <= column < mask.shape[1] and not mask[row, column]:
+            return steps
+    return most + 1
+
+
+@compiled()
+def bridge(image: Array, ways: Array, left: int, top: int) -> None:
+    """Raise each pixel that has a way across to the lesser of the image's values at the way's two ends.
+
+    The image is a window of `ways`. Each end is the greater of two pixels, since the first may be blurred.
+    """
+    height, width = image.shape
+    for y in range(height):
+        for x in range(width):
+            ahead = ways[top + y, left + x, 2]
+            if ahead:
+                across, down = ways[top + y, left + x, 0], ways[top + y, left + x, 1]
+                behind = ways[top + y, left + x, 3]
+                x0, y0 = x + (ahead + 1) * across, y + (ahead + 1) * down
+                x1, y1 = x - (behind + 1) * across, y - (behind + 1) * down
+                if min(x0, x1, y0, y1) >= 0 and max(x0, x1) < width and max(y0, y1) < height:
+                    first = max(image[y0, x0], image[y0 - down, x0 - across])
+                    second = max(image[y1, x1], image[y1 + down, x1 + across])
+                    image[y, x] = max(image[y, x], min(first, second))
+
+
 @compiled(fastmath=True)
 def _at(image: Array, point: complex) -> float:
     """Bilinear interpolation, with the border repeated."""

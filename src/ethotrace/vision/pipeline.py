@@ -33,7 +33,7 @@ from ethotrace.vision.scene import Scene, survey
 from ethotrace.vision.tracked import Chunk, TrackedVideo, pack
 from ethotrace.vision.view import View
 
-VERSION = 2  # of everything that this layer caches
+VERSION = 3  # of everything that this layer caches
 CHUNK_S = 120.0
 
 T = TypeVar("T")

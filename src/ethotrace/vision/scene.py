@@ -47,7 +47,8 @@ class Scene:
     def from_bundle(cls, bundle: Bundle) -> "Scene":
         arrays = dict(bundle.arrays)
         plates, restless, furniture = map(arrays.pop, _PICTURES)
-        look = Appearance(**bundle.facts["look"])
+        facts = bundle.facts["look"]
+        look = Appearance(**facts | {"elsewhere": tuple(map(tuple, facts["elsewhere"]))})
         return cls(bundle.facts["reduction"], look, plates, restless, furniture, ShapeModel(**arrays))
 
     def segmenter(self, view: View, black: int, share: float) -> Segmenter:
@@ -203,7 +204,7 @@ def _find(samples: Array, supplied: Array | None, view: View) -> _Found | None:
     rough, inside = np.stack([_smooth(sample, factor) for sample in samples]), view.reduced(factor).inside()
 
     def against(background: Array, *, trusted: bool) -> _Found | None:
-        look = discover(rough, background, inside, trusted=trusted)
+        look, sightings = discover(rough, background, inside, trusted=trusted)
         if look is None:
             return None
         if not trusted:

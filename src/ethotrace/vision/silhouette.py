@@ -6,14 +6,14 @@ import cv2
 import numpy as np
 
 from ethotrace.model import Array
-from ethotrace.vision.appearance import Appearance, Blob, blobs, could_be_whole, disc, reaches_in
+from ethotrace.vision.appearance import LEAST_GREY_LEVELS, Appearance, Blob, blobs, could_be_whole, disc, reaches_in
+from ethotrace.vision.bars import Bars
 from ethotrace.vision.kernels import presence_map, trace_edge
 from ethotrace.vision.lighting import gain_field
 from ethotrace.vision.view import View, shrink
 
 EDGE_POINTS = 100
 LEVEL = 0.6  # of the body's own presence; above a half, so that shadows and reflections stay out
-LEAST_GREY_LEVELS = 6  # between coat and floor; with less, the lights are off
 UNIT = 128  # a presence of 1, as stored in uint8
 Box = tuple[int, int, int, int]  # left, top, right, bottom
 
@@ -56,6 +56,8 @@ class Segmenter:
         if restless is not None and not look.dark:
             self.glare = shrink(restless.astype(np.uint8), self.coarse) > 0
         self._use(background.astype(np.float32))
+        self.bars = Bars.hiding(self.background, look)
+        self.coarse_bars = Bars.hiding(self.coarse_background, look.reduced(self.coarse))
 
     def _use(self, background: Array) -> None:
         self.background, self.coarse_background = background, shrink(background, self.coarse)
@@ -63,6 +65,8 @@ class Segmenter:
 
     def measure(self, luma: Array, box: Box, core: float | None = None) -> Silhouette | None:
         """The body in or near a box. `core` is its presence in the last frames, if it was seen there."""
+        row, column = min((box[1] + box[3]) // 2, self.view.height - 1), min((box[0] + box[2]) // 2, self.view.width - 1)
+        gap = self.look.gap_on(self.background.item(row, column))
         for reach in (0.35, 0.8):
             margin = round(reach * self.look.length) + 2
             window = left, top, right, bottom = self._within_view(box, margin)
@@ -71,11 +75,11 @@ class Segmenter:
             presence, gain = presence_map(
                 picture, self.background[area], self.weights[area], self.black, UNIT
             )
-            body = cv2.morphologyEx(presence, cv2.MORPH_OPEN, self.thin)
+            body = cv2.morphologyEx(self.bars.bridge(presence, left, top), cv2.MORPH_OPEN, self.thin)
             if core is None:
                 inner = body[box[1] - top : box[3] - top, box[0] - left : box[2] - left]
                 core = 0.9 * float(inner.max()) / UNIT
-            if core < 0.4 or core * gain * abs(self.look.coat - self.look.floor) < LEAST_GREY_LEVELS:
+            if core < 0.4 or core * gain * gap < LEAST_GREY_LEVELS:
                 return None
             level = LEVEL * core * UNIT
             middle = complex(box[0] + box[2] - 2 * left, box[1] + box[3] - 2 * top) / 2
@@ -111,7 +115,8 @@ class Segmenter:
         picture = np.subtract(self.view.reduced(self.coarse).cut(luma), self.black, dtype=np.float32)
         background = self.coarse_background
         picture /= gain_field(picture, background)
-        presence = cv2.morphologyEx((background - picture) * self.coarse_weights, cv2.MORPH_OPEN, disc(1))
+        presence = self.coarse_bars.bridge((background - picture) * self.coarse_weights)
+        presence = cv2.morphologyEx(presence, cv2.MORPH_OPEN, disc(1))
         area = self.look.area / self.coarse**2
         found = []
         for level in (0.4, 0.7):  # the second parts the animal from a shadow or a patch of bare floor
@@ -146,6 +151,10 @@ class Segmenter:
             np.clip(ring.imag.round().astype(int), 0, picture.shape[0] - 1),
             np.clip(ring.real.round().astype(int), 0, picture.shape[1] - 1),
         ]
+        if self.coarse_bars.mask[middle]:  # so the coat is read where it shows best
+            body = blob.mask(picture.shape)
+            presence = (self.coarse_background - picture) * self.coarse_weights
+            middle = divmod(int(np.argmax(np.where(body, presence, -np.inf))), picture.shape[1])
         steps = np.sort((around - picture[middle]) * self.coarse_weights[middle])
         return bool(steps[3 * len(steps) // 4] > 0.2)
 
