@@ -90,7 +90,7 @@ def test_the_overlay_shows_the_asked_frames_with_the_nose_in_place(video, take, 
 def test_the_contact_sheet_outlines_the_animal_only_where_it_was_seen(video, tmp_path):
     ethotrace("sheet", video, "-o", tmp_path / "sheet.png")
     sheet = cv2.imread(str(tmp_path / "sheet.png"))
-    tiles = [tile for row in np.vsplit(sheet, 4) for tile in np.hsplit(row, 6)]
+    tiles = [tile for row in np.vsplit(sheet[drawing.OVERVIEW :], 5) for tile in np.hsplit(row, 6)]
     assert [marked(tile, drawing.NOSE_DOT) is not None for tile in tiles[:18]] == [True] * 16 + [False] * 2
 
 

@@ -20,7 +20,7 @@ def contact_sheets(videos: Mapping[str, TrackedVideo]) -> list[Attachment]:
     return [
         Attachment(
             f"tracking/{stems[name]}.jpg",
-            video.cache.key("sheets", VERSION, video.key),
+            video.cache.key("sheets", VERSION, video.key, video.arena, video.notes),
             partial(_sheet, video),
         )
         for name, video in videos.items()

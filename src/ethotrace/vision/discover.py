@@ -20,6 +20,9 @@ USUAL_LENGTH = 0.2  # of the picture's shorter side: stands in for the animal's 
 SAME_SIZE = 1.6  # the factor by which posture changes a body's area
 SAME_CONTRAST = 0.2  # the most by which that of one coat varies on one floor
 OTHER_FLOOR = 0.25  # the contrast between two floors from which each gets its own shade of coat
+NOT_A_DOT = 1.7  # length² over area; a disc has 1.3, and a body 2 to 4
+MOST_NEIGHBOURS = 2  # of an animal; a glint has more
+GLITTERING = 0.25  # the share of the things seen at a place that have more, from which all there are glints
 AS_EXPECTED = 0.8  # a presence within this factor of 1 needs no other shade to explain it
 
 
@@ -31,6 +34,7 @@ class Sighting:
     centre: complex
     look: Appearance
     alone: bool  # and not one of a crowd, as a glint is
+    neighbours: int  # the separate things of its shade within two lengths
 
 
 def discover(
@@ -91,6 +95,21 @@ def _on_every_floor(look: Appearance, sightings: list[Sighting]) -> Appearance:
     return look
 
 
+def lookalikes(sightings: list[Sighting], look: Appearance, samples: int) -> list[list[tuple[complex, float]]]:
+    """In each sample, the centre and area of what could be an animal like this one, though of any coat."""
+    found: list[list[tuple[complex, float]]] = [[] for _ in range(samples)]
+    place, dark = np.array([x.centre for x in sightings]), np.array([x.look.dark for x in sightings])
+    crowded = np.array([x.neighbours > MOST_NEIGHBOURS for x in sightings])
+    for x in sightings:
+        glittering = crowded[(np.abs(place - x.centre) < look.length) & (dark == x.look.dark)].mean() > GLITTERING
+        elongated = x.look.length**2 / x.look.area > NOT_A_DOT
+        as_long = abs(np.log(x.look.length / look.length)) < np.log(SAME_SIZE)
+        as_plain = abs(contrast(x.look.coat, x.look.floor)) > abs(contrast(look.coat, look.floor)) / 3
+        if elongated and as_long and as_plain and not glittering:
+            found[x.sample].append((x.centre, x.look.area))
+    return found
+
+
 def changed(picture: Array, other: Array) -> Array:
     """Where two evenly lit pictures differ as plainly as an animal does from its floor."""
     return np.abs(contrast(picture.astype(np.float32), other.astype(np.float32))) > 0.3
@@ -137,7 +156,8 @@ def _sightings(
     signed = cv2.morphologyEx(bars.bridge(sign * contrast(picture, background)), cv2.MORPH_OPEN, disc(1))
     peak = signed[inside].max()
     found = []
-    for blob in blobs(signed > 0.6 * peak, LEAST_AREA)[:3] if peak > LEAST_CONTRAST else []:
+    things = blobs(signed > 0.6 * peak, LEAST_AREA) if peak > LEAST_CONTRAST else []
+    for blob in things[:3]:
         if not could_be_whole(blob, inside) or blob.solidity < 0.55:
             continue
         body = blob.mask(picture.shape)
@@ -151,7 +171,8 @@ def _sightings(
             trunk = next(iter(blobs(core, 0)), blob)
             company = signed[blob.mask(picture.shape, round(1.5 * trunk.length)) & ~body] > 0.6 * peak
             look = Appearance(coat, floor, trunk.area, trunk.length)
-            found.append(Sighting(number, trunk.centre, look, bool(company.sum() < 0.4 * blob.area)))
+            neighbours = sum(abs(x.centre - blob.centre) < 2 * trunk.length for x in things if x is not blob)
+            found.append(Sighting(number, trunk.centre, look, bool(company.sum() < 0.4 * blob.area), neighbours))
     return found
 
 

@@ -1,16 +1,18 @@
 """Pictures that let a person see whether tracking is right."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from textwrap import wrap
 
 import cv2
 import numpy as np
 
-from ethotrace.model import Array, Outlines
+from ethotrace.model import Arena, Array, Outlines
 from ethotrace.shape.landmarks import NOSE, TAIL
 from ethotrace.vision.footage import displayed
 from ethotrace.vision.tracked import TrackedVideo
 
-VERSION = 1  # of how things are drawn
+VERSION = 2  # of how things are drawn
 # BGR, from Okabe and Ito's palette
 OUTLINE, NOSE_DOT, TAIL_DOT, WHITE, GREY = (
     (66, 228, 240),
@@ -19,7 +21,12 @@ OUTLINE, NOSE_DOT, TAIL_DOT, WHITE, GREY = (
     (255,) * 3,
     (130,) * 3,
 )
-TILE = 200
+PATH = (115, 158, 0)
+FONT, FONT_SIZE = cv2.FONT_HERSHEY_SIMPLEX, 0.42
+LETTERS_A_LINE = 56  # of the notes on a contact sheet
+_PLAIN = str.maketrans({"×": "x", "–": "-", "`": None})  # the font may have nothing but ASCII
+TILE, COLUMNS = 200, 6
+OVERVIEW = 500  # the height of the whole scene on a contact sheet
 STRIP = 90  # the height of the signal under an overlay
 STRIP_S = 4.0
 
@@ -29,21 +36,95 @@ def clock(time_s: float) -> str:
     return f"{hundredths // 360_000}:{hundredths // 6000 % 60:02}:{hundredths % 6000 / 100:05.2f}"
 
 
-def contact_sheet(video: TrackedVideo, count: int = 18, worst: int = 6) -> Array:
-    """Frames spread over the recording, and then those with the worst fit, each with its outline."""
-    shots = [(time_s, displayed(file, frame), "") for time_s, file, frame in video.footage.samples(count)]
-    for time_s in video.worst_fits(worst):
-        shots.append((*next(video.footage.pictures(time_s, np.inf)), "worst "))
-    tiles = []
-    for time_s, picture, remark in shots:
-        frame = video.outlines(time_s - 1e-4, time_s + 1e-4)
-        seen = bool(frame.seen.any())
-        tile = _framed(picture, frame, close_up(frame) if seen else whole(picture, TILE, TILE), (TILE, TILE))
-        _write(tile, clock(time_s), 14)
-        _write(tile, f"{remark}fit {frame.quality[0]:.2f}" if seen else "not observed", TILE - 7)
-        tiles.append(np.pad(tile, ((1, 1), (1, 1), (0, 0)), constant_values=255))
-    tiles += [np.full((TILE + 2, TILE + 2, 3), 255, np.uint8)] * (-len(tiles) % 6 if tiles else 6)
-    return np.vstack([np.hstack(tiles[first : first + 6]) for first in range(0, len(tiles), 6)])
+def contact_sheet(video: TrackedVideo, count: int = 18, worst: int = COLUMNS) -> Array:
+    """The whole scene with the path; then frames spread over the recording, the worst fits, and unobserved frames."""
+    spread = [(time_s, displayed(file, frame)) for time_s, file, frame in video.footage.samples(count)]
+    tiles = _rows([_tile(video, *shot) for shot in spread])
+    tiles += _rows([_tile(video, *shot, "worst ") for shot in _shots(video, video.worst_fits(worst))])
+    if video.observed.total_s:
+        tiles += _rows([_tile(video, *shot) for shot in _shots(video, video.longest_absences(COLUMNS))])
+    behind = _shots(video, [video.refusal.time_s]) if video.refusal else spread[len(spread) // 2 :]
+    return np.vstack([_overview(video, behind[0][1] if behind else np.zeros((1, 1, 3), np.uint8)), *tiles])
+
+
+def _shots(video: TrackedVideo, times_s: Sequence[float]) -> list[tuple[float, Array]]:
+    return [shot for time_s in times_s for shot in islice(video.footage.pictures(time_s, np.inf), 1)]
+
+
+def _rows(tiles: list[Array]) -> list[Array]:
+    tiles = [_bordered(tile) for tile in tiles]
+    tiles += [np.full((TILE + 2, TILE + 2, 3), 255, np.uint8)] * (-len(tiles) % COLUMNS)
+    return [np.hstack(tiles[first : first + COLUMNS]) for first in range(0, len(tiles), COLUMNS)]
+
+
+def _bordered(picture: Array) -> Array:
+    return np.pad(picture, ((1, 1), (1, 1), (0, 0)), constant_values=255)
+
+
+def _tile(video: TrackedVideo, time_s: float, picture: Array, remark: str = "") -> Array:
+    frame = video.outlines(time_s - 1e-4, time_s + 1e-4)
+    seen = bool(frame.seen.any())
+    matrix = close_up(frame) if seen else whole(picture, TILE, TILE)
+    tile = _framed(picture, frame, matrix, (TILE, TILE))
+    _write(tile, clock(time_s), 14)
+    _write(tile, f"{remark}fit {frame.quality[0]:.2f}" if seen else "not observed", TILE - 7)
+    _scale_bar(tile, matrix[0, 0], video.arena)
+    return tile
+
+
+def _overview(video: TrackedVideo, picture: Array) -> Array:
+    """The scene with the arena and the path, or with what was refused, beside the notes and a line of time."""
+    width, height = (COLUMNS - 2) * (TILE + 2) - 2, OVERVIEW - 2
+    matrix = whole(picture, width, height)
+    scene = cv2.warpAffine(picture, matrix, (width, height))
+
+    def draw(lines: Sequence[Array], colour: tuple[int, ...], *, closed: bool) -> None:
+        fine = [np.round(16 * (line @ matrix[:, :2].T + matrix[:, 2])).astype(np.int32) for line in lines]
+        cv2.polylines(scene, fine, closed, colour, 1, cv2.LINE_AA, 4)
+
+    if video.arena:
+        draw([video.arena.boundary()], WHITE, closed=True)
+    for chunk in video.chunks:
+        centre = chunk.load(video.cache, ("centre",))["centre"]
+        runs = np.split(centre, np.flatnonzero(np.isnan(centre[:, 0])))
+        draw([run[np.isfinite(run[:, 0])] for run in runs if len(run) > 1], PATH, closed=False)
+    room = 4 / matrix[0, 0] * np.array([-1, -1, 1, 1])  # so that a box hides nothing of what is in it
+    for left, top, right, bottom in [box + room for box in video.refusal.boxes] if video.refusal else []:
+        draw([np.array([[left, top], [right, top], [right, bottom], [left, bottom]])], OUTLINE, closed=True)
+    if video.refusal:
+        _write(scene, f"{clock(video.refusal.time_s)}  seen, and not tracked", 14)
+    _scale_bar(scene, matrix[0, 0], video.arena)
+    return np.hstack([_bordered(scene), _bordered(_summary(video, 2 * TILE + 2, height))])
+
+
+def _summary(video: TrackedVideo, width: int, height: int) -> Array:
+    panel, duration_s = np.full((height, width, 3), 30, np.uint8), video.footage.duration_s
+    _write(panel, f"Observed (green) for {video.observed.total_s:,.1f} s of {duration_s:,.1f} s", 20)
+    line = panel[30:46, 4:-4]
+    line[:] = GREY
+    line[:, video.observed.contains((np.arange(line.shape[1]) + 0.5) / line.shape[1] * duration_s)] = PATH
+    lines = [text for note in video.notes for text in (*wrap(note.translate(_PLAIN), LETTERS_A_LINE), "")]
+    for baseline, text in zip(range(72, height - 7, 17), lines, strict=False):
+        cv2.putText(panel, text, (4, baseline), FONT, FONT_SIZE, WHITE, 1, cv2.LINE_AA)
+    return panel
+
+
+def scale_of(magnification: float, arena: Arena | None, most: float) -> tuple[float, str]:
+    """The length as drawn, and the label, of the longest round distance that is drawn no longer than `most`."""
+    per_pixel, unit = (arena.cm_per_unit, "cm") if arena and arena.width_cm else (1.0, "px")
+    longest = most / magnification * per_pixel
+    decade = 10 ** np.floor(np.log10(longest))
+    distance = decade * max(step for step in (1, 2, 5) if step == 1 or step * decade <= longest)
+    return distance / per_pixel * magnification, f"{distance:g} {unit}"
+
+
+def _scale_bar(picture: Array, magnification: float, arena: Arena | None) -> None:
+    """In the top right corner."""
+    length, label = scale_of(magnification, arena, picture.shape[1] / 3)
+    (text_width, _), _ = cv2.getTextSize(label, FONT, FONT_SIZE, 1)
+    picture[:24, -max(round(length), text_width) - 8 :] //= 3
+    picture[18:21, -round(length) - 4 : -4] = WHITE
+    cv2.putText(picture, label, (picture.shape[1] - text_width - 4, 13), FONT, FONT_SIZE, WHITE, 1, cv2.LINE_AA)
 
 
 def overlay(
@@ -116,6 +197,6 @@ def _strip(ahead_s: Array, signal: Array, marks_s: Array, width: int) -> Array:
 
 
 def _write(picture: Array, text: str, baseline: int) -> None:
-    (width, _), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.42, 1)
+    (width, _), _ = cv2.getTextSize(text, FONT, FONT_SIZE, 1)
     picture[baseline - 14 : baseline + 7, : width + 8] //= 3
-    cv2.putText(picture, text, (4, baseline), cv2.FONT_HERSHEY_SIMPLEX, 0.42, WHITE, 1, cv2.LINE_AA)
+    cv2.putText(picture, text, (4, baseline), FONT, FONT_SIZE, WHITE, 1, cv2.LINE_AA)

@@ -112,7 +112,7 @@ class _Fitter:
         zones = shading(body.presence, in_view - body.corner) / UNIT
         whole = min(1.0, 1.5 * body.area / usual_area, 1.5 * usual_area / body.area)
         centre = self.to_display(body.centre)
-        return centre, points, zones, agreement * whole, looks
+        return centre, points, zones, agreement * whole * body.soundness, looks
 
     def _fit(self, edge: Array) -> tuple[Array, float]:
         middle = complex(edge.sum()) / len(edge)

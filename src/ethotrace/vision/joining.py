@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from ethotrace.jobs import Cache, digest
-from ethotrace.model import Array, Bundle, Intervals
+from ethotrace.model import Arena, Array, Bundle, Intervals
 from ethotrace.model.names import listed
 from ethotrace.shape.model import ShapeModel
 from ethotrace.vision import heading
 from ethotrace.vision.footage import Footage, Part
+from ethotrace.vision.refusal import HOW_TO_POINT, OWN_ARENAS, Refusal
 from ethotrace.vision.tracked import Chunk, TrackedVideo
 
 LONGEST_STEP_S = 0.5  # a longer time between frames was not observed, unless that is the video's usual rate
@@ -22,7 +23,7 @@ def missing(cache: Cache, chunks: Sequence[Chunk]) -> list[Chunk]:
     return [] if joined else [chunk for chunk in chunks if cache.load(chunk.key) is None]
 
 
-def join(footage: Footage, cache: Cache, chunks: Sequence[Chunk], shape: ShapeModel | None) -> TrackedVideo:
+def join(footage: Footage, cache: Cache, chunks: Sequence[Chunk], shape: ShapeModel | None, refusal: Refusal | None, arena: Arena | None) -> TrackedVideo:
     """The chunks must all be in the cache."""
 
     def make() -> Bundle:
@@ -37,9 +38,8 @@ def join(footage: Footage, cache: Cache, chunks: Sequence[Chunk], shape: ShapeMo
         for chunk, before, after in zip(chunks, stored["before"], stored["after"], strict=True)
     )
     key = digest([(chunk.key, chunk.part.offset_s) for chunk in chunks])
-    return TrackedVideo(
-        key, footage, cache, settled, observed, _notes(footage, recorded, damage, observed), shape
-    )
+    notes = _notes(footage, recorded, damage, observed, refusal)
+    return TrackedVideo(key, footage, cache, settled, observed, notes, shape, refusal, arena)
 
 
 def _key(cache: Cache, chunks: Sequence[Chunk]) -> str:
@@ -80,7 +80,7 @@ def _said(cache: Cache, chunks: Sequence[Chunk], direction: int) -> Array:
     return said
 
 
-def _notes(footage: Footage, recorded: Intervals, damage: Intervals, observed: Intervals) -> tuple[str, ...]:
+def _notes(footage: Footage, recorded: Intervals, damage: Intervals, observed: Intervals, refusal: Refusal | None) -> tuple[str, ...]:
     notes = []
     for part in footage.parts:
         name, end_s = part.video.path.name, part.clock(part.video.promised_s)
@@ -98,10 +98,12 @@ def _notes(footage: Footage, recorded: Intervals, damage: Intervals, observed: I
                 f"{name} is damaged, so the frames of these spans count as not observed: {_list(hurt)}."
             )
     name = footage.parts[0].video.path.name
-    if not observed.total_s:
+    if refusal:
+        notes.append(f"{name}: {refusal.note}")
+    elif not observed.total_s:
         notes.append(
-            f"{name}: no animal was found. If there is one that never moves, supply a picture of the empty "
-            "scene as the background."
+            f"{name}: no animal was found. If there is one, {HOW_TO_POINT}. For one that never moves, a picture "
+            f"of the empty scene as the background also serves. If there are several, {OWN_ARENAS}."
         )
     elif observed.total_s < 0.95 * recorded.total_s:
         notes.append(

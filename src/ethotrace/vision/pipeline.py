@@ -8,7 +8,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
@@ -22,13 +22,14 @@ from ethotrace.io.access import require_readable
 from ethotrace.io.video import Frame, VideoFile, read_frames, scan
 from ethotrace.io.video.file import edition_of_video
 from ethotrace.jobs import Cache, Runner
-from ethotrace.model import Array, Bundle, Outlines, Recording
+from ethotrace.model import Arena, Array, Bundle, Outlines, Recording
 from ethotrace.shape.fit import snap
 from ethotrace.shape.model import ShapeModel
 from ethotrace.vision.follow import follow, unobserved
 from ethotrace.vision.footage import Footage, displayed
 from ethotrace.vision.hashing import content_hash
 from ethotrace.vision.joining import join, missing
+from ethotrace.vision.refusal import Refusal
 from ethotrace.vision.scene import Scene, survey
 from ethotrace.vision.tracked import Chunk, TrackedVideo, pack
 from ethotrace.vision.view import View
@@ -47,6 +48,8 @@ class _Plan:
     chunks: Sequence[Chunk]
     missing: Sequence[Chunk]
     shape: ShapeModel | None
+    refusal: Refusal | None
+    arena: Arena | None
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ def _join(cache: Cache, anew: bool, plan: _Plan | InputError) -> TrackedVideo | 
         return plan
     if plan.missing and not anew:
         return InputError(f"{plan.footage.parts[0].video.path} is not tracked as it is now. Run the study.")
-    return join(plan.footage, cache, plan.chunks, plan.shape)
+    return join(plan.footage, cache, plan.chunks, plan.shape, plan.refusal, plan.arena)
 
 
 def _or_error(work: Callable[..., T], task: object) -> T | InputError:
@@ -161,6 +164,8 @@ def _plan(
         scene = survey(footage, view, supplied)
         for part in footage.parts:
             part.video.require_unchanged()
+        if isinstance(scene, Refusal):
+            return Bundle(facts={"refusal": asdict(scene)})
         return scene.to_bundle() if scene else Bundle()
 
     clock = [(part.sha256, part.offset_s, part.stretch, part.video.facts()) for part in footage.parts]
@@ -175,7 +180,8 @@ def _plan(
             chunks.append(Chunk(key, part, first_s, last_s))
     chunks = [x for x in chunks if x.start_s < span_s[1] and span_s[0] < x.end_s] or chunks[:1]
     shape = shape or (Scene.from_bundle(stored).shape if stored.arrays else None)
-    return _Plan(footage, view, scene_key, chunks, missing(cache, chunks), shape)
+    refusal = Refusal.from_facts(stored.facts["refusal"]) if "refusal" in stored.facts else None
+    return _Plan(footage, view, scene_key, chunks, missing(cache, chunks), shape, refusal, recording.arena)
 
 
 def _jobs(plan: _Plan) -> list[_Job]:

@@ -14,10 +14,13 @@ from ethotrace.shape import landmarks
 from ethotrace.shape.model import ShapeModel, learn
 from ethotrace.vision import background as backgrounds
 from ethotrace.vision.appearance import Appearance, Blob
-from ethotrace.vision.discover import changed, discover, resident
+from ethotrace.vision.crowding import several_animals
+from ethotrace.vision.discover import Sighting, changed, discover, lookalikes, resident
 from ethotrace.vision.footage import Footage
 from ethotrace.vision.heading import facing
 from ethotrace.vision.lighting import gain_field
+from ethotrace.vision.plausibility import Glimpse, implausibility
+from ethotrace.vision.refusal import Refusal
 from ethotrace.vision.silhouette import Segmenter, Silhouette
 from ethotrace.vision.view import View, clockwise, mapping, shrink
 
@@ -67,6 +70,7 @@ class _Found:
     look: Appearance
     places: list[Blob | None]  # the animal in each sample
     things: list[tuple[int, Blob]]  # the furniture, each with a sample that shows it
+    sightings: list[Sighting]  # of everything, animal or not
 
     def cover(self, blob: Blob | None, shape: tuple[int, ...]) -> Array:
         """A mask at full size over a blob and its shadow."""
@@ -79,9 +83,10 @@ class _Found:
         return mask
 
 
-def survey(footage: Footage, view: View, supplied: Array | None = None) -> Scene | None:
-    """Learn the scene from frames spread over the recording, or return None if no animal is in them.
+def survey(footage: Footage, view: View, supplied: Array | None = None) -> Scene | Refusal | None:
+    """Learn the scene from frames spread over the recording.
 
+    Returns None if no animal is in them, and a refusal if there are several or what was found is not a whole one.
     `supplied` is the view of a picture without the animal, if the user took one.
     """
     taken = _cut(footage.samples(SAMPLES), view)
@@ -91,6 +96,8 @@ def survey(footage: Footage, view: View, supplied: Array | None = None) -> Scene
         times_s, samples = _evenly_lit(taken)
         empty = None if supplied is None else _under_light_of(supplied, _median(samples))
         found = _find(samples, empty, view)
+        if found and (crowd := _crowd(found, times_s, view)):
+            return crowd
         believed = found and (not closer_looks or _sleeps_and_walks(found))
         if found and believed and (scene := _scene(found, times_s, samples, empty, view, footage.duration_s)):
             return scene
@@ -99,25 +106,39 @@ def survey(footage: Footage, view: View, supplied: Array | None = None) -> Scene
     return None
 
 
+def _crowd(found: _Found, times_s: Array, view: View) -> Refusal | None:
+    look = found.look
+    several = several_animals(lookalikes(found.sightings, look, len(times_s)), look.area, look.length)
+    if several is None:
+        return None
+    to_display, corners = mapping(view.reduced(found.factor).matrix), np.array([-1, 1, 1j, -1j]) * look.length / 2
+    return Refusal.of(times_s[several[0]], [to_display(centre + corners) for centre in several[1]])
+
+
 def _scene(
     found: _Found, times_s: Array, samples: Array, supplied: Array | None, view: View, duration_s: float
-) -> Scene | None:
+) -> Scene | Refusal | None:
     """Measure closely what was found roughly. None if what was taken for the animal was only a shimmer."""
     bounds = np.linspace(0, duration_s, min(MOST_BACKGROUNDS, int(duration_s / BACKGROUND_S) or 1) + 1)
     spans = np.searchsorted(bounds[1:-1], times_s)
     reduction = max(1, int(found.look.length * found.factor / BODY_PIXELS + 0.25))
     own = View(0, 0, view.width, view.height, 1, view.matrix, view.wall, view.ignored).reduced(reduction)
     look = found.look.reduced(reduction / found.factor)
-    plates, restless = _plates(found, times_s, samples, supplied, bounds)
-    reduced = np.stack([_smooth(plate, reduction) for plate in plates])
+    medians, plates, restless = _plates(found, times_s, samples, supplied, bounds)
+    usual, reduced = (np.stack([_smooth(plate, reduction) for plate in x]) for x in (medians, plates))
     segmenters = [Segmenter(own, look, plate, 0) for plate in reduced]
-    bodies = [
-        body
-        for sample, span, blob in zip(samples, spans, found.places, strict=True)
+    glimpses = [
+        Glimpse(float(time_s), body, _smooth(sample, reduction), usual[span])
+        for time_s, sample, span, blob in zip(times_s, samples, spans, found.places, strict=True)
         if blob and (body := segmenters[span].measure(sample, _box(blob, found.factor / reduction)))
     ]
+    bodies = [glimpse.body for glimpse in glimpses]
     if len(bodies) <= sum(map(bool, found.places)) / 4:
         return None
+    look = replace(look, area=float(np.median([body.area for body in bodies])))
+    if fault := implausibility(glimpses, look, may_lie_still=supplied is not None):
+        shown = min(glimpses, key=lambda glimpse: abs(glimpse.body.area - look.area))
+        return Refusal.of(shown.time_s, [mapping(own.matrix)(shown.body.edge)], fault)
     furniture = []
     for number, blob in found.things:
         # A thing that stays for long is in the background, and does not show against it.
@@ -128,7 +149,7 @@ def _scene(
                 furniture.append(body.box)
     return Scene(
         reduction,
-        replace(look, area=float(np.median([body.area for body in bodies]))),
+        look,
         reduced,
         shrink(restless.view(np.uint8), reduction) > 0,
         np.unique(np.reshape(furniture, (-1, 4)), axis=0),
@@ -138,19 +159,23 @@ def _scene(
 
 def _plates(
     found: _Found, times_s: Array, samples: Array, supplied: Array | None, bounds_s: Array
-) -> tuple[list[Array], Array]:
-    """A background at full size for each span between the bounds, and the mask of where the scene shimmers."""
+) -> tuple[list[Array], list[Array], Array]:
+    """For each span between the bounds, the usual scene and the background, at full size; and where the two differ.
+
+    That is where the scene shimmers.
+    """
     hidden = np.stack([found.cover(blob, samples.shape[1:]) for blob in found.places])
-    plates = [
+    medians = [
         backgrounds.clean_median(samples, hidden, backgrounds.nearest_samples(times_s, start, end), supplied)
         for start, end in pairwise(bounds_s)
     ]
     placed = [blob is not None for blob in found.places]
-    middle = plates[len(plates) // 2].astype(np.float32)
+    middle = medians[len(medians) // 2].astype(np.float32)
     restless, utmost = backgrounds.shimmer(samples[placed], hidden[placed], middle, found.look)
+    plates = [median.copy() for median in medians]
     for plate in plates:
         plate[restless] = utmost
-    return plates, restless
+    return medians, plates, restless
 
 
 def _cut(frames: Iterable[tuple[float, VideoFile, VideoFrame]], view: View) -> dict[float, Array]:
@@ -209,7 +234,7 @@ def _find(samples: Array, supplied: Array | None, view: View) -> _Found | None:
             return None
         if not trusted:
             background = backgrounds.without_sleeper(rough, background, look)
-        return _Found(factor, look, *backgrounds.locate(rough, background, look, inside))
+        return _Found(factor, look, *backgrounds.locate(rough, background, look, inside), sightings)
 
     if supplied is not None:
         return against(_smooth(supplied, factor).astype(np.float32), trusted=True)

@@ -1,6 +1,6 @@
 """The animal's body in one frame, without tail, fur and claws (Huang et al. 2011, 2.4.1.1)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -10,6 +10,7 @@ from ethotrace.vision.appearance import LEAST_GREY_LEVELS, Appearance, Blob, blo
 from ethotrace.vision.bars import Bars
 from ethotrace.vision.kernels import presence_map, trace_edge
 from ethotrace.vision.lighting import gain_field
+from ethotrace.vision.soundness import outside, rim_shares, soundness
 from ethotrace.vision.view import View, shrink
 
 EDGE_POINTS = 100
@@ -30,6 +31,7 @@ class Silhouette:
     corner: complex  # of the window that the two maps below cover
     presence: Array  # uint8
     body: Array  # the same, with all that is thinner than a body taken away
+    soundness: float = 1.0  # 0 to 1: how surely the edge is the animal's, and holds all of it
 
 
 class Segmenter:
@@ -90,7 +92,8 @@ class Segmenter:
             x, y, width, height = cv2.boundingRect(blob.contour)
             bounds = left + x, top + y, left + x + width, top + y + height
             if not any(a == b != c for a, b, c in zip(bounds, window, self._whole, strict=True)):
-                return self._silhouette(blob, bounds, complex(left, top), presence, body, level)
+                seen = self._silhouette(blob, bounds, complex(left, top), presence, body, level)
+                return seen and replace(seen, soundness=self._soundness(seen, picture, area, gain))
         return None
 
     def _silhouette(
@@ -109,6 +112,13 @@ class Segmenter:
         if not self.inside[round((blob.centre + corner).imag), round((blob.centre + corner).real)]:
             return None
         return Silhouette(edge + corner, centre + corner, area, core / UNIT, box, corner, presence, body)
+
+    def _soundness(self, body: Silhouette, picture: Array, window: tuple[slice, slice], gain: float) -> float:
+        middle = body.centre - body.corner
+        coat = (picture.item(int(middle.imag), int(middle.real)) - self.black) / gain
+        around = outside(body.edge, body.area) - body.corner
+        shares = rim_shares(around, picture, self.background[window], self.weights[window], self.black, gain, coat)
+        return soundness(*shares, body.area / self.look.area)
 
     def search(self, luma: Array) -> list[Silhouette]:
         """Everything in the view that could be the animal, the likeliest first."""

@@ -2,17 +2,21 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from heapq import nlargest
 
 import numpy as np
 import pandas as pd
 
 from ethotrace.errors import InputError
 from ethotrace.jobs import Cache
-from ethotrace.model import Array, Bundle, Intervals, Outlines, Track
+from ethotrace.model import Arena, Array, Bundle, Intervals, Outlines, Track
 from ethotrace.shape.landmarks import NOSE, TAIL, as_complex, turned_round
 from ethotrace.shape.model import ShapeModel
 from ethotrace.vision import heading
 from ethotrace.vision.footage import Footage, Part
+from ethotrace.vision.refusal import Refusal
+
+SIZING_CHUNKS = 10  # that are read for the size of the animal
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,8 @@ class TrackedVideo:
     observed: Intervals  # when the animal was seen
     notes: tuple[str, ...]  # what could not be read or seen
     shape: ShapeModel | None  # none if no animal was found
+    refusal: Refusal | None  # what was seen, if it was not one whole animal
+    arena: Arena | None
 
     def outlines(self, start_s: float = 0, end_s: float = np.inf) -> Outlines:
         """The frames in [start_s, end_s). An hour takes about 40 MB; go through `chunks` for more."""
@@ -117,6 +123,27 @@ class TrackedVideo:
                     worst.append((frames.min(), frames.idxmin()))
                     frames = frames[np.abs(frames.index - worst[-1][1]) > 2]
         return [time_s for _, time_s in sorted(worst)[:count]]
+
+    def longest_absences(self, count: int) -> list[float]:
+        """The time of the middle frame in each of the longest runs of unobserved frames, in order of time."""
+        runs: list[tuple[int, float]] = []
+        for chunk in self.chunks:
+            stored = chunk.load(self.cache, ("time_s", "quality"))
+            time_s, absent = chunk.on_clock(stored["time_s"]), np.isnan(stored["quality"])
+            bounds = np.flatnonzero(np.diff(absent, prepend=False, append=False)).reshape(-1, 2)
+            runs = nlargest(count, runs + [(end - first, time_s[(first + end) // 2]) for first, end in bounds])
+        return sorted(time_s for _, time_s in runs)
+
+    def body_length(self) -> float:
+        """The usual distance from nose to tail base, in pixels, in some chunks spread over the recording."""
+        lengths = []
+        for chunk in [x for x in self.chunks if self._has_animal(x)][:: len(self.chunks) // SIZING_CHUNKS + 1]:
+            offsets = as_complex(chunk.load(self.cache, ("offsets",))["offsets"][:, [NOSE, TAIL]].astype(float))
+            lengths.append(np.abs(offsets[:, 0] - offsets[:, 1]))
+        return float(np.nanmedian(np.concatenate(lengths))) if lengths else np.nan
+
+    def _has_animal(self, chunk: Chunk) -> bool:
+        return (self.observed & Intervals.of([(chunk.start_s, chunk.end_s)])).total_s > self.footage.frame_s / 2
 
     def track(self, *, points: bool = False) -> Track:
         """The body's centre in pixels. `points` adds `nose` and `tail_base`, for which every outline is read."""
