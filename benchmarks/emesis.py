@@ -5,7 +5,9 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import av
 import cages
+import cv2
 import numpy as np
 import pandas as pd
 import warping
@@ -18,6 +20,7 @@ from ethotrace.assays.emesis.detection import detect
 from ethotrace.assays.emesis.episode import EMESIS, interval_s
 from ethotrace.assays.emesis.huang import Huang
 from ethotrace.assays.emesis.settings import Detection
+from ethotrace.io.encode import write_video
 from ethotrace.jobs import Runner
 from ethotrace.model import Span
 from ethotrace.scoring import match
@@ -107,6 +110,31 @@ def clips(data: Path, work: Path) -> None:
         print(f"{path.name}: {np.sum(confidence >= 0.5)} episodes; top confidence {confidence.max():.2f}")
 
 
+def shrunk(path: Path, scale: float, target: Path) -> Path:
+    if not target.exists():
+        with av.open(str(path)) as container:
+            stream = container.streams.video[0]
+            size = 2 * round(scale * stream.width / 2), 2 * round(scale * stream.height / 2)
+            frames = (frame.to_ndarray(format="gray") for frame in container.decode(stream))
+            small = (cv2.resize(frame, size, interpolation=cv2.INTER_AREA) for frame in frames)
+            write_video(target, small, float(stream.average_rate))
+    return target
+
+
+def sizes(data: Path, work: Path) -> None:
+    """The clips, shrunk until the animal is of each length in pixels."""
+    paths = sorted((data / "retching").glob("*.mp4"))
+    own, truths = [video.body_length() for video in tracked(work, paths)], [listed(path) for path in paths]
+    print("lengths:", np.round(own, 1))
+    for length in (32, 26, 20):
+        small = [
+            shrunk(x, length / full, work / f"{x.stem}-{length}.mp4")
+            for x, full in zip(paths, own, strict=True)
+        ]
+        videos = tracked(work, small)
+        report(f"{length} px", videos, truths, default(videos))
+
+
 def warps(data: Path, work: Path) -> None:
     sources = tracked(work, [data / "video/box.mp4", data / "video/round.mp4"])
     made = [
@@ -143,4 +171,4 @@ def speed(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, clips=clips, warps=warps, home_cage=home_cage, speed=speed)
+    main(__doc__, clips=clips, sizes=sizes, warps=warps, home_cage=home_cage, speed=speed)

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from ethotrace.api.outcome import Outcome, PathLike, output_path, written
 from ethotrace.api.sources import Videos, observed, recording_of, scratch, tracked
 from ethotrace.api.videos import Video
-from ethotrace.assays.emesis.candidates import frame_rate_fault
+from ethotrace.assays.emesis.candidates import frame_rate_fault, size_fault
 from ethotrace.assays.emesis.detectors import DETECTORS, BoutDetector, EpisodeDetector
 from ethotrace.assays.emesis.episode import EMESIS, episode_table
 from ethotrace.assays.emesis.settings import Detection
@@ -55,6 +55,11 @@ def episodes(
     -------
     Spans
         Labelled `emesis`. The `events_s` of each are its retches, and its value `amplitude` is in body lengths.
+
+    Raises
+    ------
+    InputError
+        If the animal is too small in the picture to judge, or what was found is not one whole animal.
 
     Examples
     --------
@@ -106,6 +111,8 @@ def emesis(
         table = episode_table(_episodes(video, detector, settings, runner))
         where = written(path, table)
     headline = f"Found {plural(len(table), 'episode')} in {observed(video)}."
+    if not video.observed.total_s:
+        headline = "No animal was observed, so episodes could not be counted."
     return Outcome(headline, [*notes, *video.notes], tables={"episodes": table}, where=where)
 
 
@@ -123,4 +130,6 @@ def _detector(
 
 
 def _episodes(video: TrackedVideo, detector: EpisodeDetector, settings: Detection, runner: Runner) -> Spans:
+    if fault := video.notes[-1] if video.refusal else size_fault(video):
+        raise InputError(fault)
     return Spans(detector.predict_video(video, settings, runner), {"": video.observed}).labelled(EMESIS)

@@ -30,7 +30,10 @@ def on_floor(shades, painted, paint, light, seed=2):
     take, rng = act("", 24, **stage, **shades), np.random.default_rng(seed)
     other = act("", 24, **stage, **shades | {"floor": paint}).frames if painted is not None else take.frames
     share = 0 if painted is None else cv2.GaussianBlur(painted.astype(float), (0, 0), 0.6)
-    lit = (((1 - share) * a + share * b) * np.where(RIGHT, light, 1) for a, b in zip(take.frames, other, strict=True))
+    lit = (
+        ((1 - share) * a + share * b) * np.where(RIGHT, light, 1)
+        for a, b in zip(take.frames, other, strict=True)
+    )
     return take, (np.clip(x + rng.normal(0, 1, x.shape), 0, 255).astype(np.uint8) for x in lit)
 
 

@@ -10,7 +10,7 @@ from scipy.ndimage import map_coordinates
 
 from ethotrace.vision import heading
 from ethotrace.vision.appearance import Appearance, blobs
-from ethotrace.vision.kernels import presence_map, shading, tail_cue, trace_edge
+from ethotrace.vision.kernels import bridge, crossings, presence_map, shading, tail_cue, trace_edge
 from ethotrace.vision.lighting import gain_field
 
 RNG = np.random.default_rng(0)
@@ -34,6 +34,18 @@ def test_presence_is_the_relative_difference_whatever_the_light():
     plain = np.clip((background - (picture - 16) / gain) * weights * 128, 0, 255)
     assert np.abs(presence - plain).max() <= 0.501
     assert presence[15:25, 10:40].mean() == pytest.approx(128, abs=2)
+
+
+@pytest.mark.parametrize("turn", [np.asarray, np.transpose])
+def test_a_bar_is_bridged_only_where_the_body_is_on_both_sides(turn):
+    bars, body = np.zeros((40, 40), bool), np.zeros((40, 40), np.uint8)
+    bars[:, 10:14] = bars[:, 20:30] = True  # the second is too wide
+    body[15:25, 5:35] = body[30:35, 5:12] = 100
+    seen, expected = np.where(bars, 0, body).astype(np.uint8), np.where(bars, 0, body)
+    expected[15:25, 10:14] = 100
+    window = turn(seen)[2:, 3:].copy()
+    bridge(window, crossings(turn(bars).copy(), 6), 3, 2)
+    assert np.array_equal(window, turn(expected)[2:, 3:])
 
 
 def test_the_edge_of_a_soft_disc_is_found_between_pixels():

@@ -34,7 +34,7 @@ def sheet(
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Outcome:
-    """Draw a contact sheet of outlined frames, to see that tracking is right. The last row has the worst fits.
+    """Draw a contact sheet to see that tracking is right: the path, outlined frames, the worst fits and absences.
 
     Parameters
     ----------

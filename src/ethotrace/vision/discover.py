@@ -95,13 +95,17 @@ def _on_every_floor(look: Appearance, sightings: list[Sighting]) -> Appearance:
     return look
 
 
-def lookalikes(sightings: list[Sighting], look: Appearance, samples: int) -> list[list[tuple[complex, float]]]:
+def lookalikes(
+    sightings: list[Sighting], look: Appearance, samples: int
+) -> list[list[tuple[complex, float]]]:
     """In each sample, the centre and area of what could be an animal like this one, though of any coat."""
     found: list[list[tuple[complex, float]]] = [[] for _ in range(samples)]
     place, dark = np.array([x.centre for x in sightings]), np.array([x.look.dark for x in sightings])
     crowded = np.array([x.neighbours > MOST_NEIGHBOURS for x in sightings])
     for x in sightings:
-        glittering = crowded[(np.abs(place - x.centre) < look.length) & (dark == x.look.dark)].mean() > GLITTERING
+        glittering = (
+            crowded[(np.abs(place - x.centre) < look.length) & (dark == x.look.dark)].mean() > GLITTERING
+        )
         elongated = x.look.length**2 / x.look.area > NOT_A_DOT
         as_long = abs(np.log(x.look.length / look.length)) < np.log(SAME_SIZE)
         as_plain = abs(contrast(x.look.coat, x.look.floor)) > abs(contrast(look.coat, look.floor)) / 3
@@ -172,7 +176,9 @@ def _sightings(
             company = signed[blob.mask(picture.shape, round(1.5 * trunk.length)) & ~body] > 0.6 * peak
             look = Appearance(coat, floor, trunk.area, trunk.length)
             neighbours = sum(abs(x.centre - blob.centre) < 2 * trunk.length for x in things if x is not blob)
-            found.append(Sighting(number, trunk.centre, look, bool(company.sum() < 0.4 * blob.area), neighbours))
+            found.append(
+                Sighting(number, trunk.centre, look, bool(company.sum() < 0.4 * blob.area), neighbours)
+            )
     return found
 
 

@@ -124,7 +124,9 @@ def _scale_bar(picture: Array, magnification: float, arena: Arena | None) -> Non
     (text_width, _), _ = cv2.getTextSize(label, FONT, FONT_SIZE, 1)
     picture[:24, -max(round(length), text_width) - 8 :] //= 3
     picture[18:21, -round(length) - 4 : -4] = WHITE
-    cv2.putText(picture, label, (picture.shape[1] - text_width - 4, 13), FONT, FONT_SIZE, WHITE, 1, cv2.LINE_AA)
+    cv2.putText(
+        picture, label, (picture.shape[1] - text_width - 4, 13), FONT, FONT_SIZE, WHITE, 1, cv2.LINE_AA
+    )
 
 
 def overlay(

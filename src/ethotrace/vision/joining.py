@@ -23,7 +23,14 @@ def missing(cache: Cache, chunks: Sequence[Chunk]) -> list[Chunk]:
     return [] if joined else [chunk for chunk in chunks if cache.load(chunk.key) is None]
 
 
-def join(footage: Footage, cache: Cache, chunks: Sequence[Chunk], shape: ShapeModel | None, refusal: Refusal | None, arena: Arena | None) -> TrackedVideo:
+def join(
+    footage: Footage,
+    cache: Cache,
+    chunks: Sequence[Chunk],
+    shape: ShapeModel | None,
+    refusal: Refusal | None,
+    arena: Arena | None,
+) -> TrackedVideo:
     """The chunks must all be in the cache."""
 
     def make() -> Bundle:
@@ -80,7 +87,9 @@ def _said(cache: Cache, chunks: Sequence[Chunk], direction: int) -> Array:
     return said
 
 
-def _notes(footage: Footage, recorded: Intervals, damage: Intervals, observed: Intervals, refusal: Refusal | None) -> tuple[str, ...]:
+def _notes(
+    footage: Footage, recorded: Intervals, damage: Intervals, observed: Intervals, refusal: Refusal | None
+) -> tuple[str, ...]:
     notes = []
     for part in footage.parts:
         name, end_s = part.video.path.name, part.clock(part.video.promised_s)

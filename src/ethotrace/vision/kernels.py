@@ -50,7 +50,10 @@ def crossings(mask: Array, widest: int) -> Array:
     for y, x in np.argwhere(mask):
         shortest = np.inf
         for across, down in ((1, 0), (0, 1), (1, 1), (1, -1)):
-            ahead, behind = _steps_off(mask, x, y, across, down, widest), _steps_off(mask, x, y, -across, -down, widest)
+            ahead, behind = (
+                _steps_off(mask, x, y, across, down, widest),
+                _steps_off(mask, x, y, -across, -down, widest),
+            )
             length = (ahead + behind) * np.hypot(across, down)
             if ahead + behind <= widest + 1 and length < shortest:
                 shortest = length

@@ -68,7 +68,9 @@ def implausibility(glimpses: Sequence[Glimpse], look: Appearance, *, may_lie_sti
     if usual.boxiness > BOXY:
         return "It is always an upright rectangle, like a label or a clock."
     if usual.edge < LEAST_EDGE:
-        return "Much of its outline follows no edge in the picture, like a piece of a wall or of a larger body."
+        return (
+            "Much of its outline follows no edge in the picture, like a piece of a wall or of a larger body."
+        )
     if (
         usual.unshadowlike > MOST_UNSHADOWLIKE
         or usual.attached > MOST_ATTACHED

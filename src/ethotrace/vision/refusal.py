@@ -8,9 +8,7 @@ import numpy as np
 
 from ethotrace.model import Array
 
-HOW_TO_POINT = (
-    "point at it, with `--animal X Y` on the command line or a click on the animal in the app"
-)
+HOW_TO_POINT = "point at it, with `--animal X Y` on the command line or a click on the animal in the app"
 OWN_ARENAS = "give each its own arena, in a study with a row of recordings.csv for each"
 
 

@@ -111,7 +111,10 @@ def _crowd(found: _Found, times_s: Array, view: View) -> Refusal | None:
     several = several_animals(lookalikes(found.sightings, look, len(times_s)), look.area, look.length)
     if several is None:
         return None
-    to_display, corners = mapping(view.reduced(found.factor).matrix), np.array([-1, 1, 1j, -1j]) * look.length / 2
+    to_display, corners = (
+        mapping(view.reduced(found.factor).matrix),
+        np.array([-1, 1, 1j, -1j]) * look.length / 2,
+    )
     return Refusal.of(times_s[several[0]], [to_display(centre + corners) for centre in several[1]])
 
 

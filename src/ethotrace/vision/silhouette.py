@@ -6,7 +6,15 @@ import cv2
 import numpy as np
 
 from ethotrace.model import Array
-from ethotrace.vision.appearance import LEAST_GREY_LEVELS, Appearance, Blob, blobs, could_be_whole, disc, reaches_in
+from ethotrace.vision.appearance import (
+    LEAST_GREY_LEVELS,
+    Appearance,
+    Blob,
+    blobs,
+    could_be_whole,
+    disc,
+    reaches_in,
+)
 from ethotrace.vision.bars import Bars
 from ethotrace.vision.kernels import presence_map, trace_edge
 from ethotrace.vision.lighting import gain_field
@@ -67,7 +75,10 @@ class Segmenter:
 
     def measure(self, luma: Array, box: Box, core: float | None = None) -> Silhouette | None:
         """The body in or near a box. `core` is its presence in the last frames, if it was seen there."""
-        row, column = min((box[1] + box[3]) // 2, self.view.height - 1), min((box[0] + box[2]) // 2, self.view.width - 1)
+        row, column = (
+            min((box[1] + box[3]) // 2, self.view.height - 1),
+            min((box[0] + box[2]) // 2, self.view.width - 1),
+        )
         gap = self.look.gap_on(self.background.item(row, column))
         for reach in (0.35, 0.8):
             margin = round(reach * self.look.length) + 2
@@ -117,7 +128,9 @@ class Segmenter:
         middle = body.centre - body.corner
         coat = (picture.item(int(middle.imag), int(middle.real)) - self.black) / gain
         around = outside(body.edge, body.area) - body.corner
-        shares = rim_shares(around, picture, self.background[window], self.weights[window], self.black, gain, coat)
+        shares = rim_shares(
+            around, picture, self.background[window], self.weights[window], self.black, gain, coat
+        )
         return soundness(*shares, body.area / self.look.area)
 
     def search(self, luma: Array) -> list[Silhouette]:

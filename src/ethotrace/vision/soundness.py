@@ -10,7 +10,7 @@ BRIGHTER = 0.07  # the contrast from which a place is brighter than its floor, a
 DEEPEST_SHADOW = 0.5  # the share of the light that a shadow can take
 SPILL = 0.5  # a presence just outside the outline that is more than a shadow's
 ALLOWANCE = 0.1  # of an outline, that the tail, the feet and the ears can take
-SPOILT = 0.5  # of an outline: with so much of it astray, nothing is left of its soundness
+SPOILT = 0.4  # of an outline: with so much of it astray, nothing is left of its soundness
 CLOSED_IN = 0.6  # of an outline; with more of it along no edge, it could be anywhere
 EVERY = 4  # edge points, of which one is looked at
 

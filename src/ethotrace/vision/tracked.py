@@ -131,19 +131,27 @@ class TrackedVideo:
             stored = chunk.load(self.cache, ("time_s", "quality"))
             time_s, absent = chunk.on_clock(stored["time_s"]), np.isnan(stored["quality"])
             bounds = np.flatnonzero(np.diff(absent, prepend=False, append=False)).reshape(-1, 2)
-            runs = nlargest(count, runs + [(end - first, time_s[(first + end) // 2]) for first, end in bounds])
+            runs = nlargest(
+                count, runs + [(end - first, time_s[(first + end) // 2]) for first, end in bounds]
+            )
         return sorted(time_s for _, time_s in runs)
 
     def body_length(self) -> float:
         """The usual distance from nose to tail base, in pixels, in some chunks spread over the recording."""
         lengths = []
-        for chunk in [x for x in self.chunks if self._has_animal(x)][:: len(self.chunks) // SIZING_CHUNKS + 1]:
-            offsets = as_complex(chunk.load(self.cache, ("offsets",))["offsets"][:, [NOSE, TAIL]].astype(float))
+        for chunk in [x for x in self.chunks if self._has_animal(x)][
+            :: len(self.chunks) // SIZING_CHUNKS + 1
+        ]:
+            offsets = as_complex(
+                chunk.load(self.cache, ("offsets",))["offsets"][:, [NOSE, TAIL]].astype(float)
+            )
             lengths.append(np.abs(offsets[:, 0] - offsets[:, 1]))
         return float(np.nanmedian(np.concatenate(lengths))) if lengths else np.nan
 
     def _has_animal(self, chunk: Chunk) -> bool:
-        return (self.observed & Intervals.of([(chunk.start_s, chunk.end_s)])).total_s > self.footage.frame_s / 2
+        return (
+            self.observed & Intervals.of([(chunk.start_s, chunk.end_s)])
+        ).total_s > self.footage.frame_s / 2
 
     def track(self, *, points: bool = False) -> Track:
         """The body's centre in pixels. `points` adds `nose` and `tail_base`, for which every outline is read."""

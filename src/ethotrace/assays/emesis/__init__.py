@@ -1,7 +1,7 @@
 """Emesis: from a body's outline to episodes and their retches."""
 
 from ethotrace.assays.base import Assay, Events
-from ethotrace.assays.emesis.analysis import analyse, check, late_injections, paths_of
+from ethotrace.assays.emesis.analysis import analyse, check, check_data, paths_of
 from ethotrace.assays.emesis.compared import compared
 from ethotrace.assays.emesis.detectors import DETECTORS
 from ethotrace.assays.emesis.episode import EMESIS, NOT_EMESIS, VOCABULARY
@@ -18,7 +18,7 @@ ASSAY = Assay(
     vocabulary=VOCABULARY,
     events=Events(EMESIS, NOT_EMESIS, "retch", RetchViewer.of),
     check=check,
-    check_data=late_injections,
+    check_data=check_data,
     paths=paths_of,
     analyse=analyse,
     compared=compared,

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ethotrace.assays.base import Findings
 from ethotrace.assays.emesis import figures, report_text
+from ethotrace.assays.emesis.candidates import size_fault
 from ethotrace.assays.emesis.clips import clips
 from ethotrace.assays.emesis.detection import Cages, Subject, subjects_of, window_of
 from ethotrace.assays.emesis.detectors import EpisodeDetector, HuangDetector
@@ -43,6 +44,11 @@ def check(settings: EmesisSettings, recording: Recording) -> str | None:
     except ValueError as error:
         return f"its `injection_s` in recordings.csv {error}."
     return None
+
+
+def check_data(experiment: Cages) -> dict[str, str]:
+    too_small = {name: fault for name, video in experiment.videos.items() if (fault := size_fault(video))}
+    return too_small | late_injections(experiment)
 
 
 def late_injections(experiment: Cages) -> dict[str, str]:

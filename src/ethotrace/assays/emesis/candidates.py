@@ -19,6 +19,7 @@ from ethotrace.vision.tracked import Excerpt, TrackedVideo
 VERSION = 2
 FRAMES_A_RETCH = 2.45  # the fewest with which retches can be counted
 CHUNKS_A_TASK = 5
+LEAST_LENGTH_PX = 25  # in shrunken clips, 83% of episodes are found at 26 px and only 67% at 20 px
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +64,18 @@ def frame_rate_fault(footage: Footage, band: Band) -> str | None:
         f"would fall between frames. Record at {np.ceil(FRAMES_A_RETCH * band[1]):g} frames/s or more or, "
         "for a slower species, lower the range of retch rates."
     )
+
+
+def size_fault(video: TrackedVideo) -> str | None:
+    """Why retches cannot be judged in an animal of this size, if they cannot."""
+    name, length = video.footage.parts[0].video.path.name, video.body_length()
+    if length < LEAST_LENGTH_PX:
+        return (
+            f"{name}: the animal is only {int(length)} px long, too small to judge retches, so no count is given. "
+            f"Under {LEAST_LENGTH_PX} px a retch moves the outline by about a pixel, and many would be missed. Bring "
+            "the camera closer, or record at a higher resolution: 60 px or more is best."
+        )
+    return None
 
 
 def find_candidates(videos: Sequence[TrackedVideo], band: Band, runner: Runner) -> list[Candidates]:
