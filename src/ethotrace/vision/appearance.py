@@ -52,6 +52,8 @@ class Appearance:
 
     def gap_on(self, floor: float) -> float:
         """The grey levels between the coat and whichever of its floors is nearest to that shade."""
+        if not self.elsewhere:
+            return abs(self.coat - self.floor)
         coat, floor = min([(self.coat, self.floor), *self.elsewhere], key=lambda x: abs(x[1] - floor))
         return abs(coat - floor)
 

@@ -38,7 +38,9 @@ class Bars:
 
     def bridge(self, presence: Array, left: int = 0, top: int = 0) -> Array:
         """Fill in, in place, the bars that have the body on both sides. `presence` may be a window of the view."""
-        bridge(presence, self.ways, left, top)
+        height, width = presence.shape
+        if np.count_nonzero(self.mask[top : top + height, left : left + width]):
+            bridge(presence, self.ways, left, top)
         return presence
 
     def without(self, region: Array) -> Array:

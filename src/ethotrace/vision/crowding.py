@@ -9,8 +9,8 @@ from ethotrace.model import Array
 
 SIZE_FACTOR = 2.0  # two animals in one arena differ in area by less than this
 APART = 1.25  # body lengths; anything nearer could be a shadow, or another part of the same body
-LEAST_SHARE = 0.1  # of the samples that show an animal; a hand or a flash of glare is rarer
-OTHER_PLACE = 0.25  # body lengths that a thing must move to be somewhere else
+LEAST_SHARE = 0.08  # of the samples that show an animal; a hand or a flash of glare is rarer
+OTHER_PLACE = 0.35  # body lengths that a thing must move to be somewhere else
 LEAST_PAIRS = 4  # in which both are somewhere new; a cup or a clock is in the same place in every pair
 MIRROR_SLACK = 0.4  # body lengths by which a reflection may miss its place, through perspective
 MIRROR_SHARE = 0.15  # of all the pairs, that one of four mirroring walls accounts for at least

@@ -98,19 +98,24 @@ def _on_every_floor(look: Appearance, sightings: list[Sighting]) -> Appearance:
 def lookalikes(
     sightings: list[Sighting], look: Appearance, samples: int
 ) -> list[list[tuple[complex, float]]]:
-    """In each sample, the centre and area of what could be an animal like this one, though of any coat."""
+    """In each sample, the centre and area of what could be an animal like this one.
+
+    Things of the opposite shade count only if they would pass for a roaming animal by themselves.
+    """
+    opposite = [x for x in sightings if x.look.dark != look.dark]
+    other = _likeliest(opposite, trusted=False, least_places=2 * LEAST_PLACES)[1]
     found: list[list[tuple[complex, float]]] = [[] for _ in range(samples)]
-    place, dark = np.array([x.centre for x in sightings]), np.array([x.look.dark for x in sightings])
-    crowded = np.array([x.neighbours > MOST_NEIGHBOURS for x in sightings])
-    for x in sightings:
-        glittering = (
-            crowded[(np.abs(place - x.centre) < look.length) & (dark == x.look.dark)].mean() > GLITTERING
-        )
-        elongated = x.look.length**2 / x.look.area > NOT_A_DOT
-        as_long = abs(np.log(x.look.length / look.length)) < np.log(SAME_SIZE)
-        as_plain = abs(contrast(x.look.coat, x.look.floor)) > abs(contrast(look.coat, look.floor)) / 3
-        if elongated and as_long and as_plain and not glittering:
-            found[x.sample].append((x.centre, x.look.area))
+    for coat in filter(None, (look, other)):
+        own = [x for x in sightings if x.look.dark == coat.dark]
+        place = np.array([x.centre for x in own])
+        crowded = np.array([x.neighbours > MOST_NEIGHBOURS for x in own])
+        for x in own:
+            glittering = crowded[np.abs(place - x.centre) < look.length].mean() > GLITTERING
+            elongated = x.look.length**2 / x.look.area > NOT_A_DOT
+            as_long = abs(np.log(x.look.length / look.length)) < np.log(SAME_SIZE)
+            as_plain = contrast(x.look.coat, x.look.floor) / contrast(coat.coat, coat.floor) > 0.5
+            if elongated and as_long and as_plain and not glittering:
+                found[x.sample].append((x.centre, x.look.area))
     return found
 
 
@@ -169,7 +174,9 @@ def _sightings(
         shown, ring = bars.without(body), bars.without(ring)
         coat, floor = float(np.median(picture[shown])), float(np.median(background[shown]))
         # The place that an animal has left differs from the background too, but has no edge in the frame.
-        edged = ring.any() and sign * contrast(coat, np.median(picture[ring])) > 0.4 * signed[body].mean()
+        edged = (
+            ring.any() and sign * contrast(coat, float(np.median(picture[ring]))) > 0.4 * signed[body].mean()
+        )
         if edged and abs(coat - floor) > 2 * NOISE_FLOOR:
             core = cv2.morphologyEx(body.view(np.uint8), cv2.MORPH_OPEN, disc(round(blob.area**0.5 / 8)))
             trunk = next(iter(blobs(core, 0)), blob)

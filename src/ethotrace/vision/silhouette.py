@@ -1,6 +1,6 @@
 """The animal's body in one frame, without tail, fur and claws (Huang et al. 2011, 2.4.1.1)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -18,7 +18,7 @@ from ethotrace.vision.appearance import (
 from ethotrace.vision.bars import Bars
 from ethotrace.vision.kernels import presence_map, trace_edge
 from ethotrace.vision.lighting import gain_field
-from ethotrace.vision.soundness import outside, rim_shares, soundness
+from ethotrace.vision.soundness import rim_shares, soundness
 from ethotrace.vision.view import View, shrink
 
 EDGE_POINTS = 100
@@ -103,13 +103,14 @@ class Segmenter:
             x, y, width, height = cv2.boundingRect(blob.contour)
             bounds = left + x, top + y, left + x + width, top + y + height
             if not any(a == b != c for a, b, c in zip(bounds, window, self._whole, strict=True)):
-                seen = self._silhouette(blob, bounds, complex(left, top), presence, body, level)
-                return seen and replace(seen, soundness=self._soundness(seen, picture, area, gain))
+                corner = complex(left, top)
+                return self._silhouette(blob, bounds, corner, (picture, presence, body), level, gain)
         return None
 
     def _silhouette(
-        self, blob: Blob, box: Box, corner: complex, presence: Array, body: Array, level: float
+        self, blob: Blob, box: Box, corner: complex, maps: tuple[Array, ...], level: float, gain: float
     ) -> Silhouette | None:
+        picture, presence, body = maps
         at_border = any(a == b for a, b in zip(box, self._whole, strict=True))
         shift = np.array([corner.real, corner.imag]) if at_border else 0
         if blob.area > 1.9 * self.look.area or (
@@ -122,16 +123,13 @@ class Segmenter:
         edge, centre, area, core = trace_edge(body, blob.contour, level, EDGE_POINTS)
         if not self.inside[round((blob.centre + corner).imag), round((blob.centre + corner).real)]:
             return None
-        return Silhouette(edge + corner, centre + corner, area, core / UNIT, box, corner, presence, body)
-
-    def _soundness(self, body: Silhouette, picture: Array, window: tuple[slice, slice], gain: float) -> float:
-        middle = body.centre - body.corner
-        coat = (picture.item(int(middle.imag), int(middle.real)) - self.black) / gain
-        around = outside(body.edge, body.area) - body.corner
-        shares = rim_shares(
-            around, picture, self.background[window], self.weights[window], self.black, gain, coat
+        astray, edgeless = rim_shares(
+            edge, area, corner, picture, self.background, self.weights, self.black, gain
         )
-        return soundness(*shares, body.area / self.look.area)
+        sound = soundness(astray, edgeless, area / self.look.area)
+        return Silhouette(
+            edge + corner, centre + corner, area, core / UNIT, box, corner, presence, body, sound
+        )
 
     def search(self, luma: Array) -> list[Silhouette]:
         """Everything in the view that could be the animal, the likeliest first."""

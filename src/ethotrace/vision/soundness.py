@@ -29,26 +29,40 @@ def outside(edge: Array, area: float) -> Array:
 
 @compiled(fastmath=True)
 def rim_shares(
-    around: Array, picture: Array, background: Array, weights: Array, black: int, gain: float, coat: float
+    edge: Array,
+    area: float,
+    corner: complex,
+    picture: Array,
+    background: Array,
+    weights: Array,
+    black: int,
+    gain: float,
 ) -> tuple[float, float]:
     """The shares of the points round an outline at which the body seems to go on, and at which it could do so unseen.
 
     It seems to go on where the picture has changed in a way that no shadow explains. It could go on unseen where the
-    picture has the shade of the `coat`, so that there is no edge.
+    picture has the shade of the coat, so that there is no edge. `edge` is in `picture`, a window at `corner` of the view.
     """
     height, width = picture.shape
+    left, top, around = int(corner.real), int(corner.imag), outside(edge, area)
+    inside = (edge[::EVERY] + edge.mean()) / 2
+    coat = (np.array([picture[int(x.imag), int(x.real)] for x in inside]).mean() - black) / gain
     astray = edgeless = 0
     for point in around:
         x, y = round(point.real), round(point.imag)
         if not (0 <= x < width and 0 <= y < height):
             edgeless += 1
             continue
-        now, floor = (picture[y, x] - black) / gain, background[y, x]
-        presence = (floor - now) * weights[y, x]
+        now, floor, weight = (
+            (picture[y, x] - black) / gain,
+            background[top + y, left + x],
+            weights[top + y, left + x],
+        )
+        presence = (floor - now) * weight
         unshadowlike = now > floor * (1 + 2 * BRIGHTER) or now < floor * (1 - DEEPEST_SHADOW)
         if presence > SPILL or (presence < -BRIGHTER and unshadowlike):
             astray += 1
-        elif abs((now - coat) * weights[y, x]) < EDGE_STEP:
+        elif abs((now - coat) * weight) < EDGE_STEP:
             edgeless += 1
     return astray / len(around), edgeless / len(around)
 
