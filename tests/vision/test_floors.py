@@ -26,9 +26,9 @@ FLOORS = {
 
 def on_floor(shades, painted, paint, light, seed=2):
     """A take, and its frames with a part of the floor painted and the right side dimmed."""
-    stage = {"surface": "bare", "furnished": False, "noise": 0, "fps": 3, "seed": seed, "reflection": 0}
-    take, rng = act("", 24, **stage, **shades), np.random.default_rng(seed)
-    other = act("", 24, **stage, **shades | {"floor": paint}).frames if painted is not None else take.frames
+    stage = {"surface": "bare", "furnished": False, "noise": 0, "fps": 10, "seed": seed, "reflection": 0}
+    take, rng = act("", 14, **stage, **shades), np.random.default_rng(seed)
+    other = act("", 14, **stage, **shades | {"floor": paint}).frames if painted is not None else take.frames
     share = 0 if painted is None else cv2.GaussianBlur(painted.astype(float), (0, 0), 0.6)
     lit = (
         ((1 - share) * a + share * b) * np.where(RIGHT, light, 1)
@@ -40,7 +40,7 @@ def on_floor(shades, painted, paint, light, seed=2):
 @pytest.mark.parametrize("floor", FLOORS)
 def test_the_animal_is_followed_on_both_sides(tmp_path, floor):
     take, frames = on_floor(*FLOORS[floor])
-    write_video(tmp_path / "box.mp4", frames, 3)
+    write_video(tmp_path / "box.mp4", frames, 10)
     off = misses(follow(tmp_path / "box.mp4"), take.centre)
     for side in (take.centre.real < 120, take.centre.real >= 120):
         assert side.mean() > 0.2

@@ -21,6 +21,7 @@ SAME_SIZE = 1.6  # the factor by which posture changes a body's area
 SAME_CONTRAST = 0.2  # the most by which that of one coat varies on one floor
 OTHER_FLOOR = 0.25  # the contrast between two floors from which each gets its own shade of coat
 NOT_A_DOT = 1.7  # length² over area; a disc has 1.3, and a body 2 to 4
+NOT_A_STRIPE = 8  # likewise; no body is as slender
 MOST_NEIGHBOURS = 2  # of an animal; a glint has more
 GLITTERING = 0.25  # the share of the things seen at a place that have more, from which all there are glints
 AS_EXPECTED = 0.8  # a presence within this factor of 1 needs no other shade to explain it
@@ -84,7 +85,7 @@ def _on_every_floor(look: Appearance, sightings: list[Sighting]) -> Appearance:
         strange = ~familiar & ~np.isin(number, number[explained | familiar & (presence > 0.5)])
         alike = strange & strange[:, None] & (np.abs(contrast(floor[:, None], floor)) < OTHER_FLOOR)
         alike &= np.abs(contrast(coat, floor)[:, None] - contrast(coat, floor)) < SAME_CONTRAST
-        near = alike & (np.abs(place[:, None] - place) < look.length / 2)
+        near = alike & (np.abs(place[:, None] - place) < look.length / 4)
         places = alike @ (1 / np.maximum(near.sum(axis=1), 1))
         if places.max() < LEAST_PLACES:
             break
@@ -202,7 +203,10 @@ def resident(samples: Array, background: Array, inside: Array) -> Array | None:
         for blob in blobs(signed > level, 4 * LEAST_AREA)[:5]:
             if blob.area > 0.2 * inside.size or not could_be_whole(blob, inside) or blob.solidity < 0.7:
                 continue
-            if np.median(background[blob.mask(inside.shape)]) > BURNT_OUT:
+            if (
+                np.median(background[blob.mask(inside.shape)]) > BURNT_OUT
+                or blob.length**2 / blob.area > NOT_A_STRIPE
+            ):
                 continue
             near = moved[blob.mask(inside.shape, round(0.6 * blob.length))].sum()
             if near > 0.8 * moved.sum() and near > 0.005 * blob.area * len(samples):

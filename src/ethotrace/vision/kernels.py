@@ -23,6 +23,8 @@ def presence_map(
     columns = np.concatenate(
         (np.arange(2 * len(range(0, height, 4))) % 2 * (width - 1), np.arange(0, width, 4).repeat(2))
     )
+    # The outermost pixels were smoothed without their neighbours, and so differ from the background at any border.
+    rows, columns = np.clip(rows, 1, height - 2), np.clip(columns, 1, width - 2)
     now, then = np.empty(len(rows)), np.empty(len(rows))
     for i in range(len(rows)):
         now[i], then[i] = max(picture[rows[i], columns[i]] - black, 0), background[rows[i], columns[i]]

@@ -124,7 +124,7 @@ class Segmenter:
         if not self.inside[round((blob.centre + corner).imag), round((blob.centre + corner).real)]:
             return None
         astray, edgeless = rim_shares(
-            edge, area, corner, picture, self.background, self.weights, self.black, gain
+            edge, area, corner, picture, self.background, self.weights, self.bars.mask, self.black, gain
         )
         sound = soundness(astray, edgeless, area / self.look.area)
         return Silhouette(
@@ -184,7 +184,10 @@ class Segmenter:
 
     def adapt(self, luma: Array, body: Silhouette, rate: float) -> None:
         """Move the background towards this frame, except near the animal, which must never fade into it."""
-        picture = np.subtract(self.view.cut(luma), self.black, dtype=np.float32)
+        smooth = cv2.GaussianBlur(
+            self.view.cut(luma), (3, 3), 0
+        )  # as in `measure`, or sharp borders would show
+        picture = np.subtract(smooth, self.black, dtype=np.float32)
         picture /= gain_field(picture, self.background)
         left, top, right, bottom = self._within_view(body.box, round(0.35 * self.look.length) + 2)
         picture[top:bottom, left:right] = self.background[top:bottom, left:right]

@@ -35,13 +35,16 @@ def rim_shares(
     picture: Array,
     background: Array,
     weights: Array,
+    bars: Array,
     black: int,
     gain: float,
 ) -> tuple[float, float]:
     """The shares of the points round an outline at which the body seems to go on, and at which it could do so unseen.
 
     It seems to go on where the picture has changed in a way that no shadow explains. It could go on unseen where the
-    picture has the shade of the coat, so that there is no edge. `edge` is in `picture`, a window at `corner` of the view.
+    picture has the shade of the coat, so that there is no edge.
+
+    `edge` is in `picture`, which is a window of the view at `corner`.
     """
     height, width = picture.shape
     left, top, around = int(corner.real), int(corner.imag), outside(edge, area)
@@ -53,6 +56,8 @@ def rim_shares(
         if not (0 <= x < width and 0 <= y < height):
             edgeless += 1
             continue
+        if bars[top + y, left + x]:
+            continue  # nothing shows on them, and the body is bridged across them
         now, floor, weight = (
             (picture[y, x] - black) / gain,
             background[top + y, left + x],
