@@ -19,7 +19,7 @@ from ethotrace.vision.tracked import Excerpt, TrackedVideo
 VERSION = 2
 FRAMES_A_RETCH = 2.45  # the fewest with which retches can be counted
 CHUNKS_A_TASK = 5
-LEAST_LENGTH_PX = 25  # in shrunken clips, 83% of episodes are found at 26 px and only 67% at 20 px
+LEAST_LENGTH_PX = 25  # in shrunken clips, 82% of episodes are found at 26 px and only 65% at 20 px
 
 
 @dataclass(frozen=True, eq=False)
