@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from ethotrace.api.videos import read_video as read_video
     from ethotrace.api.videos import track as track
     from ethotrace.model import Arena as Arena
+    from ethotrace.model import Click as Click
     from ethotrace.model import Design as Design
     from ethotrace.model import Intervals as Intervals
     from ethotrace.model import Span as Span
@@ -60,7 +61,7 @@ _CONTENTS = {
     "api.study": ("Study",),
     "api.tracks": ("convert", "read_track"),
     "api.videos": ("Video", "read_video", "track"),
-    "model": ("Arena", "Design", "Intervals", "Span", "Spans", "Track"),
+    "model": ("Arena", "Click", "Design", "Intervals", "Span", "Spans", "Track"),
     "retching": ("emesis",),
     "study.saved": ("Results",),
 }

@@ -2,6 +2,7 @@
 
 from ethotrace.model.arena import Arena, Circle, Strict
 from ethotrace.model.bundle import Bundle
+from ethotrace.model.click import Click
 from ethotrace.model.design import Design, Measure
 from ethotrace.model.intervals import Intervals
 from ethotrace.model.outlines import Outlines
@@ -17,6 +18,7 @@ __all__ = [
     "Array",
     "Bundle",
     "Circle",
+    "Click",
     "Design",
     "Intervals",
     "Measure",

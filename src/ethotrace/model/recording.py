@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from ethotrace.model.arena import Arena
+from ethotrace.model.bundle import Bundle
+from ethotrace.model.click import Click
 from ethotrace.model.names import simplify
 
 if TYPE_CHECKING:
@@ -31,6 +33,8 @@ class Recording:
     background: Path | None = None  # a picture of the scene without the animal
     start_s: float | None = None  # the part to analyse, on the recording's own clock; by default all of it
     end_s: float | None = None
+    clicks: tuple[Click, ...] = ()  # where the user pointed in its video
+    trackers: tuple[Bundle, ...] = ()  # taught for its rig; the one for its size of picture is used
 
     def factor(self, name: str) -> str:
         """A cell of the design, whatever the letter case and punctuation of its header; "" if there is none."""

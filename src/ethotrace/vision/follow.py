@@ -2,6 +2,7 @@
 
 import cmath
 from collections.abc import Iterable
+from typing import Any, Protocol
 
 import cv2
 import numpy as np
@@ -13,8 +14,8 @@ from ethotrace.shape.landmarks import COUNT, NOSE, TAIL, as_pairs
 from ethotrace.shape.model import ShapeModel
 from ethotrace.vision.heading import facing
 from ethotrace.vision.kernels import ZONES, shading
-from ethotrace.vision.silhouette import UNIT, Segmenter, Silhouette
-from ethotrace.vision.view import clockwise, mapping
+from ethotrace.vision.silhouette import UNIT, Box, Silhouette
+from ethotrace.vision.view import View, clockwise, mapping
 
 REVIEW_S = 2.0  # how often the whole view is searched and the background brought up to date
 ADAPTATION = 0.5  # the share of a change in the scene that each review takes into the background
@@ -22,10 +23,22 @@ ITERATIONS = 3  # of the fit, when it starts from the last frame
 LOST_BELOW = 0.8  # share of landmarks on the edge
 
 
+class Seeker(Protocol):
+    """What `follow` asks of a segmenter, unaided or taught. Each takes pictures in a form of its own."""
+
+    view: View
+    look: Any  # with the animal's usual `area` and `length`
+
+    def measure(self, picture: Any, box: Box, core: float | None = None, /) -> Silhouette | None: ...
+    def search(self, picture: Any, /) -> list[Silhouette]: ...
+    def unlikeness(self, body: Silhouette, /) -> float: ...
+    def adapt(self, picture: Any, body: Silhouette, rate: float, /) -> None: ...
+
+
 def follow(
-    frames: Iterable[tuple[float, Array | None]], segmenter: Segmenter, model: ShapeModel
+    frames: Iterable[tuple[float, Any]], segmenter: Seeker, model: ShapeModel
 ) -> tuple[Outlines, Array]:
-    """Outline the animal in (time, luma) frames, of which damaged ones have no luma.
+    """Outline the animal in (time, picture) frames, of which damaged ones have None.
 
     Head and tail are not settled yet.
 
@@ -33,9 +46,9 @@ def follow(
     """
     finder, fitter = _Finder(segmenter), _Fitter(model, segmenter.view.matrix)
     times, found = [], {}
-    for number, (time_s, luma) in enumerate(frames):
+    for number, (time_s, picture) in enumerate(frames):
         times.append(time_s)
-        if luma is not None and (body := finder.find(time_s, luma)):
+        if picture is not None and (body := finder.find(time_s, picture)):
             found[number] = fitter.outline(body, segmenter.look.area)
     outlines, looks = unobserved(np.array(times))
     if found:
@@ -55,20 +68,20 @@ def unobserved(time_s: Array) -> tuple[Outlines, Array]:
 class _Finder:
     """Says which silhouette in each frame is the animal, if any is."""
 
-    def __init__(self, segmenter: Segmenter) -> None:
+    def __init__(self, segmenter: Seeker) -> None:
         self.segmenter = segmenter
         self.body: Silhouette | None = None
         self.core = 1.0
         self.reviewed_s = -np.inf
         self.earlier: list[complex] = []  # where the candidates were at the last review
 
-    def find(self, time_s: float, luma: Array) -> Silhouette | None:
-        body = self.segmenter.measure(luma, self.body.box, self.core) if self.body else None
+    def find(self, time_s: float, picture: Any) -> Silhouette | None:
+        body = self.segmenter.measure(picture, self.body.box, self.core) if self.body else None
         if body is None:
-            body = self._take(next(iter(self.segmenter.search(luma)), None))
+            body = self._take(next(iter(self.segmenter.search(picture)), None))
         elif time_s - self.reviewed_s >= REVIEW_S:
             self.reviewed_s = time_s
-            body = self._review(luma, body)
+            body = self._review(picture, body)
         if body:
             self.core += 0.05 * (body.core - self.core)
         self.body = body
@@ -78,10 +91,10 @@ class _Finder:
         self.core = body.core if body else self.core
         return body
 
-    def _review(self, luma: Array, followed: Silhouette) -> Silhouette | None:
+    def _review(self, picture: Any, followed: Silhouette) -> Silhouette | None:
         """Change to another candidate if it is clearly more like the animal, or as like it and moving."""
         length = self.segmenter.look.length
-        others = [x for x in self.segmenter.search(luma) if abs(x.centre - followed.centre) > length / 2]
+        others = [x for x in self.segmenter.search(picture) if abs(x.centre - followed.centre) > length / 2]
 
         def doubt(body: Silhouette) -> float:
             still = any(abs(body.centre - place) < length / 20 for place in self.earlier)
@@ -90,7 +103,7 @@ class _Finder:
         best = min([followed, *others], key=doubt)
         self.earlier = [body.centre for body in (followed, *others)]
         if self.segmenter.unlikeness(best) < 0.8:
-            self.segmenter.adapt(luma, best, ADAPTATION)
+            self.segmenter.adapt(picture, best, ADAPTATION)
         return followed if best is followed else self._take(best)
 
 

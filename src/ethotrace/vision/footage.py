@@ -63,6 +63,11 @@ class Footage:
         return cls(tuple(parts))
 
     @property
+    def identity(self) -> list[tuple[object, ...]]:
+        """Its content and its clock, for the keys of a cache."""
+        return [(part.sha256, part.offset_s, part.stretch, part.video.facts()) for part in self.parts]
+
+    @property
     def duration_s(self) -> float:
         return self.parts[-1].end_s
 

@@ -31,6 +31,8 @@ from ethotrace.vision.hashing import content_hash
 from ethotrace.vision.joining import join, missing
 from ethotrace.vision.refusal import Refusal
 from ethotrace.vision.scene import Scene, survey
+from ethotrace.vision.taught import scene as taught
+from ethotrace.vision.taught.tracker import Tracker
 from ethotrace.vision.tracked import Chunk, TrackedVideo, pack
 from ethotrace.vision.view import View
 
@@ -142,10 +144,8 @@ def preview(recording: Recording, cache: Cache, shares: Array) -> list[tuple[Arr
         for frame in islice(read_frames(part.video, file_s), 1):
             outlines = unobserved(np.array([part.clock(frame.time_s)]))[0]
             if stored.arrays:
-                scene, shown = (
-                    Scene.from_bundle(stored),
-                    [(part.clock(frame.time_s), part.video.luma(frame.picture))],
-                )
+                scene = _scene_in(stored)
+                shown = [(part.clock(frame.time_s), scene.picture(part.video, frame.picture))]
                 outlines = follow(shown, scene.segmenter(plan.view, part.video.black, share), scene.shape)[0]
             found.append((displayed(part.video, frame.picture), outlines))
     return found
@@ -159,17 +159,22 @@ def _plan(
     first = footage.parts[0].video
     view = View.of(first, recording.arena)
     supplied = view.read_picture(recording.background, first) if recording.background else None
+    tracker = Tracker.among(recording.trackers, first)
+    pointing = (tracker, recording.clicks) if tracker else ()
 
     def look() -> Bundle:
-        scene = survey(footage, view, supplied)
+        scene = (
+            taught.survey(footage, view, supplied, tracker, recording.clicks)
+            if tracker
+            else survey(footage, view, supplied)
+        )
         for part in footage.parts:
             part.video.require_unchanged()
         if isinstance(scene, Refusal):
             return Bundle(facts={"refusal": asdict(scene)})
         return scene.to_bundle() if scene else Bundle()
 
-    clock = [(part.sha256, part.offset_s, part.stretch, part.video.facts()) for part in footage.parts]
-    scene_key = cache.key("scenes", VERSION, clock, view, supplied)
+    scene_key = cache.key("scenes", VERSION, footage.identity, view, supplied, *pointing)
     stored = cache.get(scene_key, look)
     chunks = []
     for index, part in enumerate(footage.parts):
@@ -179,9 +184,13 @@ def _plan(
             key = cache.key("outlines", scene_key, shape, index, first_s, last_s)
             chunks.append(Chunk(key, part, first_s, last_s))
     chunks = [x for x in chunks if x.start_s < span_s[1] and span_s[0] < x.end_s] or chunks[:1]
-    shape = shape or (Scene.from_bundle(stored).shape if stored.arrays else None)
+    shape = shape or (_scene_in(stored).shape if stored.arrays else None)
     refusal = Refusal.from_facts(stored.facts["refusal"]) if "refusal" in stored.facts else None
     return _Plan(footage, view, scene_key, chunks, missing(cache, chunks), shape, refusal, recording.arena)
+
+
+def _scene_in(stored: Bundle) -> Scene | taught.TaughtScene:
+    return (taught.TaughtScene if "tracker" in stored.facts else Scene).from_bundle(stored)
 
 
 def _jobs(plan: _Plan) -> list[_Job]:
@@ -210,15 +219,15 @@ def _track_chunk(
     if stored is None:
         raise InputError(f"{cache.folder} was damaged or emptied while in use. Run the command again.")
     video, damaged_s = chunk.part.video, []
+    scene = _scene_in(stored) if stored.arrays else None
 
-    def pictures() -> Iterator[tuple[float, Array | None]]:
+    def pictures() -> Iterator[tuple[float, object]]:
         for time_s, picture, sound in frames:
             if time_s >= chunk.first_s:
                 damaged_s.extend([] if sound else [time_s])
-                yield time_s, video.luma(picture) if sound else None
+                yield time_s, scene.picture(video, picture) if scene and sound else None
 
-    if stored.arrays:
-        scene = Scene.from_bundle(stored)
+    if scene:
         segmenter = scene.segmenter(job.view, video.black, (chunk.start_s + chunk.end_s) / 2 / job.duration_s)
         outlines, looks = follow(pictures(), segmenter, shape or scene.shape)
     else:

@@ -18,16 +18,21 @@ from ethotrace.vision.crowding import several_animals
 from ethotrace.vision.discover import Sighting, changed, discover, lookalikes, resident
 from ethotrace.vision.footage import Footage
 from ethotrace.vision.heading import facing
-from ethotrace.vision.lighting import gain_field
 from ethotrace.vision.plausibility import Glimpse, implausibility
 from ethotrace.vision.refusal import Refusal
+from ethotrace.vision.samples import (
+    SAMPLES,
+    background_at,
+    background_bounds,
+    evenly_lit,
+    is_lit,
+    rough_median,
+    under_light_of,
+)
 from ethotrace.vision.silhouette import Segmenter, Silhouette
 from ethotrace.vision.view import View, clockwise, mapping, shrink
 
-SAMPLES = 120
 CLOSER_LOOKS = 2  # rounds of further samples, when the first show no animal
-MOST_BACKGROUNDS = 12
-BACKGROUND_S = 120  # the shortest span that gets a background of its own
 BODY_PIXELS = 55  # a longer animal is measured in a reduced picture, which is faster and no less precise
 _PICTURES = ("backgrounds", "restless", "furniture")
 ROUGH_PIXELS = 120_000  # the size of picture in which the animal is first sought
@@ -54,9 +59,14 @@ class Scene:
         look = Appearance(**facts | {"elsewhere": tuple(map(tuple, facts["elsewhere"]))})
         return cls(bundle.facts["reduction"], look, plates, restless, furniture, ShapeModel(**arrays))
 
+    @staticmethod
+    def picture(video: VideoFile, frame: VideoFrame) -> Array:
+        """A frame as its segmenter takes it."""
+        return video.luma(frame)
+
     def segmenter(self, view: View, black: int, share: float) -> Segmenter:
         """A fresh segmenter for the recording's view, at a share of the way through."""
-        background = self.backgrounds[min(int(share * len(self.backgrounds)), len(self.backgrounds) - 1)]
+        background = background_at(self.backgrounds, share)
         return Segmenter(
             view.reduced(self.reduction), self.look, background, black, self.restless, self.furniture
         )
@@ -93,8 +103,8 @@ def survey(footage: Footage, view: View, supplied: Array | None = None) -> Scene
     for closer_looks in range(CLOSER_LOOKS + 1):
         if not taken:
             break
-        times_s, samples = _evenly_lit(taken)
-        empty = None if supplied is None else _under_light_of(supplied, _median(samples))
+        times_s, samples = evenly_lit(taken)
+        empty = None if supplied is None else under_light_of(supplied, rough_median(samples))
         found = _find(samples, empty, view)
         if found and (crowd := _crowd(found, times_s, view)):
             return crowd
@@ -122,10 +132,10 @@ def _scene(
     found: _Found, times_s: Array, samples: Array, supplied: Array | None, view: View, duration_s: float
 ) -> Scene | Refusal | None:
     """Measure closely what was found roughly. None if what was taken for the animal was only a shimmer."""
-    bounds = np.linspace(0, duration_s, min(MOST_BACKGROUNDS, int(duration_s / BACKGROUND_S) or 1) + 1)
+    bounds = background_bounds(duration_s)
     spans = np.searchsorted(bounds[1:-1], times_s)
     reduction = max(1, int(found.look.length * found.factor / BODY_PIXELS + 0.25))
-    own = View(0, 0, view.width, view.height, 1, view.matrix, view.wall, view.ignored).reduced(reduction)
+    own = view.as_cut().reduced(reduction)
     look = found.look.reduced(reduction / found.factor)
     medians, plates, restless = _plates(found, times_s, samples, supplied, bounds)
     usual, reduced = (np.stack([_smooth(plate, reduction) for plate in x]) for x in (medians, plates))
@@ -156,7 +166,7 @@ def _scene(
         reduced,
         shrink(restless.view(np.uint8), reduction) > 0,
         np.unique(np.reshape(furniture, (-1, 4)), axis=0),
-        _shape_model(bodies, own.matrix),
+        shape_model(bodies, own.matrix),
     )
 
 
@@ -184,19 +194,7 @@ def _plates(
 def _cut(frames: Iterable[tuple[float, VideoFile, VideoFrame]], view: View) -> dict[float, Array]:
     """The view of each frame above black, by its time. Frames taken in the dark are left out."""
     views = ((time, cv2.subtract(view.cut(file.luma(frame)), file.black)) for time, file, frame in frames)
-    return {time: sample for time, sample in views if sample.std() > 1.5}
-
-
-def _evenly_lit(taken: dict[float, Array]) -> tuple[Array, Array]:
-    """Times and samples (n, height, width), all brought to one light."""
-    times_s = sorted(taken)
-    samples = np.stack([taken[time] for time in times_s])
-    levels = samples[:, ::4, ::4].mean(axis=(1, 2))
-    reference = _median(samples[levels >= 0.8 * np.quantile(levels, 0.75)])
-    for sample in samples:
-        sample[:] = _under_light_of(sample, reference)
-    taken.update(zip(times_s, samples, strict=True))  # one copy is enough to keep
-    return np.array(times_s), samples
+    return {time: sample for time, sample in views if is_lit(sample)}
 
 
 def _eventful_times(times_s: Array, samples: Array, footage: Footage) -> Array:
@@ -218,15 +216,6 @@ def _smooth(picture: Array, factor: int) -> Array:
     return cv2.GaussianBlur(shrink(picture, factor), (3, 3), 0)
 
 
-def _median(samples: Array) -> Array:
-    spread = samples[np.linspace(0, len(samples) - 1, min(len(samples), 21)).round().astype(int)]
-    return backgrounds.clean_median(spread, np.zeros(spread.shape, bool), np.arange(len(spread)))
-
-
-def _under_light_of(picture: Array, reference: Array) -> Array:
-    return cv2.divide(picture, gain_field(picture, reference), dtype=cv2.CV_8U)
-
-
 def _find(samples: Array, supplied: Array | None, view: View) -> _Found | None:
     factor = max(1, round((view.width * view.height / ROUGH_PIXELS) ** 0.5))
     rough, inside = np.stack([_smooth(sample, factor) for sample in samples]), view.reduced(factor).inside()
@@ -241,7 +230,7 @@ def _find(samples: Array, supplied: Array | None, view: View) -> _Found | None:
 
     if supplied is not None:
         return against(_smooth(supplied, factor).astype(np.float32), trusted=True)
-    median = _median(rough).astype(np.float32)
+    median = rough_median(rough).astype(np.float32)
     roamer, bed = against(median, trusted=False), resident(rough, median, inside)
     if bed is not None and not (roamer and _keeps_away(roamer, bed)):
         stayer = against(cv2.inpaint(median, bed.view(np.uint8), 3, cv2.INPAINT_NS), trusted=True)
@@ -263,7 +252,7 @@ def _box(blob: Blob, scale: float) -> tuple[int, int, int, int]:
     return int(x * scale), int(y * scale), int((x + width) * scale) + 1, int((y + height) * scale) + 1
 
 
-def _shape_model(bodies: list[Silhouette], to_display: Array) -> ShapeModel:
+def shape_model(bodies: list[Silhouette], to_display: Array) -> ShapeModel:
     """Learn from landmarks placed on each silhouette, turned so that the nose comes first."""
     shapes = []
     for body in bodies:

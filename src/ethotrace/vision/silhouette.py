@@ -82,7 +82,7 @@ class Segmenter:
         gap = self.look.gap_on(self.background.item(row, column))
         for reach in (0.35, 0.8):
             margin = round(reach * self.look.length) + 2
-            window = left, top, right, bottom = self._within_view(box, margin)
+            window = left, top, right, bottom = self.view.around(box, margin)
             area = slice(top, bottom), slice(left, right)
             picture = cv2.GaussianBlur(self.view.cut(luma, window), (3, 3), 0)
             presence, gain = presence_map(
@@ -183,27 +183,22 @@ class Segmenter:
         return self.look.unlikeness(body.area, body.core)
 
     def adapt(self, luma: Array, body: Silhouette, rate: float) -> None:
-        """Move the background towards this frame, except near the animal, which must never fade into it."""
         smooth = cv2.GaussianBlur(
             self.view.cut(luma), (3, 3), 0
         )  # as in `measure`, or sharp borders would show
         picture = np.subtract(smooth, self.black, dtype=np.float32)
-        picture /= gain_field(picture, self.background)
-        left, top, right, bottom = self._within_view(body.box, round(0.35 * self.look.length) + 2)
-        picture[top:bottom, left:right] = self.background[top:bottom, left:right]
-        picture.flat[self.restless] = self.background.flat[self.restless]
-        self._use(cv2.addWeighted(np.clip(picture, 0, 255, out=picture), rate, self.background, 1 - rate, 0))
+        background = adapted(self.background, picture, self.view, body.box, self.look.length, rate)
+        background.flat[self.restless] = self.background.flat[self.restless]
+        self._use(background)
 
     @property
     def _whole(self) -> Box:
         return 0, 0, self.view.width, self.view.height
 
-    def _within_view(self, box: Box, margin: int) -> Box:
-        left, top, right, bottom = box
-        width, height = self.view.width, self.view.height
-        return (
-            max(left - margin, 0),
-            max(top - margin, 0),
-            min(right + margin, width),
-            min(bottom + margin, height),
-        )
+
+def adapted(background: Array, picture: Array, view: View, box: Box, length: float, rate: float) -> Array:
+    """A background moved towards a picture, except near the animal's box, since it must never fade into it."""
+    picture = picture / gain_field(picture, background)
+    left, top, right, bottom = view.around(box, round(0.35 * length) + 2)
+    picture[top:bottom, left:right] = background[top:bottom, left:right]
+    return cv2.addWeighted(np.clip(picture, 0, 255, out=picture), rate, background, 1 - rate, 0)

@@ -61,6 +61,26 @@ class View:
             self, width=self.width // factor, height=self.height // factor, step=self.step * factor
         )
 
+    def at_step(self, step: int) -> "View":
+        """The same rectangle, with `step` stored pixels to each of its own."""
+        return replace(
+            self, width=self.width * self.step // step, height=self.height * self.step // step, step=step
+        )
+
+    def as_cut(self) -> "View":
+        """The same view, of pictures that have already been cut to it."""
+        return replace(self, left=0, top=0, step=1, stored_to_display=self.matrix)
+
+    def around(self, box: tuple[int, int, int, int], margin: int) -> tuple[int, int, int, int]:
+        """A box (left, top, right, bottom) with a margin, as far as the view goes."""
+        left, top, right, bottom = box
+        return (
+            max(left - margin, 0),
+            max(top - margin, 0),
+            min(right + margin, self.width),
+            min(bottom + margin, self.height),
+        )
+
     def cut(self, luma: Array, box: tuple[int, int, int, int] | None = None) -> Array:
         """The view of a stored picture, or just the box (left, top, right, bottom) of that view."""
         left, top, right, bottom = box or (0, 0, self.width, self.height)

@@ -72,6 +72,10 @@ class VideoFile:
         """A frame's brightness, (height, width) uint8, without a copy where the format allows it."""
         return pixels.luma(frame, self.width, self.height, self.levels)
 
+    def planes(self, frame: VideoFrame) -> tuple[Array, Array, Array]:
+        """`luma`, and the two planes of colour that cover the same picture at any size."""
+        return pixels.planes(frame, self.width, self.height, self.levels)
+
     def colour(self, frame: VideoFrame) -> Array:
         """A frame as it is stored, (height, width, 3) uint8 BGR."""
         return pixels.colour(frame, self.width, self.height, self.levels)

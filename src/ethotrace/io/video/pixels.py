@@ -17,6 +17,7 @@ Levels = tuple[int, int]  # the 16-bit values that are shown as black and as whi
 _LUMA_FIRST = ("gray", "nv12", "nv21", *(f"yuv{j}{n}p" for j in ("", "j") for n in (410, 411, 420, 422, 444)))
 _LUMA_FIRST_16 = re.compile(r"(gray|yuva?4\d\dp)16[lb]e")
 _VIDEO_BLACK = 16  # in the limited range that most YUV video has
+_GREY = np.full((1, 1), 128, np.uint8)
 _SPECK = np.ones((5, 5), np.uint8)  # hot pixels and burned-in letters are thinner, and must not set the scale
 
 
@@ -64,7 +65,18 @@ def luma(frame: VideoFrame, width: int, height: int, levels: Levels | None) -> A
         frame = frame.reformat(width, height, "gray", threads=1)
     elif (frame.width, frame.height) != (width, height):
         frame = frame.reformat(width, height, threads=1)
-    return _first_plane(frame, "u1")
+    return _plane(frame, "u1")
+
+
+def planes(frame: VideoFrame, width: int, height: int, levels: Levels | None) -> tuple[Array, Array, Array]:
+    """`luma`, then the blue and the red difference, which may be coarser. In grey video each is a single 128."""
+    bright, name = luma(frame, width, height, levels), frame.format.name
+    if name.startswith("gray"):
+        return bright, _GREY, _GREY
+    if name in _LUMA_FIRST and len(frame.planes) == 3:
+        return bright, _plane(frame, "u1", 1), _plane(frame, "u1", 2)
+    _, red, blue = cv2.split(cv2.cvtColor(colour(frame, width, height, levels), cv2.COLOR_BGR2YCrCb))
+    return bright, blue, red
 
 
 def colour(frame: VideoFrame, width: int, height: int, levels: Levels | None) -> Array:
@@ -84,13 +96,13 @@ def _luma_16(frame: VideoFrame, width: int, height: int) -> Array:
     name = frame.format.name if _LUMA_FIRST_16.fullmatch(frame.format.name) else "gray16le"
     if (frame.width, frame.height, frame.format.name) != (width, height, name):
         frame = frame.reformat(width, height, name, threads=1)
-    return _first_plane(frame, ">u2" if name.endswith("be") else "<u2").astype(np.uint16, copy=False)
+    return _plane(frame, ">u2" if name.endswith("be") else "<u2").astype(np.uint16, copy=False)
 
 
-def _first_plane(frame: VideoFrame, dtype: str) -> Array:
-    plane = frame.planes[0]
-    count = abs(plane.line_size) // np.dtype(dtype).itemsize * frame.height
-    rows = np.frombuffer(plane, dtype, count).reshape(frame.height, -1)[:, : frame.width]  # type: ignore[call-overload]
+def _plane(frame: VideoFrame, dtype: str, number: int = 0) -> Array:
+    plane = frame.planes[number]
+    count = abs(plane.line_size) // np.dtype(dtype).itemsize * plane.height
+    rows = np.frombuffer(plane, dtype, count).reshape(plane.height, -1)[:, : plane.width]  # type: ignore[call-overload]
     return rows if plane.line_size > 0 else rows[::-1].copy()  # some AVI is stored from the bottom up
 
 

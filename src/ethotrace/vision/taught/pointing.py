@@ -1,0 +1,41 @@
+"""Teaching a rig's tracker from the clicks in its recordings, once."""
+
+from collections.abc import Sequence
+from importlib.util import find_spec
+
+from ethotrace.errors import InputError
+from ethotrace.jobs import Cache, Runner
+from ethotrace.model import Bundle, Recording
+from ethotrace.vision.pipeline import VERSION, footage_of
+from ethotrace.vision.view import View
+
+MOST_RECORDINGS = 6  # that are looked through, besides those with clicks
+
+
+def require_teacher() -> None:
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise InputError(
+            'Teaching the tracker needs the extra `teach`. In ethotrace\'s folder, run `pip install ".[teach]"`. On '
+            "Linux, first install the CPU build of torch, or pip fetches gigabytes for graphics cards: see "
+            "“Pointing at the animal” in docs/video.md."
+        )
+
+
+def teach(recordings: Sequence[Recording], cache: Cache, runner: Runner) -> Bundle:
+    """A `Tracker` for recordings with one size of picture. At least one of them has a click on the animal."""
+    others = [recording for recording in recordings if not recording.clicks]
+    chosen = [x for x in recordings if x.clicks] + others[:: -(-len(others) // MOST_RECORDINGS) or 1]
+    footages = [footage_of(recording, cache) for recording in chosen]
+    material = [
+        (footage, View.of(footage.parts[0].video, recording.arena), recording.clicks)
+        for footage, recording in zip(footages, chosen, strict=True)
+    ]
+
+    def make() -> Bundle:
+        require_teacher()
+        from ethotrace.vision.taught.teaching import taught
+
+        return taught(material, runner).to_bundle()
+
+    inputs = [(footage.identity, view, clicks) for footage, view, clicks in material]
+    return cache.get(cache.key("trackers", VERSION, inputs), make)

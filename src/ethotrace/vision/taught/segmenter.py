@@ -1,0 +1,185 @@
+"""The animal's body in one frame, as a taught network sees it."""
+
+from collections.abc import Iterable, Sequence
+
+import cv2
+import numpy as np
+
+from ethotrace.model import Array
+from ethotrace.vision.appearance import Blob, blobs, disc
+from ethotrace.vision.kernels import presence_map, trace_edge
+from ethotrace.vision.lighting import gain_field
+from ethotrace.vision.silhouette import EDGE_POINTS, UNIT, Box, Silhouette, adapted
+from ethotrace.vision.taught.network import DIM, STRIDE
+from ethotrace.vision.taught.tracker import Tracker
+from ethotrace.vision.view import View, shrink
+
+MARGIN = 9  # pixels around the body that the network is shown
+LEAST_MARGIN = 5  # with less, the window is moved
+SIZES = (0.25, 2.5)  # of the usual area: from a body half out of the picture, to one that rears at the camera
+LEAST_CERTAINTY = 0.7  # the network's mean answer over a body
+PLACES = 4  # that differ most from the background, and are tried first
+PIXELS_A_FRAME = 4000  # the most that searches of the whole view may cost, on average
+Planes = tuple[Array, Array, Array]
+
+
+def cut(view: View, planes: Planes, black: int, box: Box | None = None) -> list[Array]:
+    """A view, or a box of it: the brightness above black, and the two planes of colour."""
+    left, top, right, bottom = box or (0, 0, view.width, view.height)
+    height, width = planes[0].shape
+    across, down = planes[1].shape[1] / width, planes[1].shape[0] / height
+    x, y = view.left + (left + 0.5) * view.step, view.top + (top + 0.5) * view.step
+    matrix = np.array([[across * view.step, 0, across * x - 0.5], [0, down * view.step, down * y - 0.5]])
+    size, flags = (right - left, bottom - top), cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
+    colours = [cv2.warpAffine(plane, matrix, size, None, flags, cv2.BORDER_REPLICATE) for plane in planes[1:]]
+    return [cv2.subtract(view.cut(planes[0], box), black), *colours]
+
+
+class TaughtSegmenter:
+    """Does for `follow` what `Segmenter` does. The background, which it keeps up to date, is one of its cues."""
+
+    def __init__(
+        self,
+        view: View,
+        look: Tracker,
+        background: Array,
+        black: int,
+        inside: Array,
+        furniture: Iterable[complex] = (),
+    ) -> None:
+        self.view, self.network, self.look, self.black, self.inside = view, look.network, look, black, inside
+        self.furniture = list(furniture)
+        self.level = float(background.mean())
+        self.thin = disc(max(1, round(look.area**0.5 / 8)))
+        self.coarse = max(1, int(look.area**0.5 / 5))
+        self.window: Box = (0, 0, 0, 0)
+        self.credit = np.inf  # pixels that a search of the whole view may spend
+        self._use(background.astype(np.float32))
+
+    def _use(self, background: Array) -> None:
+        self.background, self.coarse_background = background, shrink(background, self.coarse)
+
+    def measure(self, planes: Planes, box: Box, core: float | None = None) -> Silhouette | None:
+        """The body in or near a box."""
+        for _ in range(4):
+            if not self._holds(box) or _area(self.window) > 1.3 * _area(self._around(box, MARGIN)):
+                self.window = self._around(box, MARGIN)
+            left, top, right, bottom = self.window
+            luma, *colours = cut(self.view, planes, self.black, self.window)
+            background = self.background[top:bottom, left:right]
+            gain = presence_map(luma, background, background, 0, UNIT)[1]
+            shot = cv2.merge(
+                [cv2.convertScaleAbs(luma, alpha=1 / gain), *colours, cv2.convertScaleAbs(background)]
+            )
+            share = self.network.share(shot, self.level)
+            found = blobs(share > 0.5, 0.1 * self.look.area)
+            if not found:
+                return None
+            middle = complex(box[0] + box[2] - 2 * left, box[1] + box[3] - 2 * top) / 2
+            blob = max(
+                found, key=lambda x: x.area / (1 + (4 * abs(x.centre - middle) / self.look.length) ** 2)
+            )
+            x, y, width, height = cv2.boundingRect(blob.contour)
+            box = left + x, top + y, left + x + width, top + y + height
+            if self._holds(box) or blob.area > SIZES[1] * self.look.area:
+                break
+        return self._silhouette(blob, box, shot, share)
+
+    def _holds(self, box: Box) -> bool:
+        left, top, right, bottom = self.view.around(box, LEAST_MARGIN)
+        window = self.window
+        return window[0] <= left and window[1] <= top and right <= window[2] and bottom <= window[3]
+
+    def _around(self, box: Box, margin: int) -> Box:
+        """Windows keep to one grid, so that the answer for a pixel does not depend on where the window is."""
+        left, top, right, bottom = (side // STRIDE * STRIDE for side in self.view.around(box, margin))
+        return left, top, min(right + STRIDE, self.view.width), min(bottom + STRIDE, self.view.height)
+
+    def _silhouette(self, blob: Blob, box: Box, shot: Array, share: Array) -> Silhouette | None:
+        corner = complex(*self.window[:2])
+        middle = blob.centre + corner
+        if (
+            not SIZES[0] < blob.area / self.look.area < SIZES[1]
+            or not self.inside[round(middle.imag), round(middle.real)]
+        ):
+            return None
+        own = blob.mask(share.shape).view(np.uint8)
+        if cv2.mean(share, own)[0] < LEAST_CERTAINTY:
+            return None
+        edge, centre, area, _ = trace_edge(share, blob.contour, 0.5, EDGE_POINTS)
+        # A sure network goes from floor to body within a pixel or two. Doubt beyond that may be more of the body.
+        doubtful = np.count_nonzero(np.abs(share - 0.5) < 0.3) - 1.2 * len(blob.contour)
+        elsewhere = np.count_nonzero(share > 0.5) - blob.area
+        soundness = min(1.0, area / (area + max(doubtful, 0) + max(elsewhere, 0)))
+        difference = cv2.GaussianBlur(cv2.absdiff(shot[..., 0], shot[..., 3]), (3, 3), 0)
+        presence = cv2.convertScaleAbs(difference, alpha=UNIT / max(cv2.mean(difference, own)[0], DIM))
+        body = cv2.morphologyEx(presence, cv2.MORPH_OPEN, self.thin)
+        return Silhouette(edge + corner, centre + corner, area, 1.0, box, corner, presence, body, soundness)
+
+    def search(self, planes: Planes, also: Sequence[Box] = ()) -> list[Silhouette]:
+        """Everything in the view that could be the animal, the likeliest first. It may `also` be in some boxes."""
+        found = self._measure_all(planes, [*also, *self.changes(planes)])
+        pixels = self.view.width * self.view.height
+        self.credit += PIXELS_A_FRAME
+        if not found and self.credit >= pixels:
+            self.credit = 0
+            luma, *colours = cut(self.view, planes, self.black)
+            luma = cv2.divide(luma, gain_field(luma, self.background), dtype=cv2.CV_8U)
+            found = self._measure_all(planes, self.boxes_in(luma, colours))
+        return sorted(found, key=self.unlikeness)
+
+    def boxes_in(self, luma: Array, colours: Sequence[Array]) -> list[Box]:
+        """What the network makes of a whole view, under the background's light."""
+        share = self.network.share(
+            cv2.merge([luma, *colours, cv2.convertScaleAbs(self.background)]), self.level
+        )
+        found = blobs((share > 0.5) & self.inside, SIZES[0] * self.look.area)[: 2 * PLACES]
+        return [(x, y, x + w, y + h) for x, y, w, h in (cv2.boundingRect(blob.contour) for blob in found)]
+
+    def changes(self, planes: Planes) -> list[Box]:
+        """Places of the animal's size that differ from the background, the most different first."""
+        picture = np.subtract(self.view.reduced(self.coarse).cut(planes[0]), self.black, dtype=np.float32)
+        background = self.coarse_background
+        picture = np.maximum(picture, 0) / gain_field(picture, background)
+        change = np.minimum(np.abs(np.log((picture + 2 * DIM) / (background + 2 * DIM))), 0.5)
+        change = cv2.blur(change, (5, 5)) * (shrink(self.inside.view(np.uint8), self.coarse) > 0)
+        reach, half, boxes, least = (
+            round(0.7 * self.look.length / self.coarse),
+            round(self.look.area**0.5 / 2),
+            [],
+            0.03,
+        )
+        while len(boxes) < PLACES:
+            _, most, _, (column, row) = cv2.minMaxLoc(change)
+            if most < least:
+                break
+            x, y = column * self.coarse + self.coarse // 2, row * self.coarse + self.coarse // 2
+            boxes.append(self.view.around((x, y, x, y), half))
+            cv2.circle(change, (column, row), reach, 0, -1)
+            least = max(least, most / 5)
+        return boxes
+
+    def _measure_all(self, planes: Planes, boxes: Sequence[Box]) -> list[Silhouette]:
+        found: list[Silhouette] = []
+        window = self.window
+        for box in boxes:
+            body = self.measure(planes, box)
+            if body is None or any(
+                abs(body.centre - thing) < self.look.length / 8 for thing in self.furniture
+            ):
+                continue
+            if all(abs(body.centre - other.centre) > self.look.length / 3 for other in found):
+                found.append(body)
+        self.window = window
+        return found
+
+    def unlikeness(self, body: Silhouette) -> float:
+        return float(np.hypot(np.log2(body.area / self.look.area), 2 * (1 - body.soundness)))
+
+    def adapt(self, planes: Planes, body: Silhouette, rate: float) -> None:
+        picture = np.subtract(self.view.cut(planes[0]), self.black, dtype=np.float32)
+        self._use(adapted(self.background, picture, self.view, body.box, self.look.length, rate))
+
+
+def _area(box: Box) -> int:
+    return (box[2] - box[0]) * (box[3] - box[1])
