@@ -95,6 +95,9 @@ class View:
         to_stored = [[self.step, 0, self.left + middle], [0, self.step, self.top + middle], [0, 0, 1]]
         return self.stored_to_display @ np.array(to_stored)
 
+    def from_display(self, place: complex) -> complex:
+        return complex(mapping(cv2.invertAffineTransform(self.matrix))(place))
+
     def inside(self) -> Array:
         """Where the middle of the animal can be, (height, width) bool."""
         mask = np.zeros((self.height, self.width), np.uint8)

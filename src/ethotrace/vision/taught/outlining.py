@@ -1,4 +1,4 @@
-"""Getting the teacher's outline of a whole animal: from a click, or from the student's guess.
+"""Getting the teacher's outline of a whole animal: from a click, or from its memory of earlier outlines.
 
 One answer of the teacher's cannot be trusted, since its best may be a hood, a drawn dot or the whole pool. It is
 asked in several ways, and the answers vote.
@@ -6,7 +6,7 @@ asked in several ways, and the answers vote.
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import cv2
@@ -15,40 +15,18 @@ import shapely
 
 from ethotrace.model import Array
 from ethotrace.vision.appearance import disc
-from ethotrace.vision.lighting import gain_field
-from ethotrace.vision.taught.proposals import Proposal, coverage, propose, shared_areas
+from ethotrace.vision.taught.frames import Still
+from ethotrace.vision.taught.polygons import coverage
+from ethotrace.vision.taught.proposals import Proposal, proposal, propose, shared_areas
 from ethotrace.vision.taught.teacher import BOTTOM_RIGHT, INSIDE, OUTSIDE, TOP_LEFT, Prompt, Teacher
 
 ZOOM = 2.2  # between the crops in which an animal of unknown size is sought
 SMALLEST_CROP = 60  # pixels, for an animal of 15
 CANDIDATES = 36
 LEAST_MERIT = 0.3
-LEAST_LIKENESS = 0.4
+LEAST_PRESENCE = 1.0  # log odds that the animal is in a crop
+ROOM = 3  # body lengths across a crop
 WHOLENESS = 0.25  # the power of its area that counts for an outline, so that a whole beats its parts
-
-
-@dataclass(frozen=True, eq=False)
-class Still:
-    """A frame as the teacher gets it."""
-
-    picture: Array  # BGR
-    moved: Array  # bool, where it differs from the usual scene
-    stirs: Array  # bool, where it differs from the scene at some other time
-
-    @classmethod
-    def of(cls, picture: Array, others: Array) -> "Still":
-        """`others` are (n, height, width) grey pictures of the scene at other times, of any size."""
-        grey = cv2.resize(
-            cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), others.shape[:0:-1], interpolation=cv2.INTER_AREA
-        )
-        grey = cv2.divide(grey, gain_field(grey, others[0]), dtype=cv2.CV_8U)
-        differences = np.sort([cv2.medianBlur(cv2.absdiff(grey, other), 3) for other in others], axis=0)
-        usual, utmost = (
-            cv2.resize(differences[round(share * (len(others) - 1))], picture.shape[1::-1])
-            for share in (0.4, 0.9)
-        )
-        least = 6 + 4 * np.median(usual)
-        return cls(picture, usual > least, utmost > least)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,17 +36,12 @@ class Ballot:
     offers: list[Proposal]
     scores: Array
 
-    def winner(self, area: float | None = None, guess: shapely.Polygon | None = None) -> Proposal:
-        """It is chosen again as more becomes known: the animal's usual `area`, and the student's `guess`."""
+    def winner(self, area: float | None = None) -> Proposal:
+        """It is chosen again once the animal's usual `area` is known."""
         scores = self.scores.copy()
-        for number, offer in enumerate(self.offers):
-            if area:
-                size = np.log2(offer.body.area / area)
-                scores[number] *= np.interp(
-                    size, [-1.5, -0.4, 0.5, 1.5], [0.5 if offer.cut_off else 0.1, 1, 1, 0.1]
-                )
-            if guess:
-                scores[number] *= 0.5 + (offer.body & guess).area / (offer.body | guess).area
+        for number, offer in enumerate(self.offers if area else ()):
+            size, when_small = np.log2(offer.body.area / area), 0.5 if offer.cut_off else 0.1
+            scores[number] *= np.interp(size, [-1.5, -0.4, 0.5, 1.5], [when_small, 1, 1, 0.1])
         return self.offers[int(np.argmax(scores))]
 
 
@@ -99,37 +72,40 @@ def from_click(
     return vote()
 
 
-def from_guess(
-    teacher: Teacher,
-    still: Still,
-    guess: shapely.Polygon,
-    known: Sequence[Proposal],
-    outside: Sequence[complex],
+def as_example(teacher: Teacher, still: Still, outline: Proposal) -> Proposal:
+    """An outline in a crop like those in which the animal will be sought."""
+    return replace(outline, crop=teacher.look(still.picture, outline.centre, ROOM * outline.length))
+
+
+def from_memory(
+    teacher: Teacher, still: Still, guess: complex, length: float, shown: Sequence[Proposal], outside: Sequence[complex]
 ) -> Ballot | None:
-    """Outlines at the student's guess, if the teacher finds something there that is like those `known`."""
-    area, length = np.median([[x.body.area, x.length] for x in known], axis=0)
-    own, centre = coverage(guess, still.moved.shape), complex(guess.centroid.x, guess.centroid.y)
-    first, middle, last = ((place, INSIDE) for place in _along(own))
-    prompts = [[middle], [first, last], _box(own), *_with_company(guess, still)]
-    prompts = [[*prompt, *((x, OUTSIDE) for x in outside)] for prompt in prompts]
-    offers = propose(teacher, teacher.look(still.picture, centre, 4.5 * length), still.picture.shape, prompts)
-    ballot = _vote(
-        [
-            x
-            for x in offers
-            if _obeys(x, [], outside) and x.body.intersects(guess) and 0.25 < x.body.area / area < 4
-        ],
-        still,
-    )
-    if ballot is None:
-        print("none", end=" ")
+    """Outlines near a guess, if the teacher recognises there the animal that it was `shown`.
+
+    What it recognises may be a part, if it was shown a part, so it is also asked for more.
+    """
+    size, examples = still.picture.shape, [(x.crop, x.mask) for x in shown]
+    for _ in range(2):  # the first look may have only some of the animal in it
+        crop = teacher.look(still.picture, guess, ROOM * length)
+        odds, presence = teacher.recall(crop, examples)
+        if presence < LEAST_PRESENCE or odds.max() <= 0:
+            return None
+        if seen := proposal(odds, 1.0, crop, size):
+            break
+        rows, columns = np.nonzero(odds > 0)
+        guess = crop.corner + complex(columns.mean(), rows.mean()) * crop.side / len(odds)
+    if seen is None or not _obeys(seen, [], outside):
         return None
-    best = ballot.winner()
-    likeness = max(best.features @ x.features for x in known)
-    print(
-        f"m{best.merit:.2f} l{likeness:.2f} a{best.body.area / area:.1f} g{guess.area / area:.1f} |", end=" "
-    )
-    return ballot if best.merit > LEAST_MERIT and likeness > LEAST_LIKENESS else None
+    own = coverage(seen.body, size)
+    prompts = [[(place, INSIDE) for place in _along(own)], *_with_company(seen.body, still)]
+    offers = propose(teacher, crop, size, [[*prompt, *((x, OUTSIDE) for x in outside)] for prompt in prompts])
+    ballot = _vote([seen, *(x for x in offers if _obeys(x, [], outside))], still)
+    if ballot is None:
+        return None
+    held = np.array([(x.body & seen.body).area / seen.body.area for x in ballot.offers])
+    ballot = Ballot(ballot.offers, ballot.scores * held**3 * [1 + (x is seen) for x in ballot.offers])
+    print(f"p{presence:.1f} m{ballot.winner().merit:.2f} a{ballot.winner().body.area/seen.body.area:.2f} |", end=" ")
+    return ballot if ballot.winner().merit > LEAST_MERIT else None
 
 
 def _obeys(offer: Proposal, inside: Sequence[complex], outside: Sequence[complex]) -> bool:

@@ -7,9 +7,13 @@ from ethotrace.errors import InputError
 from ethotrace.jobs import Cache, Runner
 from ethotrace.model import Bundle, Recording
 from ethotrace.vision.pipeline import VERSION, footage_of
+from ethotrace.vision.samples import SAMPLES
+from ethotrace.vision.taught.frames import Frames
 from ethotrace.vision.view import View
 
 MOST_RECORDINGS = 6  # that are looked through, besides those with clicks
+MOST_PIXELS = 250_000_000  # in all the frames that are held in memory
+LEAST_SAMPLES = 20  # of one recording
 
 
 def require_teacher() -> None:
@@ -33,9 +37,12 @@ def teach(recordings: Sequence[Recording], cache: Cache, runner: Runner) -> Bund
 
     def make() -> Bundle:
         require_teacher()
+        video = footages[0].parts[0].video
+        count = min(SAMPLES, MOST_PIXELS // (video.width * video.height)) // len(material)
+        frames = [Frames.of(*x, max(count, LEAST_SAMPLES)) for x in runner.each("Sampling frames", material)]
         from ethotrace.vision.taught.teaching import taught
 
-        return taught(material, runner).to_bundle()
+        return taught(frames, runner).to_bundle()
 
     inputs = [(footage.identity, view, clicks) for footage, view, clicks in material]
     return cache.get(cache.key("trackers", VERSION, inputs), make)

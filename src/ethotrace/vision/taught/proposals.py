@@ -1,21 +1,18 @@
 """The teacher's masks as bodies without tails, each with what can be said for it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 import shapely
 
 from ethotrace.model import Array
-from ethotrace.vision.appearance import Blob, blobs, disc
-
-if TYPE_CHECKING:
-    from ethotrace.vision.taught.teacher import Crop, Prompt, Teacher
+from ethotrace.vision.appearance import Blob, blobs
+from ethotrace.vision.taught.polygons import coverage, without_thin_parts
+from ethotrace.vision.taught.teacher import SIDE, Crop, Prompt, Teacher
 
 GRID = 336  # the side on which masks are traced
 LEAST_RATING = 0.2
-THIN = 1 / 9  # of the root of the area: what a disc of this radius cannot enter is tail, claw or lettering
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +21,7 @@ class Proposal:
     merit: float  # 0 to 1: the teacher's confidence, and whether an animal could have this shape
     distinctness: float  # 0 to 1: the share of it whose colours are not those of the floor around
     cut_off: bool  # by the edge of the picture
-    features: Array  # the teacher's, averaged over the body, of unit length
+    crop: Crop
 
     @property
     def length(self) -> float:
@@ -34,14 +31,20 @@ class Proposal:
     def centre(self) -> complex:
         return complex(self.body.centroid.x, self.body.centroid.y)
 
+    @property
+    def mask(self) -> Array:
+        """Over its crop."""
+        corner = [self.crop.corner.real, self.crop.corner.imag]
+        body = shapely.transform(self.body, lambda xy: (xy - corner) * SIDE / self.crop.side - 0.5)
+        return coverage(body, (SIDE, SIDE))
+
 
 def propose(
-    teacher: "Teacher", crop: "Crop", size: tuple[int, ...], prompts: list["Prompt"]
+    teacher: Teacher, crop: Crop, size: tuple[int, ...], prompts: list[Prompt]
 ) -> list[Proposal]:
     """All that the teacher offers for the prompts, but for what runs out of the crop. `size` is the picture's."""
-    features = np.ascontiguousarray(teacher.features(crop))
     offers = (
-        _proposal(odds, float(rating), crop, size, features)
+        proposal(odds, float(rating), crop, size)
         for prompt in prompts
         for odds, rating in zip(*teacher.masks(crop, prompt), strict=True)
         if rating > LEAST_RATING
@@ -49,22 +52,16 @@ def propose(
     return [offer for offer in offers if offer]
 
 
-def _proposal(
-    odds: Array, rating: float, crop: "Crop", size: tuple[int, ...], features: Array
-) -> Proposal | None:
+def proposal(
+    odds: Array, rating: float, crop: Crop, size: tuple[int, ...]) -> Proposal | None:
     pixel = crop.side / GRID
     rows, columns = (size[0] - 0.5 - crop.corner.imag) / pixel, (size[1] - 0.5 - crop.corner.real) / pixel
     odds = cv2.resize(odds, (GRID, GRID), interpolation=cv2.INTER_CUBIC)[: round(rows), : round(columns)]
     pieces = blobs(odds > 0, 100)
     if not pieces or pieces[0].area > 0.4 * odds.size:
         return None
-    whole = pieces[0].mask(odds.shape).view(np.uint8)
-    radius = max(1, round(THIN * pieces[0].area ** 0.5))
-    trunks = blobs(cv2.morphologyEx(whole, cv2.MORPH_OPEN, disc(radius)), 50)
-    if not trunks:
+    if not (body := without_thin_parts(pieces[0], odds.shape)):
         return None
-    # The opening also blunts the nose, so a little is given back.
-    body = blobs(cv2.dilate(trunks[0].mask(odds.shape).view(np.uint8), disc(radius // 2)) & whole, 0)[0]
     rim = shapely.Polygon(body.contour).buffer(0.5).simplify(0.6)  # the contour runs inside the edge
     rim = shapely.transform(rim, lambda xy: (xy + 0.5) * pixel + [crop.corner.real, crop.corner.imag])
     low, high = body.contour.min(axis=0), body.contour.max(axis=0)
@@ -74,16 +71,12 @@ def _proposal(
         return None
     steadiness = (odds > 1).sum() / (odds > -1).sum()
     tidiness = min(1.0, 1.25 * body.area / (odds > 0).sum())
-    cover = cv2.resize(
-        body.mask((GRID, GRID)).astype(np.float32), features.shape[:2], interpolation=cv2.INTER_AREA
-    )
-    own = np.tensordot(cover, features, 2)
     merit, distinctness = (
         rating * steadiness * tidiness * _shapeliness(rim),
         _distinctness(body, crop.picture, odds.shape),
     )
     cut_off = bool((low <= 2).any() or (high >= np.array(odds.shape[::-1]) - 3).any())
-    return Proposal(rim, merit, distinctness, cut_off, own / np.linalg.norm(own))
+    return Proposal(rim, merit, distinctness, cut_off, crop)
 
 
 def _distinctness(body: Blob, picture: Array, shape: tuple[int, ...]) -> float:
@@ -108,13 +101,6 @@ def _shapeliness(body: shapely.Polygon) -> float:
         * np.interp(square, [0.82, 0.88], [1, 0.05])
         * np.interp(round_, [0.06, 0.15, 0.72, 0.84], [0, 1, 1, 0.15])
     )
-
-
-def coverage(body: shapely.Polygon, shape: tuple[int, ...]) -> Array:
-    """The pixels of a picture whose middles lie in a body, as bool."""
-    mask = np.zeros(shape[:2], np.uint8)
-    cv2.fillPoly(mask, [np.round(16 * shapely.get_coordinates(body.exterior)).astype(np.int32)], 1, shift=4)
-    return mask.view(bool)
 
 
 def shared_areas(proposals: list[Proposal]) -> Array:

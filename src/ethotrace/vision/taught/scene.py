@@ -71,8 +71,7 @@ def survey(
         supplied = cv2.resize(supplied, (view.width, view.height), interpolation=cv2.INTER_AREA)
         supplied = under_light_of(supplied, rough_median(samples.lumas))
     seen = sight(samples, tracker, {}, supplied)
-    to_view = mapping(cv2.invertAffineTransform(view.matrix))
-    pointed = [to_view(complex(click.x, click.y)) for click in clicks if click.animal]
+    pointed = [view.from_display(complex(click.x, click.y)) for click in clicks if click.animal]
     inside = view.inside()
     if pointed:
         inside &= territory(_centres(seen.bodies), pointed[0], inside.shape)

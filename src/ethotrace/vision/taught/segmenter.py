@@ -50,7 +50,7 @@ class TaughtSegmenter:
         self.view, self.network, self.look, self.black, self.inside = view, look.network, look, black, inside
         self.furniture = list(furniture)
         self.level = float(background.mean())
-        self.thin = disc(max(1, round(look.area**0.5 / 8)))
+        self.thin = disc(max(1, round(look.area**0.5 / 10)))
         self.coarse = max(1, int(look.area**0.5 / 5))
         self.window: Box = (0, 0, 0, 0)
         self.credit = np.inf  # pixels that a search of the whole view may spend
@@ -72,6 +72,7 @@ class TaughtSegmenter:
                 [cv2.convertScaleAbs(luma, alpha=1 / gain), *colours, cv2.convertScaleAbs(background)]
             )
             share = self.network.share(shot, self.level)
+            share = cv2.morphologyEx(share, cv2.MORPH_OPEN, self.thin)
             found = blobs(share > 0.5, 0.1 * self.look.area)
             if not found:
                 return None
@@ -106,13 +107,16 @@ class TaughtSegmenter:
         own = blob.mask(share.shape).view(np.uint8)
         if cv2.mean(share, own)[0] < LEAST_CERTAINTY:
             return None
-        edge, centre, area, _ = trace_edge(share, blob.contour, 0.5, EDGE_POINTS)
+        walled = cv2.copyMakeBorder(share, 1, 1, 1, 1, cv2.BORDER_CONSTANT)  # so that no edge leaves the picture
+        edge, centre, area, _ = trace_edge(walled, blob.contour + 1, 0.5, EDGE_POINTS)
+        edge, centre = edge - (1 + 1j), centre - (1 + 1j)
         # A sure network goes from floor to body within a pixel or two. Doubt beyond that may be more of the body.
         doubtful = np.count_nonzero(np.abs(share - 0.5) < 0.3) - 1.2 * len(blob.contour)
         elsewhere = np.count_nonzero(share > 0.5) - blob.area
         soundness = min(1.0, area / (area + max(doubtful, 0) + max(elsewhere, 0)))
         difference = cv2.GaussianBlur(cv2.absdiff(shot[..., 0], shot[..., 3]), (3, 3), 0)
-        presence = cv2.convertScaleAbs(difference, alpha=UNIT / max(cv2.mean(difference, own)[0], DIM))
+        contrast = max(cv2.mean(difference, own)[0], DIM)
+        presence = cv2.convertScaleAbs(difference, alpha=UNIT / contrast)
         body = cv2.morphologyEx(presence, cv2.MORPH_OPEN, self.thin)
         return Silhouette(edge + corner, centre + corner, area, 1.0, box, corner, presence, body, soundness)
 

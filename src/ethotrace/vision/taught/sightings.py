@@ -58,6 +58,9 @@ class Samples:
         nearest = (backgrounds.nearest_samples(self.times_s, *span) for span in pairwise(self.bounds_s))
         return np.stack([backgrounds.clean_median(self.lumas, hidden, own, supplied) for own in nearest])
 
+    def segmenter(self, tracker: Tracker, background: Array) -> TaughtSegmenter:
+        return TaughtSegmenter(self.view, tracker, background, 0, self.view.inside())
+
     def cover(self, edges: Iterable[Array]) -> Array:
         """A mask over bodies, given by their edges, and over their shadows."""
         mask = np.zeros(self.lumas.shape[1:], np.uint8)
@@ -81,11 +84,7 @@ def sight(
     """`known` has the animal's edge in some samples, where that is certain."""
     median = rough_median(samples.lumas)
     numbers = range(len(samples.lumas))
-
-    def segmenter(background: Array) -> TaughtSegmenter:
-        return TaughtSegmenter(samples.view, tracker, background, 0, samples.view.inside())
-
-    rough = segmenter(median)
+    rough = samples.segmenter(tracker, median)
     beds = rough.boxes_in(median, list(np.median(samples.colours[::5], axis=0).astype(np.uint8)))
     bodies = [rough.search(samples.planes(n), beds) for n in numbers]
     furniture = _furniture(samples, bodies, known, tracker)
@@ -99,7 +98,7 @@ def sight(
         [x.edge for x in without_furniture(bodies[n])] + ([known[n]] if n in known else []) for n in numbers
     ]
     plates = samples.backgrounds(np.stack([samples.cover(own) for own in edges]), supplied)
-    close = [segmenter(plate) for plate in plates]
+    close = [samples.segmenter(tracker, plate) for plate in plates]
     bodies = [close[samples.span(n)].search(samples.planes(n), [x.box for x in bodies[n]]) for n in numbers]
     return Sightings(plates, [without_furniture(own) for own in bodies], furniture)
 

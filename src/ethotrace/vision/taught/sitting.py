@@ -1,100 +1,47 @@
-"""One recording while it is being taught from: its frames, and what is known of each so far."""
+"""One recording while it is being taught from: what is known of each of its frames so far."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
 import shapely
 
-from ethotrace.errors import InputError
 from ethotrace.model import Array
-from ethotrace.model.click import Click
-from ethotrace.shape.landmarks import as_complex, as_pairs
-from ethotrace.vision.footage import Footage
-from ethotrace.vision.samples import evenly_lit
+from ethotrace.shape.landmarks import as_complex
+from ethotrace.vision.background import clean_median
 from ethotrace.vision.taught import lessons
 from ethotrace.vision.taught.examples import Lesson
-from ethotrace.vision.taught.outlining import Ballot, Still, from_click, from_guess
+from ethotrace.vision.taught.frames import Frames
+from ethotrace.vision.taught.outlining import Ballot, from_memory
 from ethotrace.vision.taught.proposals import Proposal
-from ethotrace.vision.taught.segmenter import TaughtSegmenter
 from ethotrace.vision.taught.sightings import Samples, Sightings, sight
 from ethotrace.vision.taught.teacher import Teacher
 from ethotrace.vision.taught.tracker import Tracker
-from ethotrace.vision.view import View, mapping, shrink
+from ethotrace.vision.taught.trimming import Trimmer
 
-COMPARED = 16  # frames that show what moves in the scene
-
-
-@dataclass(frozen=True, eq=False)
-class Frames:
-    """Frames spread over a recording, with those that were clicked. The teacher works in the pixels of `view`."""
-
-    footage: Footage
-    view: View
-    taken: dict[float, tuple]
-    clicks: dict[float, list[Click]]  # by the time of their frame
-    scenery: Array
-
-    @classmethod
-    def of(cls, footage: Footage, view: View, clicks: Sequence[Click], count: int) -> "Frames":
-        taken = {time_s: (time_s, file, frame) for time_s, file, frame in footage.samples(count)}
-        clicked: dict[float, list[Click]] = {}
-        for click in clicks:
-            shown = next(footage.frames_at(np.array([max(click.at_s - footage.frame_s / 2, 0)])), None)
-            if shown is None:
-                raise InputError("no frame")
-            taken[shown[0]] = shown
-            clicked.setdefault(shown[0], []).append(click)
-        factor = -(-max(view.width, view.height) // 400)
-        spread = list(taken.values())[:: -(-len(taken) // COMPARED)]
-        greys = {t: cv2.subtract(shrink(view.cut(file.luma(frame)), factor), 0) for t, file, frame in spread}
-        greys = {
-            t: shrink(cv2.cvtColor(view.cut(file.colour(frame)), cv2.COLOR_BGR2GRAY), factor)
-            for t, file, frame in spread
-        }
-        return cls(footage, view, taken, clicked, evenly_lit(greys)[1])
-
-    def still(self, time_s: float) -> Still:
-        _, file, frame = self.taken[time_s]
-        return Still.of(np.ascontiguousarray(self.view.cut(file.colour(frame))), self.scenery)
-
-    def places(self, time_s: float, *, animal: bool) -> list[complex]:
-        to_view = mapping(cv2.invertAffineTransform(self.view.matrix))
-        return [to_view(complex(x.x, x.y)) for x in self.clicks.get(time_s, []) if x.animal == animal]
-
-    def outline_clicks(self, teacher: Teacher) -> dict[float, Ballot]:
-        found = {}
-        for time_s in self.clicks:
-            if inside := self.places(time_s, animal=True):
-                outline = from_click(teacher, self.still(time_s), inside, self.places(time_s, animal=False))
-                if outline is None:
-                    raise InputError("nothing")
-                found[time_s] = outline
-        return found
+GUESSES = 2  # places in one frame at which the teacher looks
 
 
 class Sitting:
-    def __init__(self, frames: Frames, outlines: dict[float, Ballot], step: int) -> None:
-        samples = Samples.of(frames.taken.values(), frames.view.at_step(step), frames.footage.duration_s)
-        if samples is None:
-            raise InputError("dark")
+    """Its frames go by number. Outlines are in the teacher's pixels, and all else is in the network's."""
+
+    def __init__(self, frames: Frames, samples: Samples, clicked: dict[float, Ballot], step: int) -> None:
         self.frames, self.samples, self.scale = frames, samples, frames.view.step / step
         self.times_s: list[float] = samples.times_s.tolist()
-        self.ballots = {self.times_s.index(time_s): outline for time_s, outline in outlines.items()}
+        self.ballots = {self.times_s.index(time_s): ballot for time_s, ballot in clicked.items()}
         self.outlines = {number: ballot.winner() for number, ballot in self.ballots.items()}
         self.asked = set(self.outlines)
+        self.decoys: dict[int, list[complex]] = {}  # where the teacher looked in vain, before it found the animal
         self.sightings = Sightings(self._first_backgrounds(), [[] for _ in self.times_s], [])
 
-    def _small(self, xy: Array) -> Array:
-        """From the teacher's pixels to the network's."""
-        return (xy + 0.5) * self.scale - 0.5
-
     def body(self, number: int) -> shapely.Polygon:
-        return shapely.transform(self.outlines[number].body, self._small)
+        return shapely.transform(self.outlines[number].body, lambda xy: (xy + 0.5) * self.scale - 0.5)
 
     def _edges(self) -> dict[int, Array]:
         return {n: as_complex(shapely.get_coordinates(self.body(n).exterior)) for n in self.outlines}
+
+    def _refused(self, number: int) -> list[complex]:
+        return [_scaled(x, self.scale) for x in self.frames.places(self.times_s[number], animal=False)]
 
     def _first_backgrounds(self) -> Array:
         """With no student yet, the animal is taken to be where it was clicked whenever that place looks the same."""
@@ -106,69 +53,66 @@ class Sitting:
         return self.samples.backgrounds(hidden)
 
     def review(self, tracker: Tracker) -> None:
+        """See what the student makes of every frame."""
         self.sightings = sight(self.samples, tracker, self._edges())
 
     def choose_again(self, area: float) -> None:
-        """`area` is the animal's usual one, in the network's pixels."""
-        for number, ballot in self.ballots.items():
-            near = [x for x in self._seen(number) if x.intersects(self.outlines[number].body)]
-            self.outlines[number] = ballot.winner(area / self.scale**2, next(iter(near), None))
+        """Now that the animal's usual area is better known."""
+        self.outlines = {number: ballot.winner(area / self.scale**2) for number, ballot in self.ballots.items()}
 
-    def _seen(self, number: int) -> list[shapely.Polygon]:
-        """What the student takes for the animal in a sample, in the teacher's pixels."""
-        return [
-            shapely.Polygon((as_pairs(x.edge) + 0.5) / self.scale - 0.5).buffer(0)
-            for x in self.sightings.bodies[number]
-        ]
-
-    def guess(self, number: int, tracker: Tracker) -> shapely.Polygon | None:
-        """Where the animal may be in a sample, in the teacher's pixels."""
-        refused = [
-            shapely.Point(x.real, x.imag) for x in self.frames.places(self.times_s[number], animal=False)
-        ]
-        places = [
-            shapely.MultiPoint(as_pairs(x.edge)).convex_hull
-            if not (p := shapely.Polygon(as_pairs(x.edge))).is_valid
-            else p
-            for x in self.sightings.bodies[number]
-        ]
-        background = self.sightings.backgrounds[self.samples.span(number)]
-        view = self.samples.view
-        segmenter = TaughtSegmenter(view, tracker, background, 0, view.inside())
-        places += [
-            shapely.box(*box).centroid.buffer(tracker.area**0.5 / 3)
-            for box in segmenter.changes(self.samples.planes(number))
-        ]
-        large = (shapely.transform(x, lambda xy: (xy + 0.5) / self.scale - 0.5) for x in places)
-        return next(
-            (x for x in large if not any(x.centroid.distance(p) < x.area**0.5 / 2 for p in refused)), None
-        )
+    def guesses(self, number: int, tracker: Tracker) -> list[complex]:
+        """Where the animal may be: what the student sees, what has changed, and where it last was."""
+        segmenter = self.samples.segmenter(tracker, self.sightings.backgrounds[self.samples.span(number)])
+        changes = segmenter.changes(self.samples.planes(number))
+        places = [body.centre for body in self.sightings.bodies[number]]
+        places += [complex(left + right, top + bottom) / 2 for left, top, right, bottom in changes[:1]]
+        places += [edge.mean() for _, edge in sorted(self._edges().items(), key=lambda x: abs(x[0] - number))[:1]]
+        refused, kept = self._refused(number), list[complex]()
+        for place in places:
+            if all(abs(place - x) > tracker.length for x in kept) and all(abs(place - x) > tracker.length / 3 for x in refused):
+                kept.append(place)
+        return kept[:GUESSES]
 
     def ask(
-        self, teacher: Teacher, number: int, tracker: Tracker, known: Sequence[Proposal]
-    ) -> Ballot | None:
-        time_s, guess = self.times_s[number], self.guess(number, tracker)
-        outside = self.frames.places(time_s, animal=False)
-        return guess and from_guess(teacher, self.frames.still(time_s), guess, known, outside)
+        self, teacher: Teacher, number: int, guesses: Sequence[complex], length: float, shown: Sequence[Proposal]
+    ) -> tuple[Ballot, list[complex]] | None:
+        """The teacher's outlines for a frame, and the guesses that were wrong. It changes nothing."""
+        time_s = self.times_s[number]
+        still, outside = self.frames.still(time_s), self.frames.places(time_s, animal=False)
+        for tried, guess in enumerate(guesses):
+            if ballot := from_memory(teacher, still, _scaled(guess, 1 / self.scale), length / self.scale, shown, outside):
+                return ballot, list(guesses[:tried])
+        return None
+
+    def take(self, number: int, answer: tuple[Ballot, list[complex]] | None) -> None:
+        self.asked.add(number)
+        if answer:
+            self.ballots[number], self.decoys[number] = answer
+            self.outlines[number] = self.ballots[number].winner()
+
+    def _shot(self, number: int) -> Array:
+        return cv2.merge([*self.samples.planes(number), self.sightings.backgrounds[self.samples.span(number)]])
 
     def lessons(self, size: float) -> list[Lesson]:
+        trimmers = {number: Trimmer(self._shot(number), self.body(number)) for number in self.outlines}
+        plain = sum(x.plain for x in trimmers.values()) > 0.75 * len(trimmers)
         made = []
-        for number, time_s in enumerate(self.times_s):
-            refused = as_complex(self._small(as_pairs(np.array(self.frames.places(time_s, animal=False)))))
-            if number in self.outlines or len(refused):
-                background = self.sightings.backgrounds[self.samples.span(number)]
-                shot = lessons.shot_of(self.samples.planes(number), background)
-                body = self.body(number) if number in self.outlines else None
-                made.append(lessons.lesson(shot, body, self.sightings.bodies[number], refused.tolist(), size))
+        for number, seen in enumerate(self.sightings.bodies):
+            refused = self._refused(number) + self.decoys.get(number, [])
+            if number in trimmers or refused:
+                share = trimmers[number].share(shadowless=plain) if number in trimmers else None
+                made.append(lessons.lesson(self._shot(number), share, seen, refused, size))
         return made
 
     def floors(self) -> list[Lesson]:
         hidden = np.stack([self.samples.cover([x.edge for x in own]) for own in self.sightings.bodies])
         for number, edge in self._edges().items():
             hidden[number] |= self.samples.cover([edge])
-        from ethotrace.vision.background import clean_median
-
-        some = np.arange(0, len(hidden), 4)
+        some = np.arange(0, len(hidden), 8)
         colours = [clean_median(self.samples.colours[:, k], hidden, some) for k in (0, 1)]
         traps = [thing.centre for thing in self.sightings.furniture]
         return [lessons.floor(background, colours, traps) for background in self.sightings.backgrounds]
+
+
+def _scaled(place: complex, scale: float) -> complex:
+    return (place + 0.5 + 0.5j) * scale - 0.5 - 0.5j
