@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from ethotrace.api.studies import train as train
     from ethotrace.api.studies import validate as validate
     from ethotrace.api.study import Study as Study
+    from ethotrace.api.teaching import teach as teach
     from ethotrace.api.tracks import convert as convert
     from ethotrace.api.tracks import read_track as read_track
     from ethotrace.api.videos import Video as Video
@@ -59,6 +60,7 @@ _CONTENTS = {
     "api.starting": ("check", "init"),
     "api.studies": ("run", "train", "validate"),
     "api.study": ("Study",),
+    "api.teaching": ("teach",),
     "api.tracks": ("convert", "read_track"),
     "api.videos": ("Video", "read_video", "track"),
     "model": ("Arena", "Click", "Design", "Intervals", "Span", "Spans", "Track"),

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ethotrace.api.outcome import Outcome, PathLike, output_path, written
-from ethotrace.api.sources import Videos, observed, recording_of, scratch, tracked
+from ethotrace.api.sources import Videos, observed, recording_of, scratch, tracked, with_tracker
 from ethotrace.api.videos import Video
 from ethotrace.assays.emesis.candidates import frame_rate_fault, size_fault
 from ethotrace.assays.emesis.detectors import DETECTORS, BoutDetector, EpisodeDetector
@@ -107,7 +107,7 @@ def emesis(
     with scratch(path) as cache:
         if fault := frame_rate_fault(footage_of(recording, cache), detector.classifier(settings).band):
             raise InputError(fault)
-        video = tracked(track_videos([recording], cache, runner))
+        video = tracked(track_videos([with_tracker(recording, videos, cache, runner)], cache, runner))
         table = episode_table(_episodes(video, detector, settings, runner))
         where = written(path, table)
     headline = f"Found {plural(len(table), 'episode')} in {observed(video)}."

@@ -9,16 +9,16 @@ from pathlib import Path
 import cv2
 
 from ethotrace.api.outcome import Outcome, PathLike, output_path
-from ethotrace.api.sources import Videos, as_source, recording_of, scratch, tracked
+from ethotrace.api.sources import Videos, as_source, recording_of, scratch, study_in, tracked, with_tracker
 from ethotrace.assays.base import EventViewer
 from ethotrace.assays.registry import FOR_LONE_VIDEO, assay_named
 from ethotrace.errors import InputError
 from ethotrace.io.atomic import replacing
 from ethotrace.io.encode import write_video
 from ethotrace.io.video import is_video
-from ethotrace.io.video.images import numbered_images
 from ethotrace.jobs import Progress, Runner
 from ethotrace.study.folder import StudyFolder
+from ethotrace.study.trackers import pointed
 from ethotrace.vision import drawing
 from ethotrace.vision.pipeline import footage_of, track_videos
 from ethotrace.vision.tracked import TrackedVideo
@@ -130,11 +130,6 @@ def overlay(
             return Outcome(headline, media=film.read_bytes())
 
 
-def _is_study(path: Path) -> bool:
-    """Any folder is taken for a study, unless it is one of numbered images."""
-    return path.is_dir() and ((path / "study.toml").exists() or not numbered_images(path))
-
-
 def _viewer(study: StudyFolder | None) -> tuple[EventViewer | None, str]:
     """What shows the assay's brief events, if it has any; and the word for a moment in one."""
     assay = study.assay if study else assay_named(FOR_LONE_VIDEO)
@@ -148,8 +143,12 @@ def _viewer(study: StudyFolder | None) -> tuple[EventViewer | None, str]:
 def _opened(
     source: Videos, name: str | None, output: Path | None, runner: Runner, span_s: tuple[float, float]
 ) -> Iterator[tuple[TrackedVideo, StudyFolder | None]]:
-    named = [Path(video) for video in as_source(source).videos]
-    study = StudyFolder.open(named[0]) if len(named) == 1 and _is_study(named[0]) else None
+    source = as_source(source)
+    study = study_in(source)
+    if study and (source.clicks or source.tracker):
+        raise InputError(
+            f"{study.folder} is a study, which keeps its own clicks and trackers. Give them to `ethotrace teach`."
+        )
     if study and name is None:
         raise InputError(f"{study.folder} is a study. Say which recording with --recording.")
     recording = study.recording(name) if study and name else recording_of(source)[0]
@@ -167,4 +166,7 @@ def _opened(
                 f"{recording.files[0]}: the recording ends at {duration_s:.1f} s. Start earlier."
             )
         shape = study.shape() if study else None
+        recording = (
+            pointed(study, [recording])[0] if study else with_tracker(recording, source, cache, runner)
+        )
         yield tracked(track_videos([recording], cache, runner, shape, span_s=span_s)), study

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock
@@ -16,8 +16,13 @@ from ethotrace.io.access import require_readable
 from ethotrace.io.names import file_order, find_parts
 from ethotrace.io.parts import missing_parts, part_doubts
 from ethotrace.io.video.images import numbered_images
-from ethotrace.jobs import Cache
-from ethotrace.model import Recording
+from ethotrace.jobs import Cache, Runner
+from ethotrace.model import Click, Recording
+from ethotrace.study.clicks import checked, require_within
+from ethotrace.study.folder import StudyFolder
+from ethotrace.study.trackers import read_tracker, require_size
+from ethotrace.vision.pipeline import footage_of
+from ethotrace.vision.taught import pointing
 from ethotrace.vision.tracked import TrackedVideo
 
 
@@ -35,6 +40,11 @@ class Source:
         The true frame rate, where the files state none or a wrong one.
     background : str or Path, optional
         A picture of the scene without the animal.
+    clicks : sequence of Click
+        Places that are the animal, or are not. They teach the tracker, which needs the extra `teach`.
+    tracker : str or Path, optional
+        A file that `teach` saved, to use in place of teaching. A click then only says which animal is meant, where
+        several are filmed side by side.
 
     Examples
     --------
@@ -47,17 +57,25 @@ class Source:
     gaps_s: Sequence[float] = ()
     fps: float | None = None
     background: PathLike | None = None
+    clicks: Sequence[Click] = ()
+    tracker: PathLike | None = None
 
 
 Videos = Source | PathLike | Sequence[PathLike]
 
 
 def as_source(videos: Videos) -> Source:
-    return (
-        videos
-        if isinstance(videos, Source)
-        else Source([videos] if isinstance(videos, str | os.PathLike) else videos)
-    )
+    """With its videos as a sequence, though one was named alone."""
+    if isinstance(videos, Source):
+        return replace(videos, videos=as_source(videos.videos).videos)
+    return Source([videos] if isinstance(videos, str | os.PathLike) else videos)
+
+
+def study_in(source: Source) -> StudyFolder | None:
+    """Any lone folder is taken for a study, unless it is one of numbered images."""
+    if len(source.videos) != 1 or not (path := Path(source.videos[0])).is_dir():
+        return None
+    return StudyFolder.open(path) if (path / "study.toml").exists() or not numbered_images(path) else None
 
 
 def recording_of(videos: Videos) -> tuple[Recording, list[str]]:
@@ -88,9 +106,35 @@ def recording_of(videos: Videos) -> tuple[Recording, list[str]]:
         raise InputError(problem)
     notes += part_doubts(files, source.gaps_s)
     background = Path(source.background) if source.background else None
-    return Recording(
+    recording = Recording(
         "", tuple(files), {}, gaps_s=tuple(source.gaps_s), fps=source.fps, background=background
-    ), notes
+    )
+    return _pointed(recording, source), notes
+
+
+def _pointed(recording: Recording, source: Source) -> Recording:
+    """With its clicks and any saved tracker. Whatever can be refused without reading the video is refused here."""
+    clicks = checked(source.clicks, teaching=not source.tracker)
+    if source.tracker:
+        return replace(recording, clicks=clicks, trackers=(read_tracker(Path(source.tracker)),))
+    if clicks:
+        if not any(click.animal for click in clicks):
+            raise InputError("Teaching needs a click on the animal too. Add --animal X Y.")
+        pointing.require_teacher()
+    return replace(recording, clicks=clicks)
+
+
+def with_tracker(recording: Recording, videos: Videos, cache: Cache, runner: Runner) -> Recording:
+    """The recording of these videos, ready to be tracked. If it has clicks and no tracker, one is taught now."""
+    saved = as_source(videos).tracker
+    if not (recording.clicks or saved):
+        return recording
+    footage = footage_of(recording, cache)
+    require_within(recording.clicks, footage)
+    if saved:
+        require_size(Path(saved), recording.trackers[0], footage)
+        return recording
+    return replace(recording, trackers=(pointing.teach([recording], cache, runner),))
 
 
 def _as_a_shell_sorts(files: list[Path]) -> bool:

@@ -21,6 +21,7 @@ from ethotrace.study.labelling import import_labels
 from ethotrace.study.loading import inspect
 from ethotrace.study.models import SHAPE
 from ethotrace.study.provenance import outdated
+from ethotrace.study.rigs import pointing_notes
 from ethotrace.study.settings import explain, read_settings
 from ethotrace.study.starting import geometry, merging, roda, rtrack, writing
 from ethotrace.study.starting.draft import Draft
@@ -31,6 +32,7 @@ from ethotrace.study.starting.naming import compile_pattern
 from ethotrace.study.starting.phases import mark_phases
 from ethotrace.study.starting.probes import mark_probes
 from ethotrace.study.starting.settings_file import settings_text
+from ethotrace.study.trackers import pointed
 from ethotrace.study.training_record import origin_of
 
 
@@ -235,6 +237,11 @@ def check(folder: PathLike, *, progress: Progress | None = None) -> Outcome:
             of_models += () if name == SHAPE else origin_of(loaded.labels, name).notes
         except InputError as error:
             faults.append(str(error))
+    try:
+        pointed(study, study.recordings)
+        of_models += pointing_notes(study)
+    except InputError as error:
+        faults.append(str(error))
     stale = outdated(study, Runner(1, progress))
     notes = [*stale, *loaded.notes, *of_models]
     for column in ("animal", *study.settings.compare.by):

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ethotrace.api.outcome import Outcome, PathLike, output_path
-from ethotrace.api.sources import Videos, observed, recording_of, scratch, tracked
+from ethotrace.api.sources import Videos, observed, recording_of, scratch, tracked, with_tracker
 from ethotrace.api.tracks import require_layout
 from ethotrace.io.deeplabcut_layout import write_poses
 from ethotrace.io.tables import write_table
@@ -72,7 +72,7 @@ def read_video(videos: Videos, *, workers: int | None = None, progress: Progress
     Parameters
     ----------
     videos : str, Path, sequence of them, or Source
-        A file, a pattern, or the parts of one recording in order.
+        A file, a pattern, or the parts of one recording in order. A `Source` can point at the animal.
     workers : int, optional
         Processes to use. By default there is one for each core.
     progress : callable, optional
@@ -90,7 +90,8 @@ def read_video(videos: Videos, *, workers: int | None = None, progress: Progress
     recording, notes = recording_of(videos)
     cache = Cache(Path(tempfile.mkdtemp(prefix="ethotrace-")))
     weakref.finalize(cache, shutil.rmtree, cache.folder, ignore_errors=True)
-    video = tracked(track_videos([recording], cache, Runner(workers, progress)))
+    runner = Runner(workers, progress)
+    video = tracked(track_videos([with_tracker(recording, videos, cache, runner)], cache, runner))
     return Video(video, [*notes, *video.notes])
 
 
@@ -126,8 +127,9 @@ def track(
     require_layout(layout)
     recording, notes = recording_of(videos)
     path, tables = output_path(output, ".csv", recording.files), {}
+    runner = Runner(workers, progress)
     with scratch(path) as cache:
-        video = tracked(track_videos([recording], cache, Runner(workers, progress)))
+        video = tracked(track_videos([with_tracker(recording, videos, cache, runner)], cache, runner))
         if path is None:
             tables["track"] = pd.concat(video.tables(), ignore_index=True)
         elif layout == "deeplabcut":

@@ -40,6 +40,7 @@ class Experiment(Generic[S]):
     imported: Set[Span] = frozenset()  # the labels that came from files, and not from the app
     listed_with: Sequence[Span] = ()  # other classes that the file of a label lists for its very span
     features: Mapping[str, Feature] = field(default_factory=dict)  # the user's own, for motifs
+    taught: Set[str] = frozenset()  # the videos that a taught tracker followed
     part_of: "Experiment[S] | None" = None  # the experiment from which `only` took this one
     _kept: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 

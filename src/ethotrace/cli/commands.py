@@ -1,4 +1,4 @@
-"""The commands and their options. Each is one call into the API."""
+"""The commands. Each is one call into the API; those on video and on labels have modules of their own."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +7,10 @@ import typer
 
 import ethotrace
 from ethotrace.assays.registry import ASSAYS
+from ethotrace.cli import videos
+from ethotrace.cli.clicks import Pointing
+from ethotrace.cli.labels import labels
+from ethotrace.cli.options import Layout, Method, Output, Scheduler, Study, Workers
 from ethotrace.cli.terminal import perform, readable_errors
 
 app = typer.Typer(
@@ -16,33 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-labels = typer.Typer(help="Bring labels into a study, or take them out.", no_args_is_help=True)
 app.add_typer(labels, name="labels")
-
-# `readable=False` below leaves a file that cannot be opened to its reader, whose message gives a remedy.
-Study = Annotated[Path, typer.Argument(metavar="STUDY", help="The study folder.")]
-Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
-Method = Annotated[str, typer.Option(help="default, or a published method: roda or huang.")]
-Workers = Annotated[int | None, typer.Option(min=1, help="Processes to use. By default, one for each core.")]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send the work to a Dask scheduler.")]
-# With `readable=False`, a file that may not be read is left to the API, which says what to do about it.
-Videos = Annotated[
-    list[Path],
-    typer.Argument(metavar="VIDEO...", readable=False, help="A video or folder of images, or its parts."),
-]
-Sources = Annotated[
-    list[Path],
-    typer.Argument(metavar="STUDY|VIDEO...", readable=False, help="A study, or one recording's videos."),
-]
-Which = Annotated[str | None, typer.Option(help="Which recording of the study.")]
-Gaps = Annotated[
-    list[float] | None, typer.Option("--gap", help="Unrecorded seconds; once for each join of parts.")
-]
-Fps = Annotated[
-    float | None, typer.Option(help="The true frame rate, if the video states none or a wrong one.")
-]
-Background = Annotated[Path | None, typer.Option(help="A picture of the scene without the animal.")]
-Layout = Annotated[str, typer.Option(help="plain, or deeplabcut for tools that read its CSV files.")]
 
 
 def _show_version(asked: bool) -> None:
@@ -204,48 +182,6 @@ def convert(
 
 
 @app.command()
-def track(
-    videos: Videos,
-    output: Output,
-    layout: Layout = "plain",
-    gaps: Gaps = None,
-    fps: Fps = None,
-    background: Background = None,
-    workers: Workers = None,
-) -> None:
-    """Find the animal's centre, nose and tail base in every frame of one recording."""
-    source = ethotrace.Source(videos, gaps or (), fps, background)
-    perform(
-        lambda progress: ethotrace.track(source, output, layout=layout, workers=workers, progress=progress)
-    )
-
-
-@app.command()
-def emesis(
-    videos: Videos,
-    output: Output,
-    model: Annotated[
-        Path | None, typer.Option(help="A file from the models folder of a trained study.")
-    ] = None,
-    rate: Annotated[
-        tuple[float, float] | None, typer.Option(help="Slowest and fastest retch rate in Hz.")
-    ] = None,
-    threshold: Annotated[float, typer.Option(help="The confidence from which a bout is an episode.")] = 0.5,
-    gaps: Gaps = None,
-    fps: Fps = None,
-    background: Background = None,
-    workers: Workers = None,
-) -> None:
-    """Find the emetic episodes in one recording."""
-    source = ethotrace.Source(videos, gaps or (), fps, background)
-    perform(
-        lambda progress: ethotrace.emesis(
-            source, output, model=model, rate_hz=rate, threshold=threshold, workers=workers, progress=progress
-        )
-    )
-
-
-@app.command()
 def compare(
     table: Annotated[
         Path,
@@ -305,108 +241,5 @@ def compare(
     )
 
 
-@app.command()
-def sheet(
-    sources: Sources,
-    output: Output,
-    recording: Which = None,
-    gaps: Gaps = None,
-    fps: Fps = None,
-    background: Background = None,
-    workers: Workers = None,
-) -> None:
-    """Draw a contact sheet (PNG) of outlined frames, to see that tracking is right."""
-    source = ethotrace.Source(sources, gaps or (), fps, background)
-    perform(
-        lambda progress: ethotrace.sheet(
-            source, output, recording=recording, workers=workers, progress=progress
-        )
-    )
-
-
-@app.command()
-def overlay(
-    sources: Sources,
-    output: Output,
-    start: Annotated[float, typer.Option(help="Seconds into the recording.")] = 0,
-    end: Annotated[float | None, typer.Option(help="By default, a minute after the start.")] = None,
-    recording: Which = None,
-    gaps: Gaps = None,
-    fps: Fps = None,
-    background: Background = None,
-    workers: Workers = None,
-) -> None:
-    """Write a span of video (MP4) with the outline and the retch signal."""
-    source = ethotrace.Source(sources, gaps or (), fps, background)
-    perform(
-        lambda progress: ethotrace.overlay(
-            source, output, start_s=start, end_s=end, recording=recording, workers=workers, progress=progress
-        )
-    )
-
-
-@labels.command("import")
-def import_labels(
-    study: Study,
-    file: Annotated[
-        Path,
-        typer.Argument(
-            metavar="FILE",
-            readable=False,
-            help="A plain table, a BORIS project, or an export from BORIS or The Observer XT.",
-        ),
-    ],
-    recording: Annotated[
-        str | None, typer.Option(help="Whose labels they are, if the file does not say.")
-    ] = None,
-    subject: Annotated[str | None, typer.Option(help="Take only this subject's events.")] = None,
-    rename: Annotated[
-        list[str] | None,
-        typer.Option(metavar="OLD=NEW", help="Give a behaviour another name; may be repeated."),
-    ] = None,
-    rater: Annotated[str | None, typer.Option(help="Who scored them, if the file does not say.")] = None,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Withdraw the rows that this file had and no longer has.")
-    ] = False,
-) -> None:
-    """Add a file's labels to the study."""
-    names = {old: new for old, _, new in (pair.partition("=") for pair in rename or ())}
-    perform(
-        lambda _: ethotrace.import_labels(
-            study, file, recording=recording, subject=subject, rename=names, rater=rater, replace=replace
-        )
-    )
-
-
-@labels.command("attach")
-def attach_labels(
-    study: Study,
-    recording: Annotated[
-        str, typer.Argument(metavar="RECORDING", help="The name under which they were given.")
-    ],
-    to: Annotated[str | None, typer.Option(help="Today's name, if that has changed too.")] = None,
-    keep_times: Annotated[
-        bool, typer.Option("--keep-times", help="The times as given are right for today's clock.")
-    ] = False,
-) -> None:
-    """Give a recording's labels to a file that was encoded or exported again."""
-    perform(lambda _: ethotrace.attach_labels(study, recording, to=to, keep_times=keep_times))
-
-
-@labels.command("withdraw")
-def withdraw_labels(
-    study: Study,
-    file: Annotated[Path, typer.Argument(metavar="FILE", readable=False, help="Some rows of an export.")],
-) -> None:
-    """Withdraw the labels that a table lists."""
-    perform(lambda _: ethotrace.withdraw_labels(study, file))
-
-
-@labels.command("export")
-def export_labels(
-    study: Study,
-    output: Output,
-    layout: Annotated[str, typer.Option(help="plain, or boris for its aggregated events.")] = "plain",
-) -> None:
-    """Write the study's labels as one table."""
-    perform(lambda _: ethotrace.export_labels(study, output, layout=layout))
+for command in (videos.track, videos.emesis, videos.teach, videos.sheet, videos.overlay):
+    app.command(cls=Pointing)(command)

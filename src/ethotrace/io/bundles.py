@@ -28,7 +28,9 @@ def write_bundle(path: Path, bundle: Bundle, *, lasting: bool = True) -> None:
         (np.savez_compressed if lasting else np.savez)(file, allow_pickle=False, **members)
 
 
-def read_bundle(path: Path, only: Collection[str] | None = None) -> Bundle:
+def read_bundle(
+    path: Path, only: Collection[str] | None = None, remedy: str = "Restore it or make it again."
+) -> Bundle:
     """Read all the arrays, or `only` some. The archive's checksums expose damage."""
     try:
         with path.open("rb") as file, zipfile.ZipFile(file) as archive:
@@ -40,9 +42,7 @@ def read_bundle(path: Path, only: Collection[str] | None = None) -> Bundle:
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Check the name and the folder.") from None
     except _DAMAGE as error:
-        raise InputError(
-            f"{path} is damaged or was not saved by ethotrace ({error}). Restore it or make it again."
-        ) from None
+        raise InputError(f"{path} is damaged or was not saved by ethotrace ({error}). {remedy}") from None
 
 
 def _array(archive: zipfile.ZipFile, name: str) -> Array:

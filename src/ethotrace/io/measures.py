@@ -13,7 +13,7 @@ from ethotrace.model import Array, Measure
 
 _DESIGN = re.compile(
     r"(recording|file|animal|subject|group|treatment|genotype|day|date|trial|session|arena|cohort|batch|block"
-    r"|cage|litter|sex|room)(_(no|number))?|(.*_)?id|(dose|age)(_.*)?|injection_s|index|unnamed_\d+|"
+    r"|cage|litter|sex|room|rig)(_(no|number))?|(.*_)?id|(dose|age)(_.*)?|injection_s|index|unnamed_\d+|"
 )
 _COUNTED = re.compile(
     r"(.*_)?(n|number|counts?|episodes|retches|vomits|emesis|bouts|transitions|crossings|entries|entrances"

@@ -11,10 +11,23 @@ Size = tuple[
 ]  # what was measured, words with a place for each number, and the numbers
 
 
-def paragraphs(methods: str, arenas: Iterable[Arena], version: str) -> list[str]:
-    """The software and the apparatus, and then each paragraph of the findings' `methods`."""
-    opening = " ".join([f"Recordings were analysed with ethotrace {version}.", *_apparatus(arenas)])
+def paragraphs(
+    methods: str, arenas: Iterable[Arena], version: str, taught: int = 0, videos: int = 0
+) -> list[str]:
+    """The software, the apparatus and in how many of the videos the tracker was `taught`; then each paragraph of the
+    findings' `methods`."""
+    software = f"Recordings were analysed with ethotrace {version}."
+    opening = " ".join([software, *_apparatus(arenas), *_pointing(taught, videos)])
     return [opening, *filter(None, map(str.strip, methods.split("\n\n")))]
+
+
+def _pointing(taught: int, videos: int) -> Iterator[str]:
+    if taught:
+        which = "every video" if taught == videos else f"{taught:,} of the {videos:,} videos"
+        yield (
+            f"In {which}, the animal was found by a taught tracker: a small neural network, trained on outlines that "
+            "SAM 2.1 (Ravi et al. 2024) drew in some frames from the same rig, starting from our clicks on the animal."
+        )
 
 
 def _apparatus(arenas: Iterable[Arena]) -> list[str]:

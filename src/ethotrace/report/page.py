@@ -55,7 +55,9 @@ def write_report(
         },
         figures=[save(plot, path.parent / "figures", filmed=bool(data.videos)) for plot in plots],
         sheets=[x.name for x in findings.attachments if x.name.startswith("tracking/")],
-        methods=methods.paragraphs(findings.methods, arenas, provenance["ethotrace"]),
+        methods=methods.paragraphs(
+            findings.methods, arenas, provenance["ethotrace"], len(data.taught), len(data.videos)
+        ),
         provenance=provenance,
         workbook=(path.parent / "results.xlsx").exists(),
     )

@@ -33,10 +33,12 @@ def edit_table(path: Path, change: Callable[[pd.DataFrame], pd.DataFrame]) -> No
         changed = change(cells.copy())
         write_table(draft, cells)
         if path.exists() and draft.read_bytes() != path.read_bytes():
-            shutil.copyfile(
-                path, next(x for n in count(1) if not (x := path.with_name(f"{path.name}.{n}.bak")).exists())
-            )
+            shutil.copyfile(path, backup_path(path))
         write_table(draft, changed)
+
+
+def backup_path(path: Path) -> Path:
+    return next(x for n in count(1) if not (x := path.with_name(f"{path.name}.{n}.bak")).exists())
 
 
 def set_arena(path: Path, name: str, arena: Arena, settings: Mapping[str, float]) -> None:

@@ -17,6 +17,7 @@ from ethotrace.io.atomic import sha256_of
 from ethotrace.io.tables import read_table
 from ethotrace.model import Recording
 from ethotrace.model.names import simplify
+from ethotrace.study.clicks import CLICKS
 from ethotrace.study.clocks import Clocks
 from ethotrace.study.results import REPORT
 
@@ -41,7 +42,7 @@ class LastRun:
     def inputs(self) -> dict[Path, str]:
         """The videos and exports in order, with their hashes."""
         backgrounds = {r.background for r in self.clocks.recordings.values()}
-        own = ("study.toml", "recordings.csv", "labels/journal.jsonl")
+        own = ("study.toml", "recordings.csv", "labels/journal.jsonl", CLICKS)
         return {
             self.folder / name: sha256
             for name, sha256 in self._hashes.items()

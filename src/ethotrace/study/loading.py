@@ -16,13 +16,17 @@ from ethotrace.model.names import listed
 from ethotrace.study.consistency import design_doubts, design_faults, label_doubts
 from ethotrace.study.counting import Labels
 from ethotrace.study.folder import StudyFolder
+from ethotrace.study.rigs import pointing_notes
+from ethotrace.study.trackers import pointed
 from ethotrace.study.tracks import CleanTrack, clean_track, with_arena
 from ethotrace.vision.pipeline import footage_of, track_videos
+from ethotrace.vision.taught.tracker import Tracker
 from ethotrace.vision.tracked import TrackedVideo
 from ethotrace.vision.view import View
 
 Depth = Literal["open", "cached", "track"]
 """How far videos are taken: only opened, or read from the cache, which both take moments; or tracked, for hours."""
+_HOW_TO_POINT = "In a study, the command that points is `ethotrace teach STUDY --recording ID --animal X Y`."
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ class _Contents:
     videos: dict[str, TrackedVideo] = field(default_factory=dict)
     tracks: dict[str, CleanTrack] = field(default_factory=dict)
     ends_s: dict[str, float] = field(default_factory=dict)
+    taught: set[str] = field(default_factory=set)
 
     def sound(self, recordings: Sequence[Recording]) -> list[Recording]:
         return [recording for recording in recordings if recording.id not in self.problems]
@@ -62,11 +67,11 @@ class _Contents:
 
 def load(study: StudyFolder, runner: Runner) -> Loaded:
     """Read or track every recording. One that fails does not hold up the others."""
-    loaded = inspect(study, runner, "track")
+    loaded, notes = inspect(study, runner, "track"), pointing_notes(study)
     if not loaded.experiment.recordings:
         nothing = f"{study.folder / 'recordings.csv'} excludes every recording. Empty some `exclude` cells."
-        raise InputError("\n".join(loaded.faults) or nothing)
-    return loaded
+        raise InputError("\n".join([*loaded.faults, *notes]) if loaded.faults else nothing)
+    return replace(loaded, notes=[*notes, *loaded.notes])
 
 
 def inspect(study: StudyFolder, runner: Runner, depth: Depth) -> Loaded:
@@ -97,6 +102,7 @@ def inspect(study: StudyFolder, runner: Runner, depth: Depth) -> Loaded:
 def _read(study: StudyFolder, recordings: Sequence[Recording], runner: Runner, depth: Depth) -> _Contents:
     contents = _Contents({r.id: problem for r in recordings if (problem := _unusable(study, r))})
     filmed = [r for r in contents.sound(recordings) if is_video(r.files[0]) and depth != "open"]
+    filmed = pointed(study, filmed) if filmed else []
     tracked = (
         track_videos(filmed, study.cache, runner, study.shape(), anew=depth == "track") if filmed else []
     )
@@ -104,9 +110,11 @@ def _read(study: StudyFolder, recordings: Sequence[Recording], runner: Runner, d
         if isinstance(video, InputError):
             contents.problems[recording.id] = str(video)
         elif not video.observed.total_s:
-            contents.problems[recording.id] = video.notes[-1]
+            contents.problems[recording.id] = f"{video.notes[-1]} {_HOW_TO_POINT}"
         else:
             contents.videos[recording.id] = video
+            if Tracker.among(recording.trackers, video.footage.parts[0].video):
+                contents.taught.add(recording.id)
     for recording in runner.each("Reading", contents.sound(recordings)):
         try:
             _read_one(study, recording, contents)
@@ -141,6 +149,7 @@ def _experiment(
         recordings=recordings,
         tracks={name: own.track for name, own in contents.tracks.items()},
         videos=contents.videos,
+        taught=contents.taught,
         labels=Spans(
             (label for label in labels.counted if label.recording in names), vocabulary=study.assay.vocabulary
         ),

@@ -11,6 +11,7 @@ from ethotrace.model import Bundle
 T = TypeVar("T")
 Record = Sequence[Sequence[str]]  # of the labels that trained a model: see `training_record`
 SHAPE = "shape"  # the model of the body's outline, which suits any assay
+TRACKER = "tracker"  # taught by pointing at the animal; so does this
 
 
 def write_model(path: Path, assay: str, method: str, model: Bundle, labels: Record | None = None) -> None:
@@ -24,20 +25,26 @@ def trained_on(path: Path) -> Record | None:
     return read_bundle(path, only=()).facts.get("labels")
 
 
-def read_model(path: Path, assay: str, openers: Mapping[str, Callable[[Bundle], T]]) -> T:
-    """The model in a file, whose method must be one of those that `openers` can open."""
-    stored = read_bundle(path)
+def read_model(
+    path: Path, assay: str, openers: Mapping[str, Callable[[Bundle], T]], command: str = "train"
+) -> T:
+    """The model in a file, whose method must be one of those that `openers` can open. `command` makes another."""
+    stored = read_bundle(path, remedy=f"Restore it, or make it again with `ethotrace {command}`.")
     try:
         its_assay, method = stored.facts.get("assay"), stored.facts.get("method", "")
-        if method not in openers or (method != SHAPE and its_assay != assay):
+        if method not in openers or (method not in (SHAPE, TRACKER) and its_assay != assay):
             raise InputError(
-                f"{path} is a model for {its_assay}, method {method}, but one for {assay}, method "
-                f"{' or '.join(openers)}, is needed. Use another file, or train again."
+                f"{path} is {_kind(its_assay, method, 'a model')}, but {_kind(assay, ' or '.join(openers), 'one')}"
+                f"{'' if TRACKER in openers else ','} is needed. Use another file, or {command} again."
             )
         return openers[method](Bundle(stored.arrays, stored.facts["model"]))
     except (KeyError, ValueError, TypeError, IndexError, AttributeError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).splitlines()[0]
         raise InputError(
-            f"{path} is not a model that this ethotrace can use: {cause}. Train again with `ethotrace train`, or "
-            "move the file away to go on without it."
+            f"{path} is not a model that this ethotrace can use: {cause}. {command.capitalize()} again with "
+            f"`ethotrace {command}`, or move the file away to go on without it."
         ) from None
+
+
+def _kind(assay: str | None, method: str, noun: str) -> str:
+    return "a taught tracker" if method == TRACKER else f"{noun} for {assay}, method {method}"

@@ -13,6 +13,7 @@ from ethotrace.model.names import listed
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.models import SHAPE
 from ethotrace.study.results import PUBLICATIONS, REPORT, Publication
+from ethotrace.study.trackers import pointing_files
 from ethotrace.vision.hashing import readable_hashes
 
 
@@ -55,7 +56,12 @@ def _hashes(study: StudyFolder, method: str, kind: Publication, runner: Runner) 
     models = (
         (method, SHAPE, *study.assay.other_models) if kind is REPORT else (SHAPE,)
     )  # validation fits its own
-    own = [study.folder / "study.toml", study.folder / "recordings.csv", study.journal.path]
+    own = [
+        study.folder / "study.toml",
+        study.folder / "recordings.csv",
+        study.journal.path,
+        *pointing_files(study),
+    ]
     paths = list(dict.fromkeys([*own, *map(study.model_path, models), *study.files]))
     slow = [[path] for path in paths if _slow_to_hash(path, study.cache)]
     runner.map("Reading video", partial(readable_hashes, study.cache), slow)

@@ -12,6 +12,7 @@ from ethotrace.model import Arena, Array, Recording, Track
 from ethotrace.paths.quality_checks import clean
 from ethotrace.study import window
 from ethotrace.study.folder import StudyFolder
+from ethotrace.study.trackers import pointed
 from ethotrace.vision.pipeline import track_videos
 from ethotrace.vision.tracked import TrackedVideo
 
@@ -50,7 +51,7 @@ def track_of(study: StudyFolder, recording: Recording, *, anew: bool = False) ->
     recording, video = with_arena(study, recording), None
     if is_video(recording.files[0]):
         (video,) = track_videos(
-            [recording], study.cache, Runner(None if anew else 1), study.shape(), anew=anew
+            pointed(study, [recording]), study.cache, Runner(None if anew else 1), study.shape(), anew=anew
         )
     if isinstance(video, InputError):
         raise video

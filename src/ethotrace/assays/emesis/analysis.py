@@ -153,6 +153,7 @@ def analyse(experiment: Cages, detector: EpisodeDetector) -> Findings:
             "huang" if huang else "default",
             trained=detector.trained,
             delayed=bool(totals["delayed_observed_s"].any()),
+            taught={name in experiment.taught for name in experiment.videos},
         ),
         films,
         timeline=predicted.with_spans(span for own in counted for span in own),

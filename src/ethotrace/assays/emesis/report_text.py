@@ -1,6 +1,6 @@
 """What the report says about an emesis analysis: its methods, and what to know before trusting it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 
 import pandas as pd
 
@@ -11,7 +11,10 @@ from ethotrace.model.names import plural
 from ethotrace.scoring.raters import ARBITER
 
 
-def methods(settings: Detection, band: Band, method: str, *, trained: bool, delayed: bool) -> str:
+def methods(
+    settings: Detection, band: Band, method: str, *, trained: bool, delayed: bool, taught: Set[bool]
+) -> str:
+    """`taught` has True if any video was tracked by a taught tracker, and False if any was tracked unaided."""
     if method == "huang":
         detection = (
             "Outlines were projected on the first principal component of the scored episodes. A fall from peak "
@@ -25,8 +28,10 @@ def methods(settings: Detection, band: Band, method: str, *, trained: bool, dela
             f"retches with a confidence of {settings.threshold:g} or more was an episode."
         )
     phases = f"The acute phase was the first {settings.acute_hours:g} h after the injection. " * delayed
+    ways = {False: "by its relative difference from the background", True: "by the taught tracker"}
+    found = " or ".join(ways[way] for way in sorted(taught))
     return (
-        "The animal's silhouette was found in each frame by its relative difference from the background, and a "
+        f"The animal's silhouette was found in each frame {found}, and a "
         "shape model of 40 landmarks was fitted to its edge by expectation-maximisation (Huang et al. 2011, J "
         f"Neurosci Methods). {detection} {untested(adapted=trained)} The tracker has been validated on real video "
         "of mice only, and not of shrews or other species that vomit. Where a person had scored or reviewed the video, "
