@@ -16,6 +16,7 @@ from ethotrace.model.arena import Point
 from ethotrace.shape.anatomy import ANATOMY
 from ethotrace.study.editing import edit_table, read_cells, set_arena
 from ethotrace.study.labelling import LEAST_OUTLINES, outlines_path
+from ethotrace.study.trackers import pointed
 from ethotrace.study.tracks import read_options_of
 from ethotrace.vision.pipeline import footage_of, preview
 from ethotrace.web.pictures import as_address, as_list
@@ -97,7 +98,8 @@ def silhouettes(
     session: Current, key: str, at: Annotated[list[float], Query(max_length=12)]
 ) -> list[dict[str, Any]]:
     """Frames at shares of the way through, each with the outline that tracking would find."""
-    found = preview(session.recording(key), session.study.cache, np.clip(np.nan_to_num(at), 0, 0.999))
+    (recording,) = pointed(session.study, [session.recording(key)])
+    found = preview(recording, session.study.cache, np.clip(np.nan_to_num(at), 0, 0.999))
     return [
         {
             "time_s": float(x.time_s[0]),

@@ -12,6 +12,7 @@ from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
 from ethotrace.model import Span, Spans
 from ethotrace.study.loading import inspect
+from ethotrace.study.trackers import pointing_files
 from ethotrace.vision.drawing import close_up, whole
 from ethotrace.web.pictures import as_address, as_list
 from ethotrace.web.session import Current, Session, key_of, shown_as
@@ -32,7 +33,7 @@ def _opened(session: Session) -> tuple[Events, EventViewer, Experiment]:
         viewer = study.assay.events.viewer(study.settings, study.detector("default"))
         return study.assay.events, viewer, inspect(study, Runner(1), "cached").experiment
 
-    return session.remember("events", ["models/default.npz"], read)
+    return session.remember("events", ["models/default.npz", *pointing_files(session.study)], read)
 
 
 @router.get("/candidates")

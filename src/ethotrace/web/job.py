@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,9 @@ from ethotrace.web.changes import describe
 
 
 class Job:
-    def __init__(self, folder: Path, task: str, method: str) -> None:
+    def __init__(self, folder: Path, task: str, options: Mapping[str, object]) -> None:
         self.status: dict[str, Any] = {"task": task, "running": True, "stage": "Starting", "id": time.time()}
-        command = [sys.executable, "-m", __name__, str(os.getpid()), str(folder), task, method]
+        command = [sys.executable, "-m", __name__, str(os.getpid()), str(folder), task, json.dumps(options)]
         self._process = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, encoding="utf-8"
         )
@@ -44,7 +45,7 @@ class Job:
             self._process.kill()
 
 
-def _work(folder: Path, task: str, method: str) -> None:
+def _work(folder: Path, task: str, options: dict[str, Any]) -> None:
     def say(**news: object) -> None:
         print(json.dumps(news), flush=True)
 
@@ -52,11 +53,13 @@ def _work(folder: Path, task: str, method: str) -> None:
         say(stage=stage, done=done, total=total)
 
     try:
-        outcome = getattr(ethotrace, task)(folder, method=method, progress=progress)
+        clicks = [ethotrace.Click(**click) for click in options.pop("clicks", ())]
+        source = ethotrace.Source([folder], clicks=clicks) if clicks else folder
+        outcome = getattr(ethotrace, task)(source, **options, progress=progress)
         summary = "The run has finished." if task == "run" else outcome.headline
         if task == "train":
             before = Results(folder / "results").to_review
-            outcome = ethotrace.run(folder, method=method, progress=progress)
+            outcome = ethotrace.run(folder, **options, progress=progress)
             summary = f"Retrained. {describe(before, Results(folder / 'results').to_review)}"
         say(summary=summary, notes=list(outcome.notes), problems=list(outcome.problems))
     except (InputError, OSError) as error:
@@ -66,4 +69,4 @@ def _work(folder: Path, task: str, method: str) -> None:
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server
     end_with(int(sys.argv[1]))
-    _work(Path(sys.argv[2]), *sys.argv[3:])
+    _work(Path(sys.argv[2]), sys.argv[3], json.loads(sys.argv[4]))

@@ -19,7 +19,6 @@ from ethotrace.model.names import simplify
 from ethotrace.scoring import agreement
 from ethotrace.study.columns import headers_by_name
 from ethotrace.study.editing import edit_table, read_cells
-from ethotrace.web.job import Job
 from ethotrace.web.session import Current, key_of
 
 router = APIRouter()
@@ -176,10 +175,8 @@ def start_job(session: Current, asked: Task) -> None:
     if asked.task == "cancel":
         if session.job:
             session.job.cancel()
-    elif session.job and session.job.status["running"]:
-        raise InputError("Something is running already. Wait for it, or cancel it.")
     else:
-        session.job = Job(session.folder, asked.task, asked.method)
+        session.start(asked.task, method=asked.method)
 
 
 @router.get("/api/job")

@@ -14,7 +14,7 @@ from fastapi.staticfiles import StaticFiles
 
 from ethotrace.errors import InputError, readable
 from ethotrace.study.settings import explain
-from ethotrace.web import arenas, events, overview, paths
+from ethotrace.web import arenas, events, overview, paths, pointing
 from ethotrace.web.session import Session
 
 USUAL_PORT = 8765  # the same each time, so that a page left open finds a restarted server
@@ -53,7 +53,7 @@ def create_app(folder: Path, port: int) -> FastAPI:
     def failed(_: Request, error: OSError) -> Response:
         return JSONResponse({"error": readable(error)}, 503)
 
-    for screen in (overview, arenas, paths, events):
+    for screen in (overview, arenas, paths, events, pointing):
         app.include_router(screen.router)
     for kind, suffix in (("text/javascript", ".js"), ("text/css", ".css")):
         mimetypes.add_type(kind, suffix)  # the registry of Windows often says otherwise

@@ -51,7 +51,7 @@ class Session:
     _remembered: dict[str, tuple[object, Any]] = field(default_factory=dict)
     _locks: dict[str, threading.Lock] = field(default_factory=dict)
 
-    def remember(self, name: str, files: Iterable[str], make: Callable[[], T]) -> T:
+    def remember(self, name: str, files: Iterable[str | Path], make: Callable[[], T]) -> T:
         """What `make` gives, until a run ends, or the study's two files or any of these change."""
         with self._locks.setdefault(name, threading.Lock()):
             paths = [
@@ -62,6 +62,11 @@ class Session:
             if name not in self._remembered or self._remembered[name][0] != stamp:
                 self._remembered[name] = stamp, make()
             return self._remembered[name][1]
+
+    def start(self, task: str, **options: object) -> None:
+        if self.job and self.job.status["running"]:
+            raise InputError("Something is running already. Wait for it, or cancel it.")
+        self.job = Job(self.folder, task, options)
 
     @property
     def study(self) -> StudyFolder:

@@ -8,6 +8,7 @@ import label from "./label.js";
 import { deliver, openOutbox } from "./outbox.js";
 import outline from "./outline.js";
 import paths from "./paths.js";
+import point from "./point.js";
 import { get, user } from "./server.js";
 import study from "./study.js";
 
@@ -27,7 +28,7 @@ async function show() {
         { Arena: arena },
         about.events ? { [capital(about.events.label)]: events } : { Paths: paths, Label: label },
       );
-    if (about.video) screens.Outline = outline;
+    if (about.video) Object.assign(screens, { Point: point, Outline: outline });
     const name = Object.keys(screens).find((name) => `#${name.toLowerCase()}` === location.hash) ?? "Study";
     const link = (other) =>
       h("a", { href: `#${other.toLowerCase()}`, ariaCurrent: other === name ? "page" : null }, other);

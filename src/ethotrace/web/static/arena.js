@@ -1,7 +1,9 @@
 // Drawing the arena over a frame or over the paths.
 
-import { BLUE, bounds, edgeOf, FAINT, INK, ORANGE, picture, Surface, YELLOW } from "./canvas.js";
+import { BLUE, bounds, edgeOf, FAINT, INK, ORANGE, picture, Surface } from "./canvas.js";
 import { button, empty, field, h, select, showError } from "./dom.js";
+import { pointAt } from "./point.js";
+import { previews } from "./previews.js";
 import { get, post } from "./server.js";
 
 const COLOURS = { wall: BLUE, goal: ORANGE, old_goal: "#e69f00", zones: "#009e73", ignore: "#cc79a7" };
@@ -12,26 +14,6 @@ const HINTS = {
   polygon: "Click each corner in turn.",
 };
 let chosen;
-
-async function previews(key) {
-  const frames = await get(`silhouettes/${key}`, { at: [0.1, 0.35, 0.65, 0.9] });
-  return Promise.all(
-    frames.map(async ({ picture: address, outline }) => {
-      const image = await picture(address),
-        surface = new Surface(
-          "canvas",
-          outline ? "Animal found" : "No animal found",
-          480,
-          (480 * image.height) / image.width,
-        );
-      surface.frame([0, 0, image.width, image.height]);
-      surface.image(image);
-      if (outline) surface.line(outline, YELLOW, 3, { closed: true });
-      else surface.text([0, image.height], "No animal found", YELLOW, 32);
-      return surface.element;
-    }),
-  );
-}
 
 export default async function arena(about) {
   const known = await get("arenas"),
@@ -211,7 +193,7 @@ export default async function arena(about) {
   async function preview() {
     if (drawn.wall) await save();
     shots.replaceChildren(h("p.quiet", {}, "Finding the animal…"));
-    shots.replaceChildren(...(await previews(recording.key)));
+    shots.replaceChildren(...(await previews(recording.key, [0.1, 0.35, 0.65, 0.9])));
   }
 
   choose("wall");
@@ -269,7 +251,19 @@ export default async function arena(about) {
         recording.arena && field("Save as a new arena, for this recording only", own),
         h(".row", {}, button("Save", save, { key: "s", main: true }), status),
       ),
-      recording.video && h(".card", {}, button("Preview the silhouette", preview, { key: "p" }), shots),
+      recording.video &&
+        h(
+          ".card",
+          {},
+          button("Preview the silhouette", preview, { key: "p" }),
+          shots,
+          h(
+            "p.quiet",
+            {},
+            "Missing or wrong? ",
+            h("a", { href: "#point", onclick: () => pointAt(recording.key) }, "Point at the animal"),
+          ),
+        ),
     ),
   );
 }

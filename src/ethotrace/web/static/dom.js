@@ -14,6 +14,7 @@ export function showError(error) {
   if (error)
     bar.replaceChildren(
       h("span", {}, error.message),
+      ...(error.remedies ?? []),
       button("Dismiss", () => showError(null)),
     );
 }

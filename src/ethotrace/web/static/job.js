@@ -31,6 +31,11 @@ export async function watch(job) {
     text,
     button("Dismiss", () => (bar.hidden = true)),
   );
-  if (job.problems?.length) showError(new Error(job.problems.join("\n")));
+  if (job.problems?.length) {
+    const message = job.problems.join("\n");
+    const untracked = job.task !== "teach" && message.includes("--animal X Y");
+    const remedies = untracked ? [h("a", { href: "#point" }, "Point at the animal")] : [];
+    showError(Object.assign(new Error(message), { remedies }));
+  }
   dispatchEvent(new Event("refresh"));
 }

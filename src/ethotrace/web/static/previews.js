@@ -1,0 +1,28 @@
+// Small frames of a recording, each with the outline that tracking would find.
+
+import { picture, Surface, YELLOW } from "./canvas.js";
+import { h } from "./dom.js";
+import { get } from "./server.js";
+
+// `shares` of the way through. With `choose`, each frame is a button that gives it the frame's time.
+export async function previews(key, shares, choose) {
+  const frames = await get(`silhouettes/${key}`, { at: shares });
+  return Promise.all(
+    frames.map(async ({ picture: address, outline, time_s }) => {
+      const image = await picture(address),
+        surface = new Surface(
+          "canvas",
+          outline ? "Animal found" : "No animal found",
+          480,
+          (480 * image.height) / image.width,
+        );
+      surface.frame([0, 0, image.width, image.height]);
+      surface.image(image);
+      if (outline) surface.line(outline, YELLOW, 3, { closed: true });
+      else surface.text([0, image.height], "No animal found", YELLOW, 32);
+      return choose
+        ? h("button", { type: "button", onclick: () => choose(time_s) }, surface.element)
+        : surface.element;
+    }),
+  );
+}
