@@ -11,6 +11,8 @@ from typer.testing import CliRunner
 
 from ethotrace.cli.commands import app
 
+PATIENCE_S = 600  # only a guard against hanging: on a new and busy machine, a run first compiles its loops
+
 
 def ethotrace(*arguments, fails=False):
     """What the command printed. A traceback fails the test."""
@@ -42,7 +44,7 @@ def start(*arguments, **options):
     )
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=PATIENCE_S):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline

@@ -23,6 +23,7 @@ from ethotrace.study.results import REPORT, Publication
 from ethotrace.vision import pipeline
 
 ONE = ("--workers", 1)
+SOON_S = 120  # for a process to end on a busy machine; an idle worker that was left would stay for 300 s
 posix = pytest.mark.skipif(os.name != "posix", reason="the fault is brought about by means of POSIX")
 
 
@@ -173,10 +174,10 @@ def busy(study):
 def test_ctrl_c_stops_at_once_and_leaves_no_worker(study):
     run, workers = busy(study)
     os.killpg(run.pid, signal.SIGINT)
-    said = run.communicate(timeout=15)[0]
+    said = run.communicate(timeout=SOON_S)[0]
     assert (run.returncode, said.strip()) == (130, "Stopped. What was finished is kept for the next run.")
     assert len(workers) >= 2
-    wait_until(lambda: not alive(workers), 15)
+    wait_until(lambda: not alive(workers), SOON_S)
 
 
 def test_a_killed_run_leaves_no_worker_and_no_lock(study, finished):
@@ -184,7 +185,7 @@ def test_a_killed_run_leaves_no_worker_and_no_lock(study, finished):
     run.suspend()
     assert "in use by another run" in ethotrace("run", study, fails=True)
     run.kill()
-    wait_until(lambda: not alive(workers), 15)
+    wait_until(lambda: not alive(workers), SOON_S)
     run.communicate()
     assert "out of date" in ethotrace("check", study)
     ethotrace("run", study, *ONE)

@@ -12,7 +12,7 @@ def test_motifs_keep_their_names_when_the_recordings_change(tmp_path, serve, pag
     for motif, name in ((running, "Running"), (resting, "Sitting still")):
         page.get_by_label(f"Name of {motif.replace('_', ' ')}").fill(name)
     page.get_by_text("Save the names").click()
-    expect(page.get_by_label("Name of running")).to_be_attached(timeout=90_000)
+    expect(page.get_by_label("Name of running")).to_be_attached()
     edit(study / "recordings.csv", "d,d.csv,d\n", "")
     ethotrace("run", study, "--workers", 1)
     assert (at(study, 5), at(study, 15)) == ({"running"}, {"sitting_still"})
