@@ -15,6 +15,7 @@ import pytest
 from commands import ethotrace, read
 from encoding import encode, save_images
 from matplotlib import pyplot
+from pointing import film, replace_teacher
 from pydantic import BaseModel
 from stored import FORMAT_1, copy_of
 from typer.main import get_command
@@ -61,6 +62,11 @@ def follow(page):
                 ethotrace(name, *arguments)
 
 
+@pytest.fixture(autouse=True)
+def no_real_teacher(monkeypatch):
+    replace_teacher(monkeypatch.setattr)
+
+
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     """What the examples name."""
@@ -79,6 +85,7 @@ def files(tmp_path_factory):
     for number, part in enumerate((frames[:130], frames[130:]), 1):
         encode(folder / f"day1-{number}.mpg", part, codec="mpeg2video")
     save_images(folder / "frames", frames[:30])
+    film(folder / "hooded.mp4", 5)
     shutil.copyfile(folder / "exports/c01-t01.csv", folder / "rat.csv")
     ethotrace("run", folder / "MAZE", "--workers", 1)
     for name, content in FILES.items():
