@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 
 import pytest
+from commands import edit
+from filming import act
 from playwright.sync_api import expect
 from pointing import NOTHING, click_on, film
 
@@ -32,9 +34,15 @@ def point(page, x, y):
 def test_a_refused_recording_is_tracked_after_a_click(study, tmp_path, monkeypatch, serve, page):
     start_each_process_with("import pointing; pointing.replace_teacher()", tmp_path, monkeypatch)
     wanted, clicks = click_on(film(study / "a.mp4", 3, 1), 1), study / "labels/clicks.csv"
+    act("", 1, width=200).save(study / "b.mp4")
+    edit(study / "recordings.csv", "a.mp4\n", "a.mp4\nb,b.mp4\n")
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # starting workers would take longer than the run
     page.goto(serve(study).address)
     page.get_by_role("button", name="Run").click()
     page.get_by_role("alert").get_by_role("link", name="Point at the animal").click()
+    expect(page.get_by_label("Recording").locator("option:checked")).to_contain_text(
+        "no track in the last run"
+    )
     expect(page.get_by_role("img", name="No animal found")).to_have_count(6)
     teach, listed = page.get_by_role("button", name="Teach"), page.locator("#clicks .row")
     expect(teach).to_be_disabled()
@@ -76,9 +84,9 @@ def test_without_the_extra_the_screen_says_what_to_install(study, tmp_path, monk
     start_each_process_with("sys.modules['transformers'] = None", tmp_path, monkeypatch)
     film(study / "a.mp4", 1)
     page.goto(serve(study).address + "#point")
+    expect(page.locator("#tracker")).to_contain_text('pip install ".[teach]"')
     page.get_by_label("Blind to group").uncheck()
     expect(page.get_by_label("Recording")).to_have_text("<b>a</b>")
-    expect(page.locator("#tracker")).to_contain_text('pip install ".[teach]"')
     point(page, 100, 100)
     expect(page.locator("#clicks .row")).to_have_count(1)
     expect(page.get_by_role("button", name="Teach")).to_be_disabled()

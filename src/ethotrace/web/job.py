@@ -47,7 +47,7 @@ class Job:
 
 def _work(folder: Path, task: str, options: dict[str, Any]) -> None:
     def say(**news: object) -> None:
-        print(json.dumps(news), flush=True)
+        print(f"\n{json.dumps(news)}", flush=True)  # a library may have left a line unfinished
 
     def progress(stage: str, done: int, total: int) -> None:
         say(stage=stage, done=done, total=total)

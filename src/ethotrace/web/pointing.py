@@ -12,11 +12,22 @@ from ethotrace.model import Click, Strict
 from ethotrace.study.clicks import change_clicks, stored_clicks
 from ethotrace.study.rigs import rig_of
 from ethotrace.vision.pipeline import footage_of
+from ethotrace.vision.refusal import HOW_TO_POINT
 from ethotrace.vision.taught import pointing
 from ethotrace.web.pictures import as_address
 from ethotrace.web.session import Current, key_of
 
 router = APIRouter(prefix="/api")
+
+
+@router.get("/untracked")
+def untracked(session: Current) -> list[str]:
+    """The recordings to which the last run gave no track. Blind names would not let the user find them."""
+    measures = session.results.tables.get("measures")
+    if measures is None or "problem" not in measures:
+        return []
+    rows = zip(measures["recording"], measures["problem"], strict=True)
+    return [key_of(name) for name, problem in rows if HOW_TO_POINT in str(problem)]
 
 
 @router.get("/rig/{key}")

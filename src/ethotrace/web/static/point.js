@@ -17,15 +17,21 @@ export function pointAt(key) {
 }
 
 export default async function point(about) {
-  const videos = (await get("arenas")).recordings.filter(({ video }) => video);
+  const [{ recordings }, untracked] = await Promise.all([get("arenas"), get("untracked")]);
+  const videos = recordings.filter(({ video }) => video),
+    lost = videos.filter(({ key }) => untracked.includes(key));
   const titles = Object.fromEntries(videos.map(({ key, title }) => [key, title]));
-  if (!(shown.key in titles)) pointAt(videos[0].key);
+  if (!(shown.key in titles)) pointAt((lost[0] ?? videos[0]).key);
   const { key } = shown;
   const go = (other, at_s = 0) => {
     Object.assign(shown, { key: other, at_s });
     dispatchEvent(new Event("refresh"));
   };
-  const which = field("Recording", select("Recording", Object.entries(titles), key, go));
+  const options = videos.map((one) => [
+    one.key,
+    one.title + (lost.includes(one) ? " (no track in the last run)" : ""),
+  ]);
+  const which = field("Recording", select("Recording", options, key, go));
   let rig;
   try {
     rig = await get(`rig/${key}`);
@@ -48,7 +54,7 @@ export default async function point(about) {
     h(".previews", {}, h("p.quiet", {}, "Finding the animal…")),
   ];
   const slider = h("input", { type: "range", min: 0, step: "any", ariaLabel: "Frame" });
-  const time = h("input.short", { ariaLabel: "Time" });
+  const time = h("input", { ariaLabel: "Time", size: 10 });
   const all = () => [...rig.clicks, ...fresh.map((click) => ({ ...click, key, fresh: click }))];
   const here = () =>
     all().filter((click) => click.key === key && Math.abs(click.at_s - frame.time_s) <= frame.frame_s / 2);
@@ -125,9 +131,9 @@ export default async function point(about) {
     list.replaceChildren(...all().map(row));
     teacher.disabled = Boolean(rig.obstacle) || !all().some((click) => click.animal);
     unaided.hidden = !rig.taught || all().length > 0;
-    const how = rig.taught ? "A taught tracker serves" : "Tracking is unaided for";
+    const how = rig.taught ? "a taught tracker" : "unaided tracking";
     state.replaceChildren(
-      h("p", {}, `${how} the ${counted(rig.recordings, "recording")} of this rig.`),
+      h("p", {}, `This rig has ${counted(rig.recordings, "recording")}, and uses ${how}.`),
       ...[rig.doubt, rig.obstacle].filter(Boolean).map((text) => h("p.bad", {}, text)),
     );
     draw();
@@ -157,7 +163,10 @@ export default async function point(about) {
   }
 
   const surveyed = previews(key, SHARES, open).then(
-    (frames) => shots.replaceChildren(...frames) ?? true,
+    (frames) => {
+      shots.replaceChildren(...frames);
+      return true;
+    },
     (error) => shots.replaceChildren(h("p.bad", {}, error.message)),
   );
   await open(shown.at_s);
