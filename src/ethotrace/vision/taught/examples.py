@@ -98,7 +98,7 @@ class _Maker:
         elif chance < 0.22:  # the cage was knocked
             shot[..., 3] = np.roll(shot[..., 3], rng.integers(-3, 4, 2), (0, 1))
         first = rng.integers(3 * SIDE)
-        light = shot[..., 0] * np.float32(np.exp(rng.normal(0, 0.05)))
+        light = shot[..., 0] * np.float32(np.exp(rng.normal(0, 0.3 if rng.random() < 0.15 else 0.05)))
         shot[..., 0] = np.clip(light + self.noise[first : first + SIDE] * rng.uniform(0, 2.5) + 0.5, 0, 255)
         x = inputs(shot, level * np.exp(rng.normal(0, 0.15)))
         x[1:3] = x[1:3] * rng.uniform(0.5, 1.2) * (rng.random() > 0.15) + rng.normal(0, 0.04, (2, 1, 1))

@@ -70,9 +70,8 @@ def survey(
     if supplied is not None:
         supplied = cv2.resize(supplied, (view.width, view.height), interpolation=cv2.INTER_AREA)
         supplied = under_light_of(supplied, rough_median(samples.lumas))
-    seen = sight(samples, tracker, {}, supplied)
     pointed = [view.from_display(complex(click.x, click.y)) for click in clicks if click.animal]
-    inside = view.inside()
+    seen, inside = sight(samples, tracker, pointed, {}, supplied), view.inside()
     if pointed:
         inside &= territory(_centres(seen.bodies), pointed[0], inside.shape)
     bodies = [[x for x in own if inside[round(x.centre.imag), round(x.centre.real)]] for own in seen.bodies]
@@ -83,7 +82,7 @@ def survey(
     if not best:
         return None
     tracker = replace(tracker, area=float(np.median([body.area for body in best])))
-    furniture = np.array([thing.centre for thing in seen.furniture], complex)
+    furniture = np.array(seen.furniture, complex)
     return TaughtScene(tracker, seen.backgrounds, inside, furniture, shape_model(best, view.matrix))
 
 

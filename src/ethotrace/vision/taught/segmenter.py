@@ -168,9 +168,7 @@ class TaughtSegmenter:
         window = self.window
         for box in boxes:
             body = self.measure(planes, box)
-            if body is None or any(
-                abs(body.centre - thing) < self.look.length / 8 for thing in self.furniture
-            ):
+            if body is None or is_among(body.centre, self.furniture, self.look.length):
                 continue
             if all(abs(body.centre - other.centre) > self.look.length / 3 for other in found):
                 found.append(body)
@@ -183,6 +181,10 @@ class TaughtSegmenter:
     def adapt(self, planes: Planes, body: Silhouette, rate: float) -> None:
         picture = np.subtract(self.view.cut(planes[0]), self.black, dtype=np.float32)
         self._use(adapted(self.background, picture, self.view, body.box, self.look.length, rate))
+
+
+def is_among(place: complex, furniture: Iterable[complex], length: float) -> bool:
+    return any(abs(place - thing) < length / 8 for thing in furniture)
 
 
 def _area(box: Box) -> int:

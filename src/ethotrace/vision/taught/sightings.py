@@ -1,6 +1,6 @@
 """What a taught network sees in frames spread over a recording, and the backgrounds that this leaves."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,9 +14,11 @@ from ethotrace.shape.landmarks import as_pairs
 from ethotrace.vision import background as backgrounds
 from ethotrace.vision.samples import background_bounds, evenly_lit, is_lit, rough_median
 from ethotrace.vision.silhouette import Silhouette
-from ethotrace.vision.taught.segmenter import Planes, TaughtSegmenter, cut
+from ethotrace.vision.taught.segmenter import Planes, TaughtSegmenter, cut, is_among
 from ethotrace.vision.taught.tracker import Tracker
 from ethotrace.vision.view import View
+
+LOOKS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,49 +77,48 @@ class Samples:
 class Sightings:
     backgrounds: Array
     bodies: list[list[Silhouette]]  # in each sample, the likeliest first
-    furniture: list[Silhouette]  # what the network takes for an animal, but which never stirs
+    furniture: list[complex]  # the middles of what the network takes for animals, but which never stir
 
 
 def sight(
-    samples: Samples, tracker: Tracker, known: Mapping[int, Array], supplied: Array | None = None
+    samples: Samples,
+    tracker: Tracker,
+    pointed: Sequence[complex],
+    known: Mapping[int, Array],
+    supplied: Array | None = None,
 ) -> Sightings:
-    """`known` has the animal's edge in some samples, where that is certain."""
+    """The animal is certain to be at the places `pointed` at, and within the edge that is `known` in some samples.
+
+    The first look is against the median, in which a resting animal lies. Each look makes the background cleaner.
+    """
     median = rough_median(samples.lumas)
-    numbers = range(len(samples.lumas))
-    rough = samples.segmenter(tracker, median)
-    beds = rough.boxes_in(median, list(np.median(samples.colours[::5], axis=0).astype(np.uint8)))
-    bodies = [rough.search(samples.planes(n), beds) for n in numbers]
-    furniture = _furniture(samples, bodies, known, tracker)
-
-    def without_furniture(found: list[Silhouette]) -> list[Silhouette]:
-        return [
-            x for x in found if all(abs(x.centre - thing.centre) > tracker.length / 8 for thing in furniture)
+    segmenters = [samples.segmenter(tracker, median)] * (len(samples.bounds_s) - 1)
+    beds = segmenters[0].boxes_in(median, list(np.median(samples.colours[::5], axis=0).astype(np.uint8)))
+    bodies: list[list[Silhouette]] = [[] for _ in samples.lumas]
+    hidden = np.stack([samples.cover([known[n]] if n in known else []) for n in range(len(bodies))])
+    for _ in range(LOOKS):
+        bodies = [
+            segmenters[samples.span(n)].search(samples.planes(n), [x.box for x in own] or beds)
+            for n, own in enumerate(bodies)
         ]
-
-    edges = [
-        [x.edge for x in without_furniture(bodies[n])] + ([known[n]] if n in known else []) for n in numbers
-    ]
-    plates = samples.backgrounds(np.stack([samples.cover(own) for own in edges]), supplied)
-    close = [samples.segmenter(tracker, plate) for plate in plates]
-    bodies = [close[samples.span(n)].search(samples.planes(n), [x.box for x in bodies[n]]) for n in numbers]
-    return Sightings(plates, [without_furniture(own) for own in bodies], furniture)
+        furniture = _furniture(bodies, pointed, tracker.length)
+        bodies = [[x for x in own if not is_among(x.centre, furniture, tracker.length)] for own in bodies]
+        hidden |= np.stack([samples.cover(x.edge for x in own) for own in bodies])
+        plates = samples.backgrounds(hidden, supplied)
+        segmenters = [samples.segmenter(tracker, plate) for plate in plates]
+    return Sightings(plates, bodies, furniture)
 
 
-def _furniture(
-    samples: Samples, bodies: list[list[Silhouette]], known: Mapping[int, Array], tracker: Tracker
-) -> list[Silhouette]:
-    """The things that stay exactly where they are, while the animal is seen elsewhere."""
-    flat = [(number, body) for number, own in enumerate(bodies) for body in own]
-    places = np.array([body.centre for _, body in flat])
-    same = np.abs(places[:, None] - places) < tracker.length / 20
-    fixed = same.sum(axis=1) > len(bodies) / 3
-    found: list[Silhouette] = []
-    for (_, thing), stays in zip(np.array(flat, object)[fixed], same[fixed], strict=True):
-        if any(abs(thing.centre - x.centre) < tracker.length / 8 for x in found):
-            continue
-        when = [number for (number, _), there in zip(flat, stays, strict=True) if there]
-        elsewhere = {number for (number, _), other in zip(flat, fixed, strict=True) if not other}
-        sure = [abs(known[n].mean() - thing.centre) > tracker.length / 2 for n in when if n in known]
-        if all(sure) and (sure or len(elsewhere.intersection(when)) > len(when) / 5):
-            found.append(thing)
+def _furniture(bodies: list[list[Silhouette]], pointed: Sequence[complex], length: float) -> list[complex]:
+    """The things that stay exactly where they are, while something else moves about well away from them."""
+    numbers = np.array([number for number, own in enumerate(bodies) for _ in own])
+    places = np.array([body.centre for own in bodies for body in own])
+    apart = np.abs(places[:, None] - places) / length
+    fixed = (apart < 1 / 20).sum(axis=1) > len(bodies) / 3
+    found: list[complex] = []
+    for place, distances in zip(places[fixed], apart[fixed], strict=True):
+        there, elsewhere = set(numbers[distances < 1 / 20]), set(numbers[~fixed & (distances > 1)])
+        stays = len(there & elsewhere) > max(len(bodies) / 4, 0.7 * len(elsewhere))
+        if stays and all(abs(place - x) > length / 2 for x in pointed) and not is_among(place, found, length):
+            found.append(complex(place))
     return found

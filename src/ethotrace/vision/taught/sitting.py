@@ -54,7 +54,8 @@ class Sitting:
 
     def review(self, tracker: Tracker) -> None:
         """See what the student makes of every frame."""
-        self.sightings = sight(self.samples, tracker, self._edges())
+        edges = self._edges()
+        self.sightings = sight(self.samples, tracker, [edge.mean() for edge in edges.values()], edges)
 
     def choose_again(self, area: float) -> None:
         """Now that the animal's usual area is better known."""
@@ -110,7 +111,7 @@ class Sitting:
             hidden[number] |= self.samples.cover([edge])
         some = np.arange(0, len(hidden), 8)
         colours = [clean_median(self.samples.colours[:, k], hidden, some) for k in (0, 1)]
-        traps = [thing.centre for thing in self.sightings.furniture]
+        traps = self.sightings.furniture
         return [lessons.floor(background, colours, traps) for background in self.sightings.backgrounds]
 
 
