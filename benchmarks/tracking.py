@@ -29,20 +29,29 @@ def point(table: pd.DataFrame, prefix: str = "") -> np.ndarray:
     return (table[f"{prefix}x"] + 1j * table[f"{prefix}y"]).to_numpy()
 
 
-def accuracy(data: Path, work: Path) -> None:
-    for name, reference in (("stills", "stills.csv"), ("box", "box-deeplabcut.csv")):
-        truth = pd.read_csv(data / "video" / reference)
+def report_accuracy(data: Path, track, names=("stills", "box", "round")) -> None:
+    """`track` gives the table for a video."""
+    references = {"stills": "stills", "box": "box-deeplabcut", "round": "round-tracktor"}
+    for name in names:
+        truth = pd.read_csv(data / f"video/{references[name]}.csv")
         truth = truth[truth["likelihood"] > 0.9] if "likelihood" in truth else truth
-        ours = tracked(work, data / f"video/{name}.mp4").loc[truth["frame"]]
+        ours = track(data / f"video/{name}.mp4").loc[truth["frame"]]
+        if "nose_x" not in truth:
+            off = np.abs(point(ours) - point(truth))
+            print(
+                f"{name}: median {np.nanmedian(off):.2f} px, {np.mean(off < 8):.2%} of {len(truth)} within 8 px"
+            )
+            continue
         nose, tail = (
             np.nanmedian(np.abs(point(ours, end) - point(truth, end))) for end in ("nose_", "tail_")
         )
         ours_axis, true_axis = (point(table, "nose_") - point(table, "tail_") for table in (ours, truth))
         facing = np.mean((ours_axis * true_axis.conj()).real > 0)
         print(f"{name}: nose {nose:.1f} px, tail base {tail:.1f} px, facing {facing:.1%} of {len(truth)}")
-    truth = pd.read_csv(data / "video/round-tracktor.csv")
-    off = np.abs(point(tracked(work, data / "video/round.mp4").loc[truth["frame"]]) - point(truth))
-    print(f"round: median {np.nanmedian(off):.2f} px, {np.mean(off < 8):.2%} of {len(truth)} within 8 px")
+
+
+def accuracy(data: Path, work: Path) -> None:
+    report_accuracy(data, lambda video: tracked(work, video))
     empty = tracked(work, data / "video/empty.wmv")
     print(f"empty: an animal in {empty['x'].count()} of {len(empty)} frames")
 

@@ -9,12 +9,10 @@ ZONES = 12  # six from nose to tail on each side
 
 
 @compiled(fastmath=True)
-def presence_map(
-    picture: Array, background: Array, weights: Array, black: int, unit: int
-) -> tuple[Array, float]:
-    """(B − I/gain) · weights · unit as uint8, and the gain: the light here now, over that on the background.
+def rim_gain(picture: Array, background: Array, black: int) -> float:
+    """The light on a window now, over that on the background.
 
-    The gain comes from the window's rim, where the animal is not, and from its better lit half.
+    It comes from the window's rim, where the animal is not, and from its better lit half.
     """
     height, width = picture.shape
     rows = np.concatenate(
@@ -30,7 +28,15 @@ def presence_map(
         now[i], then[i] = max(picture[rows[i], columns[i]] - black, 0), background[rows[i], columns[i]]
     lit = then >= 0.7 * then.mean()
     ratios = np.sort((now[lit] + 2) / (then[lit] + 2))
-    gain = ratios[len(ratios) // 3 : len(ratios) - len(ratios) // 3].mean()
+    return float(ratios[len(ratios) // 3 : len(ratios) - len(ratios) // 3].mean())
+
+
+@compiled(fastmath=True)
+def presence_map(
+    picture: Array, background: Array, weights: Array, black: int, unit: int
+) -> tuple[Array, float]:
+    """(B − I/gain) · weights · unit as uint8, and the `rim_gain`."""
+    (height, width), gain = picture.shape, rim_gain(picture, background, black)
     presence = np.empty((height, width), np.uint8)
     factor, zero, scale = np.float32(1 / gain), np.float32(black), np.float32(unit)
     for y in range(height):

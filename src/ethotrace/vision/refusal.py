@@ -43,5 +43,6 @@ class Refusal:
         return (
             f"no track is given, since several animals seem to share the arena. At {self.time_s:.1f} s they are at "
             f"{places}, each about {max(right - left, bottom - top)} px long. If walls keep them apart, {OWN_ARENAS}. "
-            f"Animals that mix cannot be tracked. If only one is an animal, {HOW_TO_POINT}."
+            f"Animals that mix cannot be tracked. If only one is an animal, {HOW_TO_POINT}; and at the rest "
+            "as not animals."
         )

@@ -138,7 +138,7 @@ class _Maker:
         return complex(*self.rng.normal(0, spread, 2))
 
     def _any(self, items: Sequence[T]) -> T:
-        return items[self.rng.integers(len(items))]
+        return items[int(self.rng.integers(len(items)))]
 
 
 def _contrast(picture: Array, background: Array, share: Array) -> float:

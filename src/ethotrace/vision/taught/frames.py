@@ -50,7 +50,9 @@ class Frames:
         taken |= {shown[0]: shown for shown in footage.samples(count)}
         factor = -(-max(view.width, view.height) // COMPARED_SIDE)
         spread = list(taken.values())[:: -(-len(taken) // COMPARED)]
-        greys = {time_s: shrink(_grey(view.cut(file.colour(frame))), factor) for time_s, file, frame in spread}
+        greys = {
+            time_s: shrink(_grey(view.cut(file.colour(frame))), factor) for time_s, file, frame in spread
+        }
         return cls(footage, view, taken, clicked, evenly_lit(greys)[1])
 
     def still(self, time_s: float) -> Still:
@@ -83,15 +85,16 @@ def _grey(picture: Array) -> Array:
 
 def _clicked(footage: Footage, view: View, click: Click) -> Shown:
     """The frame of a click, if the click can be used."""
-    width, height = footage.parts[0].video.to_display()[1]
-    if not (0 <= click.x <= width and 0 <= click.y <= height):
-        raise fault(footage, click, f"is outside the picture of {width} × {height}. Count pixels from its top left.")
     place = view.from_display(complex(click.x, click.y))
     if click.animal and not (-1 <= place.real <= view.width and -1 <= place.imag <= view.height):
         raise fault(footage, click, "is outside the recording's arena. Point at the animal that is in it.")
     shown = next(footage.frames_at(np.array([max(click.at_s - footage.frame_s / 2, 0)])), None)
     if shown is None:
-        raise fault(footage, click, f"has no frame. The recording lasts {footage.duration_s:.1f} s; choose a time in it.")
+        raise fault(
+            footage,
+            click,
+            "is at a time of which there is no frame. Choose another.",
+        )
     if not is_lit(view.cut(shown[1].luma(shown[2]))):
         raise fault(footage, click, "is in a blank frame. Choose a time at which the animal can be seen.")
     return shown

@@ -22,7 +22,9 @@ def lesson(
     known = np.full(shot.shape[:2], 0 if share is None else 255, np.uint8)
     share = np.zeros_like(known) if share is None else share
     near = cv2.dilate(share, disc(round(size / 3))) > 0
-    moved = cv2.morphologyEx((np.abs(darkening(shot)) > 0.2).view(np.uint8), cv2.MORPH_OPEN, disc(round(size / 10)))
+    moved = cv2.morphologyEx(
+        (np.abs(darkening(shot)) > 0.2).view(np.uint8), cv2.MORPH_OPEN, disc(round(size / 10))
+    )
     for other in blobs(moved, 0.3 * size**2):  # which may be another animal
         if not (other.mask(share.shape) & near).any():
             known[other.mask(share.shape, round(size / 2)) & ~near] = 0

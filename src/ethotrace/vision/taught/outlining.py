@@ -24,7 +24,7 @@ ZOOM = 2.2  # between the crops in which an animal of unknown size is sought
 SMALLEST_CROP = 60  # pixels, for an animal of 15
 CANDIDATES = 36
 LEAST_MERIT = 0.3
-LEAST_PRESENCE = 1.0  # log odds that the animal is in a crop
+LEAST_PRESENCE = 2.0  # log odds that the animal is in a crop
 ROOM = 3  # body lengths across a crop
 WHOLENESS = 0.25  # the power of its area that counts for an outline, so that a whole beats its parts
 
@@ -35,6 +35,7 @@ class Ballot:
 
     offers: list[Proposal]
     scores: Array
+    presence: float = np.inf  # the teacher's log odds that this is the animal
 
     def winner(self, area: float | None = None) -> Proposal:
         """It is chosen again once the animal's usual `area` is known."""
@@ -78,7 +79,13 @@ def as_example(teacher: Teacher, still: Still, outline: Proposal) -> Proposal:
 
 
 def from_memory(
-    teacher: Teacher, still: Still, guess: complex, length: float, shown: Sequence[Proposal], outside: Sequence[complex]
+    teacher: Teacher,
+    still: Still,
+    guess: complex,
+    length: float,
+    shown: Sequence[Proposal],
+    inside: Sequence[complex],
+    outside: Sequence[complex],
 ) -> Ballot | None:
     """Outlines near a guess, if the teacher recognises there the animal that it was `shown`.
 
@@ -94,17 +101,18 @@ def from_memory(
             break
         rows, columns = np.nonzero(odds > 0)
         guess = crop.corner + complex(columns.mean(), rows.mean()) * crop.side / len(odds)
-    if seen is None or not _obeys(seen, [], outside):
+    if seen is None or not _obeys(seen, inside, outside):
         return None
     own = coverage(seen.body, size)
     prompts = [[(place, INSIDE) for place in _along(own)], *_with_company(seen.body, still)]
     offers = propose(teacher, crop, size, [[*prompt, *((x, OUTSIDE) for x in outside)] for prompt in prompts])
-    ballot = _vote([seen, *(x for x in offers if _obeys(x, [], outside))], still)
+    ballot = _vote([seen, *(x for x in offers if _obeys(x, inside, outside))], still)
     if ballot is None:
         return None
     held = np.array([(x.body & seen.body).area / seen.body.area for x in ballot.offers])
-    ballot = Ballot(ballot.offers, ballot.scores * held**3 * [1 + (x is seen) for x in ballot.offers])
-    print(f"p{presence:.1f} m{ballot.winner().merit:.2f} a{ballot.winner().body.area/seen.body.area:.2f} |", end=" ")
+    ballot = Ballot(
+        ballot.offers, ballot.scores * held**3 * [1 + (x is seen) for x in ballot.offers], presence
+    )
     return ballot if ballot.winner().merit > LEAST_MERIT else None
 
 

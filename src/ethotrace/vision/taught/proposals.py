@@ -1,5 +1,6 @@
 """The teacher's masks as bodies without tails, each with what can be said for it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -39,9 +40,7 @@ class Proposal:
         return coverage(body, (SIDE, SIDE))
 
 
-def propose(
-    teacher: Teacher, crop: Crop, size: tuple[int, ...], prompts: list[Prompt]
-) -> list[Proposal]:
+def propose(teacher: Teacher, crop: Crop, size: tuple[int, ...], prompts: Sequence[Prompt]) -> list[Proposal]:
     """All that the teacher offers for the prompts, but for what runs out of the crop. `size` is the picture's."""
     offers = (
         proposal(odds, float(rating), crop, size)
@@ -52,8 +51,7 @@ def propose(
     return [offer for offer in offers if offer]
 
 
-def proposal(
-    odds: Array, rating: float, crop: Crop, size: tuple[int, ...]) -> Proposal | None:
+def proposal(odds: Array, rating: float, crop: Crop, size: tuple[int, ...]) -> Proposal | None:
     pixel = crop.side / GRID
     rows, columns = (size[0] - 0.5 - crop.corner.imag) / pixel, (size[1] - 0.5 - crop.corner.real) / pixel
     odds = cv2.resize(odds, (GRID, GRID), interpolation=cv2.INTER_CUBIC)[: round(rows), : round(columns)]
@@ -70,7 +68,8 @@ def proposal(
     if cut_low.any() or cut_high.any() or rim.geom_type != "Polygon":
         return None
     steadiness = (odds > 1).sum() / (odds > -1).sum()
-    tidiness = min(1.0, 1.25 * body.area / (odds > 0).sum())
+    filled = (odds[body.mask(odds.shape)] > 0).mean()  # a loop of the tail encloses floor
+    tidiness = min(1.0, 1.25 * body.area / (odds > 0).sum()) * filled**2
     merit, distinctness = (
         rating * steadiness * tidiness * _shapeliness(rim),
         _distinctness(body, crop.picture, odds.shape),

@@ -7,7 +7,7 @@ import numpy as np
 
 from ethotrace.model import Array
 from ethotrace.vision.appearance import Blob, blobs, disc
-from ethotrace.vision.kernels import presence_map, trace_edge
+from ethotrace.vision.kernels import rim_gain, trace_edge
 from ethotrace.vision.lighting import gain_field
 from ethotrace.vision.silhouette import EDGE_POINTS, UNIT, Box, Silhouette, adapted
 from ethotrace.vision.taught.network import DIM, STRIDE
@@ -18,6 +18,7 @@ MARGIN = 9  # pixels around the body that the network is shown
 LEAST_MARGIN = 5  # with less, the window is moved
 SIZES = (0.25, 2.5)  # of the usual area: from a body half out of the picture, to one that rears at the camera
 LEAST_CERTAINTY = 0.7  # the network's mean answer over a body
+LEAST_CHANGE = 0.03  # of the brightness, over a patch of the body's size
 PLACES = 4  # that differ most from the background, and are tried first
 PIXELS_A_FRAME = 4000  # the most that searches of the whole view may cost, on average
 Planes = tuple[Array, Array, Array]
@@ -64,15 +65,11 @@ class TaughtSegmenter:
         for _ in range(4):
             if not self._holds(box) or _area(self.window) > 1.3 * _area(self._around(box, MARGIN)):
                 self.window = self._around(box, MARGIN)
-            left, top, right, bottom = self.window
-            luma, *colours = cut(self.view, planes, self.black, self.window)
-            background = self.background[top:bottom, left:right]
-            gain = presence_map(luma, background, background, 0, UNIT)[1]
-            shot = cv2.merge(
-                [cv2.convertScaleAbs(luma, alpha=1 / gain), *colours, cv2.convertScaleAbs(background)]
-            )
+            left, top = self.window[:2]
+            shot = self._shot(planes)
             share = self.network.share(shot, self.level)
-            share = cv2.morphologyEx(share, cv2.MORPH_OPEN, self.thin)
+            # The opening takes off the stump of the tail, and the dilation gives back the tip of the nose.
+            share = cv2.min(share, cv2.dilate(cv2.morphologyEx(share, cv2.MORPH_OPEN, self.thin), None))
             found = blobs(share > 0.5, 0.1 * self.look.area)
             if not found:
                 return None
@@ -85,6 +82,14 @@ class TaughtSegmenter:
             if self._holds(box) or blob.area > SIZES[1] * self.look.area:
                 break
         return self._silhouette(blob, box, shot, share)
+
+    def _shot(self, planes: Planes) -> Array:
+        """The window under the background's light, as the network takes it."""
+        left, top, right, bottom = self.window
+        luma, *colours = cut(self.view, planes, self.black, self.window)
+        background = self.background[top:bottom, left:right]
+        luma = cv2.convertScaleAbs(luma, alpha=1 / rim_gain(luma, background, 0))
+        return cv2.merge([luma, *colours, cv2.convertScaleAbs(background)])
 
     def _holds(self, box: Box) -> bool:
         left, top, right, bottom = self.view.around(box, LEAST_MARGIN)
@@ -107,7 +112,7 @@ class TaughtSegmenter:
         own = blob.mask(share.shape).view(np.uint8)
         if cv2.mean(share, own)[0] < LEAST_CERTAINTY:
             return None
-        walled = cv2.copyMakeBorder(share, 1, 1, 1, 1, cv2.BORDER_CONSTANT)  # so that no edge leaves the picture
+        walled = cv2.copyMakeBorder(share, 1, 1, 1, 1, cv2.BORDER_CONSTANT)  # to keep the edge in the picture
         edge, centre, area, _ = trace_edge(walled, blob.contour + 1, 0.5, EDGE_POINTS)
         edge, centre = edge - (1 + 1j), centre - (1 + 1j)
         # A sure network goes from floor to body within a pixel or two. Doubt beyond that may be more of the body.
@@ -147,12 +152,8 @@ class TaughtSegmenter:
         picture = np.maximum(picture, 0) / gain_field(picture, background)
         change = np.minimum(np.abs(np.log((picture + 2 * DIM) / (background + 2 * DIM))), 0.5)
         change = cv2.blur(change, (5, 5)) * (shrink(self.inside.view(np.uint8), self.coarse) > 0)
-        reach, half, boxes, least = (
-            round(0.7 * self.look.length / self.coarse),
-            round(self.look.area**0.5 / 2),
-            [],
-            0.03,
-        )
+        reach, half = round(0.7 * self.look.length / self.coarse), round(self.look.area**0.5 / 2)
+        boxes, least = list[Box](), LEAST_CHANGE
         while len(boxes) < PLACES:
             _, most, _, (column, row) = cv2.minMaxLoc(change)
             if most < least:

@@ -19,20 +19,34 @@ from ethotrace.vision.taught.teacher import Teacher
 from ethotrace.vision.taught.tracker import Tracker
 from ethotrace.vision.taught.trimming import Trimmer
 
+PART = 0.6  # of the usual area
+SCRAP = 0.35
+SURE = 5  # log odds from which the teacher looks no further
 GUESSES = 2  # places in one frame at which the teacher looks
 
 
 class Sitting:
     """Its frames go by number. Outlines are in the teacher's pixels, and all else is in the network's."""
 
-    def __init__(self, frames: Frames, samples: Samples, clicked: dict[float, Ballot], step: int) -> None:
+    def __init__(self, frames: Frames, samples: Samples, ballots: dict[float, Ballot], step: int) -> None:
         self.frames, self.samples, self.scale = frames, samples, frames.view.step / step
         self.times_s: list[float] = samples.times_s.tolist()
-        self.ballots = {self.times_s.index(time_s): ballot for time_s, ballot in clicked.items()}
+        self.ballots = {n: ballots[time_s] for n, time_s in enumerate(self.times_s) if time_s in ballots}
         self.outlines = {number: ballot.winner() for number, ballot in self.ballots.items()}
-        self.asked = set(self.outlines)
-        self.decoys: dict[int, list[complex]] = {}  # where the teacher looked in vain, before it found the animal
+        self.asked, self.doubted = set(self.outlines), set[int]()
+        self.decoys: dict[
+            int, list[complex]
+        ] = {}  # where the teacher looked in vain, before it found the animal
         self.sightings = Sightings(self._first_backgrounds(), [[] for _ in self.times_s], [])
+
+    @classmethod
+    def of(cls, frames: Frames, ballots: dict[float, Ballot], step: int) -> "Sitting | None":
+        """From the teacher's outlines so far, by their times. None if all its frames are dark."""
+        samples = Samples.of(frames.taken.values(), frames.view.at_step(step), frames.footage.duration_s)
+        return cls(frames, samples, ballots, step) if samples else None
+
+    def at_step(self, step: int) -> "Sitting | None":
+        return self.of(self.frames, {self.times_s[n]: ballot for n, ballot in self.ballots.items()}, step)
 
     def body(self, number: int) -> shapely.Polygon:
         return shapely.transform(self.outlines[number].body, lambda xy: (xy + 0.5) * self.scale - 0.5)
@@ -59,7 +73,21 @@ class Sitting:
 
     def choose_again(self, area: float) -> None:
         """Now that the animal's usual area is better known."""
-        self.outlines = {number: ballot.winner(area / self.scale**2) for number, ballot in self.ballots.items()}
+        self.outlines = {
+            number: ballot.winner(area / self.scale**2) for number, ballot in self.ballots.items()
+        }
+
+    def doubt_parts(self, area: float) -> None:
+        """An outline that is small enough to be a part is asked for once more, when the teacher knows the whole.
+
+        A mere scrap is dropped, unless the user pointed at it.
+        """
+        small = {number for number in self.outlines if self.body(number).area < PART * area} - self.doubted
+        self.asked -= small
+        self.doubted |= small
+        for number in list(self.outlines):
+            if self.body(number).area < SCRAP * area and self.ballots[number].presence < np.inf:
+                del self.outlines[number], self.ballots[number]
 
     def guesses(self, number: int, tracker: Tracker) -> list[complex]:
         """Where the animal may be: what the student sees, what has changed, and where it last was."""
@@ -67,23 +95,39 @@ class Sitting:
         changes = segmenter.changes(self.samples.planes(number))
         places = [body.centre for body in self.sightings.bodies[number]]
         places += [complex(left + right, top + bottom) / 2 for left, top, right, bottom in changes[:1]]
-        places += [edge.mean() for _, edge in sorted(self._edges().items(), key=lambda x: abs(x[0] - number))[:1]]
+        places += [
+            edge.mean() for _, edge in sorted(self._edges().items(), key=lambda x: abs(x[0] - number))[:1]
+        ]
         refused, kept = self._refused(number), list[complex]()
         for place in places:
-            if all(abs(place - x) > tracker.length for x in kept) and all(abs(place - x) > tracker.length / 3 for x in refused):
+            if all(abs(place - x) > tracker.length for x in kept) and all(
+                abs(place - x) > tracker.length / 3 for x in refused
+            ):
                 kept.append(place)
         return kept[:GUESSES]
 
     def ask(
-        self, teacher: Teacher, number: int, guesses: Sequence[complex], length: float, shown: Sequence[Proposal]
+        self,
+        teacher: Teacher,
+        number: int,
+        guesses: Sequence[complex],
+        length: float,
+        shown: Sequence[Proposal],
     ) -> tuple[Ballot, list[complex]] | None:
         """The teacher's outlines for a frame, and the guesses that were wrong. It changes nothing."""
         time_s = self.times_s[number]
-        still, outside = self.frames.still(time_s), self.frames.places(time_s, animal=False)
-        for tried, guess in enumerate(guesses):
-            if ballot := from_memory(teacher, still, _scaled(guess, 1 / self.scale), length / self.scale, shown, outside):
-                return ballot, list(guesses[:tried])
-        return None
+        still = self.frames.still(time_s)
+        clicks = self.frames.places(time_s, animal=True), self.frames.places(time_s, animal=False)
+        found, wrong = list[Ballot](), []
+        for guess in guesses:
+            place, side = _scaled(guess, 1 / self.scale), length / self.scale
+            if ballot := from_memory(teacher, still, place, side, shown, *clicks):
+                found.append(ballot)
+            else:
+                wrong.append(guess)
+            if ballot and ballot.presence > SURE:
+                break
+        return (max(found, key=lambda x: x.presence), wrong) if found else None
 
     def take(self, number: int, answer: tuple[Ballot, list[complex]] | None) -> None:
         self.asked.add(number)
@@ -92,7 +136,9 @@ class Sitting:
             self.outlines[number] = self.ballots[number].winner()
 
     def _shot(self, number: int) -> Array:
-        return cv2.merge([*self.samples.planes(number), self.sightings.backgrounds[self.samples.span(number)]])
+        return cv2.merge(
+            [*self.samples.planes(number), self.sightings.backgrounds[self.samples.span(number)]]
+        )
 
     def lessons(self, size: float) -> list[Lesson]:
         trimmers = {number: Trimmer(self._shot(number), self.body(number)) for number in self.outlines}

@@ -55,7 +55,10 @@ class Teacher:
         logging.disable_progress_bar()
         name, pinned = folder or HUB_NAME, {"revision": HUB_REVISION}
         try:
-            still, video = Sam2Config.from_pretrained(name, **pinned), Sam2VideoConfig.from_pretrained(name, **pinned)
+            still, video = (
+                Sam2Config.from_pretrained(name, **pinned),
+                Sam2VideoConfig.from_pretrained(name, **pinned),
+            )
             video.image_size, video.memory_attention_rope_feat_sizes = SIDE, _CELLS[-1]
             for config in (still, video):
                 config.prompt_encoder_config.image_size = SIDE
@@ -84,7 +87,9 @@ class Teacher:
         pixels = np.zeros((SIDE, SIDE, 3), np.float32)
         part = cv2.convertScaleAbs(part, alpha=255 / white)
         pixels[: len(part), : part.shape[1]] = (part / 255 - _MEAN) / _SD
-        seen = self.reminded.get_image_features(torch.from_numpy(pixels).permute(2, 0, 1)[None], return_dict=True)
+        seen = self.reminded.get_image_features(
+            torch.from_numpy(pixels).permute(2, 0, 1)[None], return_dict=True
+        )
         features = {"vision_feats": seen.fpn_hidden_states, "vision_pos_embeds": seen.fpn_position_encoding}
         return Crop(complex(left - 0.5, top - 0.5), side, part, features)
 
@@ -95,7 +100,9 @@ class Teacher:
         maps = [*fine, coarse + self.prompted.no_memory_embedding]
         places = np.array([(place - crop.corner) * SIDE / crop.side for place, _ in prompt])
         answer = self.prompted(
-            image_embeddings=[x.permute(1, 2, 0).view(1, -1, *cells) for x, cells in zip(maps, _CELLS, strict=True)],
+            image_embeddings=[
+                x.permute(1, 2, 0).view(1, -1, *cells) for x, cells in zip(maps, _CELLS, strict=True)
+            ],
             input_points=torch.tensor(np.c_[places.real, places.imag] - 0.5).float()[None, None],
             input_labels=torch.tensor([role for _, role in prompt])[None, None],
         )

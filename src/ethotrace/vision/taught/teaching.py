@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -16,54 +15,83 @@ from ethotrace.vision.taught.examples import batches
 from ethotrace.vision.taught.frames import Frames, fault
 from ethotrace.vision.taught.outlining import Ballot, as_example, from_click
 from ethotrace.vision.taught.proposals import Proposal
-from ethotrace.vision.taught.sightings import Samples
 from ethotrace.vision.taught.sitting import Sitting
 from ethotrace.vision.taught.teacher import Teacher
 from ethotrace.vision.taught.tracker import Tracker
 from ethotrace.vision.taught.training import Student
 
 BODY_SIZE = 24  # the root of the body's area in the network's pixels
-ROUNDS = ((250, 5), (350, 6), (350, 6), (400, 7), (600, 0))  # steps of the student, and frames for the teacher meanwhile
+# Steps of the student, and frames for the teacher meanwhile.
+ROUNDS = (250, 5), (350, 6), (350, 6), (400, 7), (600, 0)
 
 
 def taught(recordings: Sequence[Frames], runner: Runner) -> Tracker:
     """The teacher works in one thread while the student learns in another. The result is the same every time."""
     with _one_thread_each() as aside:
-        teacher, student, rng = Teacher(), Student(), np.random.default_rng(0)
-        clicked = [_outline_clicks(teacher, frames) for frames in runner.each("Outlining the animal", recordings)]
-        pointed = [(frames, *x) for frames, own in zip(recordings, clicked, strict=True) for x in own.items()]
-        size = np.median([ballot.winner().body.area ** 0.5 * frames.view.step for frames, _, ballot in pointed])
-        step = max(1, round(size / BODY_SIZE))
-        sittings = [
-            Sitting(frames, samples, own, step)
-            for frames, own in zip(recordings, clicked, strict=True)
-            if (samples := Samples.of(frames.taken.values(), frames.view.at_step(step), frames.footage.duration_s))
-        ]
-        frames, time_s, ballot = max(pointed, key=lambda x: _worth(x[2].winner()))
-        shown = [as_example(teacher, frames.still(time_s), ballot.winner())]
-        video = frames.footage.parts[0].video
-        tracker = Tracker(student.network(), (video.width, video.height), step, *_usual_size(sittings))
+        course = _Course(Teacher(), recordings, runner)
         for number, (steps, count) in enumerate(runner.each("Teaching", ROUNDS)):
-            for sitting in sittings if number else ():
-                sitting.choose_again(tracker.area)
-                sitting.review(tracker)
-            questions = [
-                (x, n, aside.submit(x.ask, teacher, n, x.guesses(n, tracker), tracker.length, shown))
-                for x, n in _weakest(sittings, tracker, count)
-            ]
-            size = tracker.area**0.5
-            lessons = [lesson for sitting in sittings for lesson in sitting.lessons(size)]
-            floors = [floor for sitting in sittings for floor in sitting.floors()]
-            network = student.learn(batches(lessons, floors, size, steps, rng), steps)
-            for sitting, frame, answer in questions:
-                sitting.take(frame, answer.result())
-            area, length = _usual_size(sittings)
-            tracker = replace(tracker, network=network, area=area, length=length)
-            found = [x.outlines[n] for x, n, _ in questions if n in x.outlines]
-            shown = [shown[0], max(found, key=_worth)] if found else shown
-            print("\n", __import__("time").strftime("%M:%S"), end=" ")
-    __import__("dbg").dump(sittings, lessons, floors, tracker)
-    return tracker
+            if number == 1:
+                course.rescale()
+            if number:
+                course.review()
+            course.hold_round(aside, steps, count)
+    return course.tracker
+
+
+class _Course:
+    def __init__(self, teacher: Teacher, recordings: Sequence[Frames], runner: Runner) -> None:
+        self.teacher, self.student, self.rng = teacher, Student(), np.random.default_rng(0)
+        clicked = [(x, _outline_clicks(teacher, x)) for x in runner.each("Outlining the animal", recordings)]
+        pointed = [(frames, time_s, x.winner()) for frames, own in clicked for time_s, x in own.items()]
+        step = _step_for(np.median([x.body.area**0.5 * frames.view.step for frames, _, x in pointed]))
+        self.sittings = [x for frames, own in clicked if (x := Sitting.of(frames, own, step))]
+        frames, time_s, best = max(pointed, key=lambda x: _worth(x[2]))
+        self.shown = [
+            as_example(teacher, frames.still(time_s), best)
+        ]  # and later, the best of the last round
+        video = frames.footage.parts[0].video
+        self.tracker = Tracker(self.student.network(), (video.width, video.height), step, *self._usual_size())
+
+    def rescale(self) -> None:
+        """A click may have shown the animal curled up, or only a part of it."""
+        size = self.tracker.area**0.5
+        step = _step_for(size * self.tracker.step)
+        if step != self.tracker.step and not 0.75 < size / BODY_SIZE < 1.25:
+            self.sittings = [x for sitting in self.sittings if (x := sitting.at_step(step))]
+            self.tracker = Tracker(self.tracker.network, self.tracker.picture, step, *self._usual_size())
+
+    def review(self) -> None:
+        for sitting in self.sittings:
+            sitting.choose_again(self.tracker.area)
+            sitting.doubt_parts(self.tracker.area)
+            sitting.review(self.tracker)
+
+    def hold_round(self, aside: ThreadPoolExecutor, steps: int, count: int) -> None:
+        tracker, size = self.tracker, self.tracker.area**0.5
+        questions = [
+            (x, n, aside.submit(x.ask, self.teacher, n, x.guesses(n, tracker), tracker.length, self.shown))
+            for x, n in _weakest(self.sittings, tracker, count)
+        ]
+        lessons = [lesson for sitting in self.sittings for lesson in sitting.lessons(size)]
+        floors = [floor for sitting in self.sittings for floor in sitting.floors()]
+        network = self.student.learn(batches(lessons, floors, size, steps, self.rng), steps)
+        for sitting, number, answer in questions:
+            sitting.take(number, answer.result())
+        self.tracker = Tracker(network, tracker.picture, tracker.step, *self._usual_size())
+        if found := [x.outlines[n] for x, n, _ in questions if n in x.outlines]:
+            first, best = self.shown[0], max(found, key=_worth)
+            self.shown = [best] if _worth(first) < 0.6 * _worth(best) else [first, best]
+
+    def _usual_size(self) -> tuple[float, float]:
+        """The area and the length of the bodies that are all in the picture, if any are."""
+        outlined = [(x.outlines[n].cut_off, x.body(n)) for x in self.sittings for n in x.outlines]
+        bodies = [body for cut_off, body in outlined if not cut_off] or [body for _, body in outlined]
+        area, radius = np.median([shapely.area(bodies), shapely.minimum_bounding_radius(bodies)], axis=1)
+        return float(area), float(2 * radius)
+
+
+def _step_for(size: float) -> int:
+    return max(1, round(size / BODY_SIZE))
 
 
 @contextmanager
@@ -102,15 +130,11 @@ def _worth(outline: Proposal) -> float:
     return outline.merit * outline.body.area**0.5 * (0.5 if outline.cut_off else 1)
 
 
-def _usual_size(sittings: Sequence[Sitting]) -> tuple[float, float]:
-    """The area and the length of the bodies that are all in the picture, if any are."""
-    outlined = [(x.outlines[n].cut_off, x.body(n)) for x in sittings for n in x.outlines]
-    bodies = [body for cut_off, body in outlined if not cut_off] or [body for _, body in outlined]
-    return float(np.median(shapely.area(bodies))), float(2 * np.median(shapely.minimum_bounding_radius(bodies)))
-
-
 def _weakest(sittings: Sequence[Sitting], tracker: Tracker, count: int) -> list[tuple[Sitting, int]]:
-    """The frames in which the student does worst, and which are least like those that have been outlined."""
+    """The frames in which the student does worst, and which are least like those that have been outlined.
+
+    Frames whose outline is in doubt come first.
+    """
     frames = [(x, n) for x in sittings for n in range(len(x.times_s))]
     weakness, traits = np.ones(len(frames)), np.zeros((len(frames), 6))
     for row, (sitting, number) in enumerate(frames):
@@ -123,7 +147,8 @@ def _weakest(sittings: Sequence[Sitting], tracker: Tracker, count: int) -> list[
             traits[row, 2:] = place.real, place.imag, axis.real, axis.imag
     apart = np.linalg.norm(traits[:, None] - traits, axis=2)
     done = [row for row, (sitting, number) in enumerate(frames) if number in sitting.asked]
-    chosen: list[int] = []
-    for _ in range(min(count, len(frames) - len(done))):
-        chosen.append(int(np.argmax(weakness * np.sqrt(apart[:, done + chosen].min(axis=1)))))
+    chosen = [row for row, (x, number) in enumerate(frames) if number in x.outlines and row not in done]
+    chosen = chosen[: count // 2]
+    for _ in range(min(count, len(frames) - len(done)) - len(chosen)):
+        chosen.append(int(np.argmax(weakness * np.sqrt(apart[:, done + chosen].min(axis=1, initial=9)))))
     return [frames[row] for row in chosen]

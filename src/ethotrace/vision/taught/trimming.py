@@ -9,7 +9,10 @@ from ethotrace.vision.appearance import blobs, contrast, disc
 from ethotrace.vision.taught.polygons import coverage, without_thin_parts
 
 FINE = 4  # an edge is placed on a grid this many times finer than the pixels
-SHADOW = 0.1, 0.5  # what darkens the floor by more than the first, and by less than this share of what the coat does
+SHADOW = (
+    0.1,
+    0.5,
+)  # what darkens the floor by more than the first, and by less than this share of what the coat does
 HALO = 0.09  # of the root of the area: the most by which an edge is moved in
 CLEAR = 15  # grey levels between coat and floor that show an edge
 
@@ -44,7 +47,8 @@ class Trimmer:
         kept = cv2.morphologyEx(kept, cv2.MORPH_CLOSE, disc(round(self.size / 16)))
         pieces = blobs(kept, 0)
         body = without_thin_parts(pieces[0], kept.shape) if pieces else None
-        mask = body.mask(kept.shape) if body and body.area > 0.55 * self.size**2 else self.mask
+        enough = max(0.55 * self.size**2, 0.85 * kept.sum())  # or the body was cut in two
+        mask = body.mask(kept.shape) if body and body.area > enough else self.mask
         share = np.zeros(self.shape, np.float32)
         window = share[self.window]
         window[:] = cv2.resize(mask.astype(np.float32), window.shape[::-1], interpolation=cv2.INTER_AREA)
