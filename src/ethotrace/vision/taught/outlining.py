@@ -16,7 +16,7 @@ import shapely
 from ethotrace.model import Array
 from ethotrace.vision.appearance import disc
 from ethotrace.vision.taught.frames import Still
-from ethotrace.vision.taught.polygons import coverage
+from ethotrace.vision.taught.polygons import coverage, is_arm
 from ethotrace.vision.taught.proposals import Proposal, proposal, propose, shared_areas
 from ethotrace.vision.taught.teacher import BOTTOM_RIGHT, INSIDE, OUTSIDE, TOP_LEFT, Prompt, Teacher
 
@@ -25,6 +25,7 @@ SMALLEST_CROP = 60  # pixels, for an animal of 15
 CANDIDATES = 36
 LEAST_MERIT = 0.3
 LEAST_PRESENCE = 2.0  # log odds that the animal is in a crop
+LONGEST = 2.2  # usual lengths; what is longer and leaves the picture is an arm
 ROOM = 3  # body lengths across a crop
 WHOLENESS = 0.25  # the power of its area that counts for an outline, so that a whole beats its parts
 
@@ -102,6 +103,9 @@ def from_memory(
         rows, columns = np.nonzero(odds > 0)
         guess = crop.corner + complex(columns.mean(), rows.mean()) * crop.side / len(odds)
     if seen is None or not _obeys(seen, inside, outside):
+        return None
+    arm = is_arm(shapely.get_coordinates(seen.body), size[1], size[0], length)
+    if arm or (seen.cut_off and seen.length > LONGEST * length):
         return None
     own = coverage(seen.body, size)
     prompts = [[(place, INSIDE) for place in _along(own)], *_with_company(seen.body, still)]

@@ -5,7 +5,7 @@ import numpy as np
 import shapely
 
 from ethotrace.model import Array
-from ethotrace.vision.appearance import Blob, blobs, disc
+from ethotrace.vision.appearance import Blob, blobs, disc, reaches_in
 
 THIN = 1 / 8  # of the root of the area: what a disc of this radius cannot enter is tail, claw or lettering
 
@@ -24,3 +24,11 @@ def without_thin_parts(blob: Blob, shape: tuple[int, ...]) -> Blob | None:
         return None
     # The opening also blunts the nose, so a little is given back.
     return blobs(cv2.dilate(trunks[0].mask(shape).view(np.uint8), disc(radius // 2)) & whole, 0)[0]
+
+
+def is_arm(rim: Array, width: int, height: int, length: float) -> bool:
+    """Whether an outline (n, 2) reaches in from the picture's edge. An animal of `length` may lie along that edge."""
+    size = np.array([width, height])
+    pixels = np.where(rim < 1, 0, np.where(rim > size - 2, size - 1, rim))
+    touching = pixels[((pixels == 0) | (pixels == size - 1)).any(axis=1)]
+    return reaches_in(pixels, width, height) and np.ptp(touching, axis=0).max() < 0.7 * length

@@ -17,7 +17,7 @@ from ethotrace.vision.samples import SAMPLES, background_at, rough_median, under
 from ethotrace.vision.scene import shape_model
 from ethotrace.vision.silhouette import Silhouette
 from ethotrace.vision.taught.segmenter import Planes, TaughtSegmenter
-from ethotrace.vision.taught.sightings import Samples, sight
+from ethotrace.vision.taught.sightings import Samples, is_like, sight
 from ethotrace.vision.taught.territory import territory, walled_off
 from ethotrace.vision.taught.tracker import Tracker
 from ethotrace.vision.view import View, mapping
@@ -95,4 +95,5 @@ def _crowd(bodies: Sequence[Sequence[Silhouette]], tracker: Tracker) -> int | No
     candidates = [[(body.centre, body.area) for body in own] for own in bodies]
     if several := several_animals(candidates, tracker.area, tracker.length):
         return several[0]
-    return int(np.argmax([len(own) for own in bodies])) if walled_off(_centres(bodies)) else None
+    like = [[body for body in own if is_like(body, tracker)] for own in bodies]
+    return int(np.argmax([len(own) for own in like])) if walled_off(_centres(like)) else None

@@ -6,21 +6,24 @@ import cv2
 import numpy as np
 
 from ethotrace.model import Array
+from ethotrace.shape.landmarks import as_pairs
 from ethotrace.vision.appearance import Blob, blobs, disc
 from ethotrace.vision.kernels import rim_gain, trace_edge
 from ethotrace.vision.lighting import gain_field
 from ethotrace.vision.silhouette import EDGE_POINTS, UNIT, Box, Silhouette, adapted
 from ethotrace.vision.taught.network import DIM, STRIDE
+from ethotrace.vision.taught.polygons import is_arm
 from ethotrace.vision.taught.tracker import Tracker
 from ethotrace.vision.view import View, shrink
 
 MARGIN = 9  # pixels around the body that the network is shown
 LEAST_MARGIN = 5  # with less, the window is moved
 SIZES = (0.25, 2.5)  # of the usual area: from a body half out of the picture, to one that rears at the camera
+SWOLLEN = 1.3  # of the usual area: what is so large and comes from the edge has a hand in it
 LEAST_CERTAINTY = 0.7  # the network's mean answer over a body
 LEAST_CHANGE = 0.03  # of the brightness, over a patch of the body's size
 PLACES = 4  # that differ most from the background, and are tried first
-PIXELS_A_FRAME = 4000  # the most that searches of the whole view may cost, on average
+PIXELS_A_FRAME = 2000  # the most that searches of the whole view may cost, on average
 Planes = tuple[Array, Array, Array]
 
 
@@ -53,7 +56,11 @@ class TaughtSegmenter:
         self.level = float(background.mean())
         self.thin = disc(max(1, round(look.area**0.5 / 10)))
         self.coarse = max(1, int(look.area**0.5 / 5))
+        self.coarse_inside = shrink(inside.view(np.uint8), self.coarse) > 0
         self.window: Box = (0, 0, 0, 0)
+        self.fruitless: dict[
+            Box, float
+        ] = {}  # changes that held no animal, and are tried again if they alter
         self.credit = np.inf  # pixels that a search of the whole view may spend
         self._use(background.astype(np.float32))
 
@@ -109,6 +116,8 @@ class TaughtSegmenter:
             or not self.inside[round(middle.imag), round(middle.real)]
         ):
             return None
+        if blob.area > SWOLLEN * self.look.area and self._reaches_in(box, blob.contour + self.window[:2]):
+            return None
         own = blob.mask(share.shape).view(np.uint8)
         if cv2.mean(share, own)[0] < LEAST_CERTAINTY:
             return None
@@ -125,9 +134,20 @@ class TaughtSegmenter:
         body = cv2.morphologyEx(presence, cv2.MORPH_OPEN, self.thin)
         return Silhouette(edge + corner, centre + corner, area, 1.0, box, corner, presence, body, soundness)
 
+    def _reaches_in(self, box: Box, rim: Array) -> bool:
+        if 0 < min(box) and box[2] < self.view.width and box[3] < self.view.height:
+            return False
+        return is_arm(rim, self.view.width, self.view.height, self.look.length)
+
     def search(self, planes: Planes, also: Sequence[Box] = ()) -> list[Silhouette]:
         """Everything in the view that could be the animal, the likeliest first. It may `also` be in some boxes."""
-        found = self._measure_all(planes, [*also, *self.changes(planes)])
+        changes = self.changes(planes)
+        fresh = [
+            box for box, size in changes.items() if abs(size / self.fruitless.get(box, np.inf) - 1) > 0.05
+        ]
+        found = self._measure_all(planes, [*also, *fresh])
+        if not found:
+            self.fruitless = {box: changes[box] if box in fresh else self.fruitless[box] for box in changes}
         pixels = self.view.width * self.view.height
         self.credit += PIXELS_A_FRAME
         if not found and self.credit >= pixels:
@@ -145,21 +165,21 @@ class TaughtSegmenter:
         found = blobs((share > 0.5) & self.inside, SIZES[0] * self.look.area)[: 2 * PLACES]
         return [(x, y, x + w, y + h) for x, y, w, h in (cv2.boundingRect(blob.contour) for blob in found)]
 
-    def changes(self, planes: Planes) -> list[Box]:
-        """Places of the animal's size that differ from the background, the most different first."""
+    def changes(self, planes: Planes) -> dict[Box, float]:
+        """Places of the animal's size that differ from the background, with how much. The most come first."""
         picture = np.subtract(self.view.reduced(self.coarse).cut(planes[0]), self.black, dtype=np.float32)
         background = self.coarse_background
         picture = np.maximum(picture, 0) / gain_field(picture, background)
         change = np.minimum(np.abs(np.log((picture + 2 * DIM) / (background + 2 * DIM))), 0.5)
-        change = cv2.blur(change, (5, 5)) * (shrink(self.inside.view(np.uint8), self.coarse) > 0)
+        change = cv2.blur(change, (5, 5)) * self.coarse_inside
         reach, half = round(0.7 * self.look.length / self.coarse), round(self.look.area**0.5 / 2)
-        boxes, least = list[Box](), LEAST_CHANGE
-        while len(boxes) < PLACES:
-            _, most, _, (column, row) = cv2.minMaxLoc(change)
+        boxes, least = dict[Box, float](), LEAST_CHANGE
+        for _ in range(PLACES):
+            most, (column, row) = cv2.minMaxLoc(change)[1::2]
             if most < least:
                 break
             x, y = column * self.coarse + self.coarse // 2, row * self.coarse + self.coarse // 2
-            boxes.append(self.view.around((x, y, x, y), half))
+            boxes[self.view.around((x, y, x, y), half)] = most
             cv2.circle(change, (column, row), reach, 0, -1)
             least = max(least, most / 5)
         return boxes
@@ -170,6 +190,8 @@ class TaughtSegmenter:
         for box in boxes:
             body = self.measure(planes, box)
             if body is None or is_among(body.centre, self.furniture, self.look.length):
+                continue
+            if self._reaches_in(body.box, as_pairs(body.edge)):
                 continue
             if all(abs(body.centre - other.centre) > self.look.length / 3 for other in found):
                 found.append(body)

@@ -19,6 +19,8 @@ from ethotrace.vision.taught.tracker import Tracker
 from ethotrace.vision.view import View
 
 LOOKS = 2
+STILL = 0.05  # body lengths
+LEAST_STAY = 5  # samples
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +103,7 @@ def sight(
             segmenters[samples.span(n)].search(samples.planes(n), [x.box for x in own] or beds)
             for n, own in enumerate(bodies)
         ]
-        furniture = _furniture(bodies, pointed, tracker.length)
+        furniture = _furniture(bodies, pointed, tracker)
         bodies = [[x for x in own if not is_among(x.centre, furniture, tracker.length)] for own in bodies]
         hidden |= np.stack([samples.cover(x.edge for x in own) for own in bodies])
         plates = samples.backgrounds(hidden, supplied)
@@ -109,16 +111,22 @@ def sight(
     return Sightings(plates, bodies, furniture)
 
 
-def _furniture(bodies: list[list[Silhouette]], pointed: Sequence[complex], length: float) -> list[complex]:
-    """The things that stay exactly where they are, while something else moves about well away from them."""
+def _furniture(bodies: list[list[Silhouette]], pointed: Sequence[complex], tracker: Tracker) -> list[complex]:
+    """The things that stay exactly where they are, while something like the animal moves about away from them."""
     numbers = np.array([number for number, own in enumerate(bodies) for _ in own])
     places = np.array([body.centre for own in bodies for body in own])
-    apart = np.abs(places[:, None] - places) / length
-    fixed = (apart < 1 / 20).sum(axis=1) > len(bodies) / 3
+    like = np.array([is_like(body, tracker) for own in bodies for body in own], bool)
+    apart = np.abs(places[:, None] - places) / tracker.length
+    fixed = (apart < STILL).sum(axis=1) >= LEAST_STAY
     found: list[complex] = []
     for place, distances in zip(places[fixed], apart[fixed], strict=True):
-        there, elsewhere = set(numbers[distances < 1 / 20]), set(numbers[~fixed & (distances > 1)])
-        stays = len(there & elsewhere) > max(len(bodies) / 4, 0.7 * len(elsewhere))
-        if stays and all(abs(place - x) > length / 2 for x in pointed) and not is_among(place, found, length):
-            found.append(complex(place))
+        there = set(numbers[distances < STILL])
+        meanwhile = there.intersection(numbers[like & ~fixed & (distances > 1)])
+        is_pointed = any(abs(place - x) < tracker.length / 2 for x in pointed)
+        if len(meanwhile) >= max(LEAST_STAY, len(there) / 5) and not is_pointed:
+            found += [] if is_among(place, found, tracker.length) else [complex(place)]
     return found
+
+
+def is_like(body: Silhouette, tracker: Tracker) -> bool:
+    return 0.55 < body.area / tracker.area < 1.7 and body.soundness > 0.6

@@ -20,7 +20,8 @@ from ethotrace.vision.taught.tracker import Tracker
 from ethotrace.vision.taught.trimming import Trimmer
 
 PART = 0.6  # of the usual area
-SCRAP = 0.35
+SIZES = (0.5, 1.7), (0.35, 2.3)  # likewise, for what the teacher is unsure of, and sure of
+ENOUGH = 10  # outlines, from which their usual area is that of the whole animal
 SURE = 5  # log odds from which the teacher looks no further
 GUESSES = 2  # places in one frame at which the teacher looks
 
@@ -77,24 +78,26 @@ class Sitting:
             number: ballot.winner(area / self.scale**2) for number, ballot in self.ballots.items()
         }
 
-    def doubt_parts(self, area: float) -> None:
-        """An outline that is small enough to be a part is asked for once more, when the teacher knows the whole.
+    def weed(self, area: float) -> None:
+        """Drop what is too small or too large to be the animal, unless the user pointed at it.
 
-        A mere scrap is dropped, unless the user pointed at it.
+        An outline that is small enough to be a part is asked for once more, when the teacher knows the whole.
         """
-        small = {number for number in self.outlines if self.body(number).area < PART * area} - self.doubted
-        self.asked -= small
-        self.doubted |= small
-        for number in list(self.outlines):
-            if self.body(number).area < SCRAP * area and self.ballots[number].presence < np.inf:
+        for number, ballot in list(self.ballots.items()):
+            size, (least, most) = self.body(number).area / area, SIZES[ballot.presence > SURE]
+            misfit = size < least or (size > most and len(self.outlines) >= ENOUGH)
+            if misfit and np.isfinite(ballot.presence):
                 del self.outlines[number], self.ballots[number]
+            elif size < PART and number not in self.doubted:
+                self.asked.discard(number)
+                self.doubted.add(number)
 
     def guesses(self, number: int, tracker: Tracker) -> list[complex]:
         """Where the animal may be: what the student sees, what has changed, and where it last was."""
         segmenter = self.samples.segmenter(tracker, self.sightings.backgrounds[self.samples.span(number)])
         changes = segmenter.changes(self.samples.planes(number))
         places = [body.centre for body in self.sightings.bodies[number]]
-        places += [complex(left + right, top + bottom) / 2 for left, top, right, bottom in changes[:1]]
+        places += [complex(left + right, top + bottom) / 2 for left, top, right, bottom in list(changes)[:1]]
         places += [
             edge.mean() for _, edge in sorted(self._edges().items(), key=lambda x: abs(x[0] - number))[:1]
         ]

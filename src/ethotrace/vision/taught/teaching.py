@@ -63,7 +63,7 @@ class _Course:
     def review(self) -> None:
         for sitting in self.sittings:
             sitting.choose_again(self.tracker.area)
-            sitting.doubt_parts(self.tracker.area)
+            sitting.weed(self.tracker.area)
             sitting.review(self.tracker)
 
     def hold_round(self, aside: ThreadPoolExecutor, steps: int, count: int) -> None:
