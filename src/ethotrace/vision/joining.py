@@ -15,6 +15,9 @@ from ethotrace.vision.refusal import HOW_TO_POINT, OWN_ARENAS, Refusal
 from ethotrace.vision.tracked import Chunk, TrackedVideo
 
 LONGEST_STEP_S = 0.5  # a longer time between frames was not observed, unless that is the video's usual rate
+DOUBTFUL = 0.5  # a quality
+MOST_DOUBT = 0.25  # of the observed time, beyond which the user is told
+_STOCK = "recorded", "observed", "doubtful", "damage"
 
 
 def missing(cache: Cache, chunks: Sequence[Chunk]) -> list[Chunk]:
@@ -39,14 +42,14 @@ def join(
         )
 
     stored = cache.get(_key(cache, chunks), make).arrays
-    recorded, damage, observed = (Intervals.of(stored[name]) for name in ("recorded", "damage", "observed"))
+    stock = {name: Intervals.of(stored[name]) for name in _STOCK}
     settled = tuple(
         replace(chunk, said_before=float(before), said_after=float(after))
         for chunk, before, after in zip(chunks, stored["before"], stored["after"], strict=True)
     )
     key = digest([(chunk.key, chunk.part.offset_s) for chunk in chunks])
-    notes = _notes(footage, recorded, damage, observed, refusal)
-    return TrackedVideo(key, footage, cache, settled, observed, notes, shape, refusal, arena)
+    notes = _notes(footage, refusal, **stock)
+    return TrackedVideo(key, footage, cache, settled, stock["observed"], notes, shape, refusal, arena)
 
 
 def _key(cache: Cache, chunks: Sequence[Chunk]) -> str:
@@ -55,16 +58,17 @@ def _key(cache: Cache, chunks: Sequence[Chunk]) -> str:
 
 
 def _stock(cache: Cache, chunks: Sequence[Chunk]) -> dict[str, Array]:
-    """The spans that have frames, those in which the animal was seen, and those that are damaged."""
-    stock: dict[str, list[tuple[float, float]]] = {"recorded": [], "observed": [], "damage": []}
+    """The spans that have frames, those in which the animal was seen, and seen poorly, and those that are damaged."""
+    stock: dict[str, list[tuple[float, float]]] = {name: [] for name in _STOCK}
     for chunk in chunks:
-        stored = chunk.load(cache, ("time_s", "centre", "damage_s"))
+        stored = chunk.load(cache, ("time_s", "centre", "quality", "damage_s"))
         time_s, step = chunk.on_clock(stored["time_s"]), chunk.part.video.frame_s * chunk.part.stretch
         until = np.append(time_s[1:], chunk.end_s + step)[: len(time_s)]
         until = np.where(until - time_s > max(LONGEST_STEP_S, 2.5 * step), time_s + step, until)
         spans = np.minimum(np.c_[time_s, until], chunk.part.end_s)
         stock["recorded"] += Intervals.of(spans).pairs()
         stock["observed"] += Intervals.of(spans[np.isfinite(stored["centre"][:, 0])]).pairs()
+        stock["doubtful"] += Intervals.of(spans[stored["quality"] < DOUBTFUL]).pairs()
         stock["damage"] += Intervals.of(
             (t, t + 1.5 * step) for t in chunk.on_clock(stored["damage_s"])
         ).pairs()
@@ -88,7 +92,12 @@ def _said(cache: Cache, chunks: Sequence[Chunk], direction: int) -> Array:
 
 
 def _notes(
-    footage: Footage, recorded: Intervals, damage: Intervals, observed: Intervals, refusal: Refusal | None
+    footage: Footage,
+    refusal: Refusal | None,
+    recorded: Intervals,
+    damage: Intervals,
+    observed: Intervals,
+    doubtful: Intervals,
 ) -> tuple[str, ...]:
     notes = []
     for part in footage.parts:
@@ -117,6 +126,11 @@ def _notes(
     elif observed.total_s < 0.95 * recorded.total_s:
         notes.append(
             f"{name}: the animal was observed for {observed.total_s / recorded.total_s:.0%} of the time."
+        )
+    if doubtful.total_s > MOST_DOUBT * observed.total_s:
+        notes.append(
+            f"{name}: for {doubtful.total_s / observed.total_s:.0%} of the time that the animal was seen, its "
+            f"outline has a quality under {DOUBTFUL}. Look at the contact sheet. Where it is wrong, {HOW_TO_POINT}."
         )
     return tuple(notes)
 

@@ -28,7 +28,8 @@ def require_teacher() -> None:
 def teach(recordings: Sequence[Recording], cache: Cache, runner: Runner) -> Bundle:
     """A `Tracker` for recordings with one size of picture. At least one of them has a click on the animal."""
     others = [recording for recording in recordings if not recording.clicks]
-    chosen = [x for x in recordings if x.clicks] + others[:: -(-len(others) // MOST_RECORDINGS) or 1]
+    clicked = sorted((x for x in recordings if x.clicks), key=lambda x: not any(c.animal for c in x.clicks))
+    chosen = clicked + others[:: -(-len(others) // MOST_RECORDINGS) or 1]
     footages = [footage_of(recording, cache) for recording in chosen]
     material = [
         (footage, View.of(footage.parts[0].video, recording.arena), recording.clicks)

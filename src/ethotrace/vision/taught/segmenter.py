@@ -19,6 +19,7 @@ from ethotrace.vision.view import View, shrink
 MARGIN = 9  # pixels around the body that the network is shown
 LEAST_MARGIN = 5  # with less, the window is moved
 SIZES = (0.25, 2.5)  # of the usual area: from a body half out of the picture, to one that rears at the camera
+WHOLE = 0.75  # of the usual area: a smaller body may be a part
 SWOLLEN = 1.3  # of the usual area: what is so large and comes from the edge has a hand in it
 LEAST_CERTAINTY = 0.7  # the network's mean answer over a body
 LEAST_CHANGE = 0.03  # of the brightness, over a patch of the body's size
@@ -127,7 +128,9 @@ class TaughtSegmenter:
         # A sure network goes from floor to body within a pixel or two. Doubt beyond that may be more of the body.
         doubtful = np.count_nonzero(np.abs(share - 0.5) < 0.3) - 1.2 * len(blob.contour)
         elsewhere = np.count_nonzero(share > 0.5) - blob.area
-        soundness = min(1.0, area / (area + max(doubtful, 0) + max(elsewhere, 0)))
+        soundness = (
+            area / (area + max(doubtful, 0) + max(elsewhere, 0)) * min(1, area / self.look.area / WHOLE)
+        )
         difference = cv2.GaussianBlur(cv2.absdiff(shot[..., 0], shot[..., 3]), (3, 3), 0)
         contrast = max(cv2.mean(difference, own)[0], DIM)
         presence = cv2.convertScaleAbs(difference, alpha=UNIT / contrast)
@@ -135,7 +138,7 @@ class TaughtSegmenter:
         return Silhouette(edge + corner, centre + corner, area, 1.0, box, corner, presence, body, soundness)
 
     def _reaches_in(self, box: Box, rim: Array) -> bool:
-        if 0 < min(box) and box[2] < self.view.width and box[3] < self.view.height:
+        if min(box) > 0 and box[2] < self.view.width and box[3] < self.view.height:
             return False
         return is_arm(rim, self.view.width, self.view.height, self.look.length)
 

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from ethotrace.model import Array
-from ethotrace.shape.landmarks import as_complex
+from ethotrace.shape.landmarks import as_complex, as_pairs
 from ethotrace.vision.background import clean_median
 from ethotrace.vision.taught import lessons
 from ethotrace.vision.taught.examples import Lesson
@@ -137,6 +137,16 @@ class Sitting:
         if answer:
             self.ballots[number], self.decoys[number] = answer
             self.outlines[number] = self.ballots[number].winner()
+
+    def marks(self, tracker: Tracker) -> list[float]:
+        """For each of the teacher's outlines, how well the student's best overlaps it, from 0 to 1."""
+        self.review(tracker)
+        marks = []
+        for number in self.outlines:
+            true = self.body(number)
+            seen = [shapely.Polygon(as_pairs(x.edge)).buffer(0) for x in self.sightings.bodies[number]]
+            marks.append(max(((x & true).area / (x | true).area for x in seen), default=0.0))
+        return marks
 
     def _shot(self, number: int) -> Array:
         return cv2.merge(

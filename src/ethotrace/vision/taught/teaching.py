@@ -21,6 +21,9 @@ from ethotrace.vision.taught.tracker import Tracker
 from ethotrace.vision.taught.training import Student
 
 BODY_SIZE = 24  # the root of the body's area in the network's pixels
+LEAST_OVERLAP = 0.5  # of the student's outline and the teacher's, over their union
+PASS = 0.6  # the share of the teacher's outlines that the student must match
+LEAST_MATCHES = 3
 # Steps of the student, and frames for the teacher meanwhile.
 ROUNDS = (250, 5), (350, 6), (350, 6), (400, 7), (600, 0)
 
@@ -35,6 +38,7 @@ def taught(recordings: Sequence[Frames], runner: Runner) -> Tracker:
             if number:
                 course.review()
             course.hold_round(aside, steps, count)
+        course.examine()
     return course.tracker
 
 
@@ -81,6 +85,19 @@ class _Course:
         if found := [x.outlines[n] for x, n, _ in questions if n in x.outlines]:
             first, best = self.shown[0], max(found, key=_worth)
             self.shown = [best] if _worth(first) < 0.6 * _worth(best) else [first, best]
+
+    def examine(self) -> None:
+        """A click on floor or shadow gives outlines that have nothing in common, and a student that finds none."""
+        marks = [mark for sitting in self.sittings for mark in sitting.marks(self.tracker)]
+        least = min(LEAST_MATCHES, sum(len(sitting.times_s) for sitting in self.sittings) // 3)
+        if sum(mark > LEAST_OVERLAP for mark in marks) < max(PASS * len(marks), least):
+            frames = self.sittings[0].frames
+            raise fault(
+                frames.footage,
+                next(click for clicks in frames.clicks.values() for click in clicks),
+                "taught nothing that can be followed. Check that it is on the animal, in pixels from the top left. "
+                "If it is, add clicks at other times, with all of the body in view.",
+            )
 
     def _usual_size(self) -> tuple[float, float]:
         """The area and the length of the bodies that are all in the picture, if any are."""
