@@ -6,9 +6,14 @@ import pytest
 from filming import follow, misses
 from pointing import STORED, hooded
 
+from ethotrace.errors import InputError
 from ethotrace.io.encode import write_video
-from ethotrace.model import Click
+from ethotrace.jobs import Cache
+from ethotrace.model import Arena, Click, Recording
 from ethotrace.study.trackers import read_tracker
+from ethotrace.vision.pipeline import footage_of
+from ethotrace.vision.taught.frames import Frames
+from ethotrace.vision.view import View
 
 
 @pytest.fixture(scope="module")
@@ -88,3 +93,18 @@ def test_quality_falls_when_half_of_the_body_is_hidden(walk, floor, tracked):
     quality = np.nan_to_num(tracked(covered).outlines().quality)
     assert quality[:100].min() > 0.8
     assert np.median(quality[100:]) < 0.7
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "at_s", "reason"), [(135, 90, 1, "arena"), (220, 90, 1, "arena"), (60, 90, 0, "blank")]
+)
+def test_a_click_that_cannot_teach_is_refused_before_the_teacher_is_loaded(
+    walk, tmp_path, x, y, at_s, reason
+):
+    write_video(tmp_path / "a.mp4", [0 * walk[1][0], *walk[1][:40]], 25)
+    arena = Arena(shape="rectangle", corners=[[10, 10], [120, 166]])
+    footage = footage_of(Recording("", (tmp_path / "a.mp4",), {}), Cache(tmp_path))
+    view = View.of(footage.parts[0].video, arena)
+    assert Frames.of(footage, view, [Click(60, 90, 1)], 10).clicks == {1: [Click(60, 90, 1)]}
+    with pytest.raises(InputError, match=reason):
+        Frames.of(footage, view, [Click(x, y, at_s)], 10)

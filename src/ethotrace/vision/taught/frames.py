@@ -86,8 +86,9 @@ def _grey(picture: Array) -> Array:
 def _clicked(footage: Footage, view: View, click: Click) -> Shown:
     """The frame of a click, if the click can be used."""
     place = view.from_display(complex(click.x, click.y))
-    if click.animal and not (-1 <= place.real <= view.width and -1 <= place.imag <= view.height):
-        raise fault(footage, click, "is outside the recording's arena. Point at the animal that is in it.")
+    column, row = np.clip([round(place.real), round(place.imag)], 0, [view.width - 1, view.height - 1])
+    if click.animal and (abs(complex(column, row) - place) > 3 or not view.inside()[row, column]):
+        raise fault(footage, click, "is outside the recording's arena. Correct the arena, or point in it.")
     shown = next(footage.frames_at(np.array([max(click.at_s - footage.frame_s / 2, 0)])), None)
     if shown is None:
         raise fault(
