@@ -15,7 +15,10 @@ FAINT = 0.15  # of the contrast that the real coat has with the floor
 
 
 def repainted(video: TrackedVideo, coat: str, target: Path) -> Path:
-    """`coat` is white, hooded (white behind the shoulders) or faint. Shadows and reflections stay as they were."""
+    """`coat` is white, hooded (white behind the shoulders) or faint, and leaves the tail and the shadow as they were.
+
+    Or it is faded, which is as faint, tail and shadow included.
+    """
     if not target.exists():
         write_video(target, _frames(video, coat), 1 / video.footage.frame_s, quality=QUALITY)
     return target
@@ -28,12 +31,14 @@ def _frames(video: TrackedVideo, coat: str):
     for (_, picture), points in zip(shown, video.outlines().points, strict=True):
         picture = picture[..., 1].copy()
         left, top = np.maximum(points.mean(axis=0).astype(int) - reach, 0)
-        window = np.s_[top : top + 2 * reach, left : left + 2 * reach]
+        window = np.s_[:, :] if coat == "faded" else np.s_[top : top + 2 * reach, left : left + 2 * reach]
         picture[window] = _painted(picture[window], floor[window], points - [left, top], coat)
         yield picture
 
 
 def _painted(picture, floor, points, coat: str):
+    if coat == "faded":
+        return floor + FAINT * (picture - floor)
     body = cv2.fillPoly(np.zeros_like(picture), [points.round().astype(np.int32)], 1)
     near = cv2.blur(cv2.dilate(body, np.ones((5, 5), np.uint8)).astype(float), (3, 3))
     fur, under = np.median(picture[body > 0]), np.median(floor[body > 0])

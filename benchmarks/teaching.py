@@ -113,7 +113,7 @@ def coats(data: Path, work: Path) -> None:
     paths = sorted((data / "retching").glob("*.mp4"))
     originals, truths = unaided(work, paths), [emesis.listed(path) for path in paths]
     emesis.report("unaided", originals, truths, emesis.default(originals))
-    for coat in ("own", "white", "hooded", "faint"):
+    for coat in ("own", "white", "hooded", "faint", "faded"):
         painted = [
             path if coat == "own" else repainted(video, coat, work / f"{path.stem}-{coat}.mp4")
             for path, video in zip(paths, originals, strict=True)

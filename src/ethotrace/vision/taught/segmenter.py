@@ -20,6 +20,7 @@ MARGIN = 9  # pixels around the body that the network is shown
 LEAST_MARGIN = 5  # with less, the window is moved
 SIZES = (0.25, 2.5)  # of the usual area: from a body half out of the picture, to one that rears at the camera
 WHOLE = 0.75  # of the usual area: a smaller body may be a part
+PRESENCE = 0.5  # of the whole body; under 1, since a patched or faint coat varies far more than a plain one
 SWOLLEN = 1.3  # of the usual area: what is so large and comes from the edge has a hand in it
 LEAST_CERTAINTY = 0.7  # the network's mean answer over a body
 LEAST_CHANGE = 0.03  # of the brightness, over a patch of the body's size
@@ -133,9 +134,11 @@ class TaughtSegmenter:
         )
         difference = cv2.GaussianBlur(cv2.absdiff(shot[..., 0], shot[..., 3]), (3, 3), 0)
         contrast = max(cv2.mean(difference, own)[0], DIM)
-        presence = cv2.convertScaleAbs(difference, alpha=UNIT / contrast)
+        presence = cv2.convertScaleAbs(difference, alpha=PRESENCE * UNIT / contrast)
         body = cv2.morphologyEx(presence, cv2.MORPH_OPEN, self.thin)
-        return Silhouette(edge + corner, centre + corner, area, 1.0, box, corner, presence, body, soundness)
+        return Silhouette(
+            edge + corner, centre + corner, area, PRESENCE, box, corner, presence, body, soundness
+        )
 
     def _reaches_in(self, box: Box, rim: Array) -> bool:
         if min(box) > 0 and box[2] < self.view.width and box[3] < self.view.height:
