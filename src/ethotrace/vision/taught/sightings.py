@@ -112,19 +112,26 @@ def sight(
 
 
 def _furniture(bodies: list[list[Silhouette]], pointed: Sequence[complex], tracker: Tracker) -> list[complex]:
-    """The things that stay exactly where they are, while something like the animal moves about away from them."""
-    numbers = np.array([number for number, own in enumerate(bodies) for _ in own])
+    """The things that stay exactly where they are, while something like the animal moves about away from them.
+
+    A second animal that pauses is none, since at other times there is one more that moves.
+    """
+    numbers = np.array([number for number, own in enumerate(bodies) for _ in own], int)
     places = np.array([body.centre for own in bodies for body in own])
     like = np.array([is_like(body, tracker) for own in bodies for body in own], bool)
     apart = np.abs(places[:, None] - places) / tracker.length
     fixed = (apart < STILL).sum(axis=1) >= LEAST_STAY
+    movers = np.bincount(numbers[like & ~fixed], minlength=len(bodies))
     found: list[complex] = []
     for place, distances in zip(places[fixed], apart[fixed], strict=True):
-        there = set(numbers[distances < STILL])
-        meanwhile = there.intersection(numbers[like & ~fixed & (distances > 1)])
-        is_pointed = any(abs(place - x) < tracker.length / 2 for x in pointed)
-        if len(meanwhile) >= max(LEAST_STAY, len(there) / 5) and not is_pointed:
-            found += [] if is_among(place, found, tracker.length) else [complex(place)]
+        there = np.unique(numbers[distances < STILL])
+        meanwhile = np.intersect1d(there, numbers[like & ~fixed & (distances > 1)])
+        if len(meanwhile) < max(LEAST_STAY, len(there) / 5) or is_among(place, found, tracker.length):
+            continue
+        busier = np.delete(movers, there) > np.median(movers[meanwhile])
+        pauses = busier.sum() >= max(LEAST_STAY, len(busier) / 10)
+        if not pauses and all(abs(place - x) > tracker.length / 2 for x in pointed):
+            found.append(complex(place))
     return found
 
 
