@@ -14,6 +14,7 @@ from ethotrace.simulate.body import STATIONS, Motion
 
 Span = tuple[float, float]
 _FINER = 4  # the animal is drawn this much larger and then reduced, which places its edge between pixels
+_FRAMES_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def film(motion: Motion, stage: Stage, rng: Generator) -> Iterator[Array]:
         -((x - 0.6 * stage.width) ** 2 + (y - 0.65 * stage.height) ** 2) / (0.16 * stage.height) ** 2
     )
     seed, state, empty = int(rng.integers(2**31)), None, room
-    for frame, time_s in enumerate(motion.time_s):
+    for time_s, pose in zip(motion.time_s, _poses(motion, stage), strict=True):
         now = sum(time_s >= t for t in stage.bedding_moves_s), time_s >= (stage.cup_moves_s or np.inf)
         if now != state:
             state, empty = now, _empty_scene(stage, *now, np.random.default_rng(seed))
@@ -69,7 +70,7 @@ def film(motion: Motion, stage: Stage, rng: Generator) -> Iterator[Array]:
             )
             picture += 5 * ripples + 255 * np.clip(3 * lamp * (1 + 0.5 * ripples) - 2, 0, 1)
         if not any(start <= time_s < end for start, end in stage.absent):
-            _draw_animal(picture, motion[frame : frame + 1], stage)
+            _draw_animal(picture, *pose, stage)
         for start, end in stage.hands:
             if start <= time_s < end:
                 _draw_hand(picture, np.sin(np.pi * (time_s - start) / (end - start)), stage)
@@ -109,11 +110,18 @@ def _empty_scene(stage: Stage, bedding_moves: int, cup_moved: bool, rng: Generat
     return picture.astype(np.float32)
 
 
-def _draw_animal(picture: Array, body: Motion, stage: Stage) -> None:
-    right, left = (stage.to_pixels(side[0]) for side in body.sides())
-    base, forward = (right[-1] + left[-1]) / 2, body.spine()[1][0, -1]
-    sway = np.exp(1j * np.linspace(0, 0.9 * np.sin(3 * body.place[0].real + 2 * body.place[0].imag), 8))
-    tail = base - np.cumsum(np.r_[0, sway]) * forward * 0.06 * stage.body_length
+def _poses(motion: Motion, stage: Stage) -> Iterator[tuple[Array, Array, Array, Array]]:
+    """For each frame, the right edge, the left edge and the tail in pixels, and the coat's sheen."""
+    for first in range(0, len(motion.time_s), _FRAMES_AT_ONCE):
+        body = motion[first : first + _FRAMES_AT_ONCE]
+        right, left = (stage.to_pixels(side) for side in body.sides())
+        base, forward = (right[:, -1:] + left[:, -1:]) / 2, body.spine()[1][:, -1:]
+        sway = np.exp(1j * np.linspace(0, 0.9 * np.sin(3 * body.place.real + 2 * body.place.imag), 8, axis=1))
+        tail = base - np.cumsum(np.pad(sway, [(0, 0), (1, 0)]), axis=1) * forward * 0.06 * stage.body_length
+        yield from zip(right, left, tail, body.shade + 0.04 * np.sin(14 * STATIONS), strict=True)
+
+
+def _draw_animal(picture: Array, right: Array, left: Array, tail: Array, sheens: Array, stage: Stage) -> None:
     points = as_pairs(np.concatenate([right, left, tail]))
     low = np.maximum(points.min(axis=0) - 0.1 * stage.body_length - 2, 0).astype(int)
     high = np.minimum(points.max(axis=0) + 0.1 * stage.body_length + 2, picture.shape[::-1]).astype(int)
@@ -129,8 +137,8 @@ def _draw_animal(picture: Array, body: Motion, stage: Stage) -> None:
     cover = cv2.resize(canvas, tuple(high - low), interpolation=cv2.INTER_AREA).astype(np.float32) / 255
     cover = cv2.GaussianBlur(cover, (0, 0), 0.6)
     y, x = np.ogrid[low[1] : high[1], low[0] : high[0]]
-    station = ((x + 1j * y - right[0]) / (base - right[0])).real
-    sheen = np.interp(station, STATIONS, body.shade[0] + 0.04 * np.sin(14 * STATIONS))
+    station = ((x + 1j * y - right[0]) / (tail[0] - right[0])).real
+    sheen = np.interp(station, STATIONS, sheens)
     patch = picture[low[1] : high[1], low[0] : high[0]]
     patch *= 1 - stage.shadow * np.roll(cover, round(0.05 * stage.body_length), axis=(0, 1))
     patch += cover * (stage.coat + sheen * (stage.floor - stage.coat) - patch)
