@@ -7,16 +7,22 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from repertoire import KINDS
 
 from ethotrace.io.encode import write_video
-from ethotrace.jobs import Runner
-from ethotrace.simulate import acts, camera, shrew
+from ethotrace.jobs import Cache, Runner
+from ethotrace.model import Recording
+from ethotrace.simulate import camera, shrew
+from ethotrace.vision.pipeline import track_videos
 
-KINDS = ("typical", *acts.EPISODES, "single", "pair")
+
+def everyday(share: float, seconds: float, fps: float, cage: complex, rng: np.random.Generator):
+    """The simulator's own life. `share` of its acts are retching."""
+    return shrew.live(shrew.everyday(rng, list(rng.permutation(KINDS)), share), seconds, fps, cage, rng)
 
 
-def record(folder: Path, minutes: float, share: float, seed: int) -> tuple[Path, list[shrew.Event]]:
-    """Film one animal, unless that was done before. `share` of its acts are retching."""
+def record(folder: Path, minutes: float, life, seed: int) -> tuple[Path, list[shrew.Event]]:
+    """Film one animal, unless that was done before. `life` is like `everyday` without its first argument."""
     video, truth = folder / f"cage-{seed}.mp4", folder / f"cage-{seed}.json"
     if not truth.exists():
         rng = np.random.default_rng(seed)
@@ -34,8 +40,7 @@ def record(folder: Path, minutes: float, share: float, seed: int) -> tuple[Path,
             lights=((40 * minutes, rng.uniform(0.4, 0.9)),),
         )
         fps = float(rng.choice([25, 25, 30, 30, 30, 30, 60]))
-        script = shrew.everyday(rng, list(rng.permutation(KINDS)), share)
-        motion, events = shrew.live(script, 60 * minutes, fps, stage.cage, rng)
+        motion, events = life(60 * minutes, fps, stage.cage, rng)
         write_video(
             video, camera.film(motion, stage, rng), fps, quality=int(rng.integers(18, 27) + 5 * frugal)
         )
@@ -43,7 +48,11 @@ def record(folder: Path, minutes: float, share: float, seed: int) -> tuple[Path,
     return video, [shrew.Event(**event) for event in json.loads(truth.read_text())]
 
 
-def record_all(
-    folder: Path, seeds: Sequence[int], minutes: float, share: float
-) -> list[tuple[Path, list[shrew.Event]]]:
-    return Runner().map("Filming", partial(record, folder, minutes, share), seeds)
+def tracked(work: Path, paths):
+    return track_videos([Recording("", (path,), {}) for path in paths], Cache(work / "cache"), Runner())
+
+
+def filmed(work: Path, seeds: Sequence[int], minutes: float, life):
+    """The tracked video of each seed's animal, and all that each did."""
+    paths, events = zip(*Runner().map("Filming", partial(record, work, minutes, life), seeds), strict=True)
+    return tracked(work, paths), events

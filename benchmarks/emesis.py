@@ -1,24 +1,29 @@
 """Accuracy and speed of the emesis detectors. Every episode here is simulated."""
 
-import shutil
 import time
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import av
 import cages
 import cv2
+import fit_emesis
 import numpy as np
 import pandas as pd
+import repertoire
 import warping
-from fit_emesis import WARPS, fit, tracked
+from cages import tracked
+from examples import WARPS
 from harness import main
+from scipy.stats import chi2
 
-from ethotrace.assays.emesis.candidates import find_candidates
-from ethotrace.assays.emesis.classifier import Classifier
+from ethotrace.assays.emesis.candidates import can_count, find_candidates, size_fault
+from ethotrace.assays.emesis.cascade import Cascade
 from ethotrace.assays.emesis.detection import detect
 from ethotrace.assays.emesis.episode import EMESIS, interval_s
 from ethotrace.assays.emesis.huang import Huang
+from ethotrace.assays.emesis.network import EMBEDDING
 from ethotrace.assays.emesis.settings import Detection
 from ethotrace.io.encode import write_video
 from ethotrace.jobs import Runner
@@ -26,22 +31,38 @@ from ethotrace.model import Span
 from ethotrace.scoring import match
 from ethotrace.vision.footage import Footage
 
-BUILT_IN = Classifier.built_in()
-UNSEEN_SEEDS = range(1000, 1024)
+BUILT_IN = Cascade()
+FIRST_STAGE = replace(
+    BUILT_IN, network=fit_emesis.silent_network(), blend=np.r_[0, 1, 0, np.zeros(EMBEDDING)]
+)
+THRESHOLDS = 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 0.8, 0.9, 0.95, 0.99
 
 
-def unseen(data: Path, work: Path, videos, mice):
-    """Each video's episodes, by a classifier that was fitted like the built-in one, but without that mouse."""
-    classifiers = {mouse: fit(data, work, [x for x in WARPS if x != mouse]) for mouse in set(mice)}
+def unseen_cages(work: Path):
+    """With episodes; and with none. No choice in the detector was made on these."""
+    busy = cages.filmed(work, range(3000, 3048), 4, partial(cages.everyday, 0.15))
+    return busy, cages.filmed(work, range(2024, 2144), 10, partial(cages.everyday, 0))
+
+
+@cache
+def without(data: Path, work: Path, mouse: str) -> Cascade:
+    """Both stages, fitted like the built-in ones but without that mouse."""
+    import fit_network  # which needs torch
+
+    others = [x for x in WARPS if x != mouse]
+    return Cascade(fit_emesis.fit(data, work, others), fit_network.fit(data, work, others))
+
+
+def unseen(data: Path, work: Path, videos, mice, threshold=0.5):
     return [
-        default([video], classifier=classifiers[mouse])[0] for video, mouse in zip(videos, mice, strict=True)
+        default([video], threshold, without(data, work, x))[0] for video, x in zip(videos, mice, strict=True)
     ]
 
 
-def default(videos, threshold=0.5, classifier=BUILT_IN):
+def default(videos, threshold=0.5, model=BUILT_IN):
     return [
-        detect(x, classifier, Detection(threshold=threshold)).labelled(EMESIS)
-        for x in find_candidates(videos, BUILT_IN.band, Runner())
+        detect(x, model, Detection(threshold=threshold)).labelled(EMESIS)
+        for x in find_candidates(videos, model.band, model.network, Runner())
     ]
 
 
@@ -104,10 +125,21 @@ def clips(data: Path, work: Path) -> None:
     for taught, tested in ((0, 1), (1, 0)):
         found = huang([videos[taught]], [truths[taught]]).detect_in([videos[tested]], Runner())
         report(f"huang, trained on {paths[taught].stem}", [videos[tested]], [truths[tested]], found)
-    mice = [data / "video" / f"{name}.mp4" for name in ("round", "box", "bedding")]
-    for path, found in zip(mice, default(tracked(work, mice), threshold=0.01), strict=True):
-        confidence = np.array([0, *(episode.confidence for episode in found)])
-        print(f"{path.name}: {np.sum(confidence >= 0.5)} episodes; top confidence {confidence.max():.2f}")
+
+
+def real(data: Path, work: Path) -> None:
+    """Every real video that can be judged, with its likeliest bout. None of these animals retches."""
+    paths = sorted(x for folder in ("video", "scenes") for x in (data / folder).glob("*.mp4"))
+    for path, video in zip(paths, tracked(work, paths), strict=True):
+        if (
+            video.observed.total_s
+            and not size_fault(video)
+            and can_count(video.footage.frame_s, BUILT_IN.band)
+        ):
+            model = without(data, work, path.stem) if path.stem in WARPS else BUILT_IN
+            for name, own in {"built in": BUILT_IN, "unseen": model}.items():
+                top = default([video], 0.01, own)[0].confidence.max(initial=0)
+                print(f"{path.name}, {video.observed.total_s:.0f} s, {name}: top confidence {top:.2f}")
 
 
 def shrunk(path: Path, scale: float, target: Path) -> Path:
@@ -147,13 +179,34 @@ def warps(data: Path, work: Path) -> None:
 
 
 def home_cage(data: Path, work: Path) -> None:
-    taught = cages.record_all(work, range(8), minutes=3, share=0.2)
-    model = huang(tracked(work, [path for path, _ in taught]), [simulated(events) for _, events in taught])
-    made = cages.record_all(work, UNSEEN_SEEDS, minutes=4, share=0.15)
-    videos, truths = tracked(work, [path for path, _ in made]), [simulated(events) for _, events in made]
-    for threshold in (0.5, 0.8):
-        report(f"default at {threshold}", videos, truths, default(videos, threshold))
-    report("huang", videos, truths, model.detect_in(videos, Runner()))
+    (videos, events), (quiet, _) = unseen_cages(work)
+    truths, hours = list(map(simulated, events)), sum(x.observed.total_s for x in quiet) / 3600
+    for name, model in {"default": BUILT_IN, "first stage": FIRST_STAGE}.items():
+        found, false = (default(own, min(THRESHOLDS), model) for own in (videos, quiet))
+        for threshold in THRESHOLDS:
+            report(f"{name} at {threshold}", videos, truths, [x[x.confidence >= threshold] for x in found])
+            count = sum((x.confidence >= threshold).sum() for x in false)
+            most = chi2.ppf(0.95, 2 * count + 2) / 2 / hours
+            print(
+                f"    with no retching: {count} in {hours:.1f} h, {count / hours:.2f} an hour (95%: under {most:.2f})"
+            )
+
+
+def published(data: Path, work: Path) -> None:
+    taught, lived = cages.filmed(work, range(8), 3, partial(cages.everyday, 0.2))
+    (videos, events), _ = unseen_cages(work)
+    found = huang(taught, list(map(simulated, lived))).detect_in(videos, Runner())
+    report("huang", videos, list(map(simulated, events)), found)
+
+
+def left_out(data: Path, work: Path) -> None:
+    """Episodes with no stillness beside them; and ways of retching and other acts that were never fitted to."""
+    for life, first in ((repertoire.restless, 4000), (repertoire.strange, 4100)):
+        videos, events = cages.filmed(work, range(first, first + 12), 4, life)
+        for name, model in {"default": BUILT_IN, "first stage": FIRST_STAGE}.items():
+            report(
+                f"{life.__name__}, {name}", videos, list(map(simulated, events)), default(videos, 0.5, model)
+            )
 
 
 def speed(data: Path, work: Path) -> None:
@@ -162,8 +215,7 @@ def speed(data: Path, work: Path) -> None:
     (part,) = video.footage.parts
     parts = [replace(part, offset_s=offset_s) for offset_s in np.arange(0, 72 * 3600, part.end_s)]
     chunks = tuple(replace(chunk, part=part) for part in parts for chunk in video.chunks)
-    long = replace(video, key="72 h", footage=Footage(tuple(parts)), chunks=chunks)
-    shutil.rmtree(work / "cache" / "bouts", ignore_errors=True)
+    long = replace(video, key=f"72 h at {time.time()}", footage=Footage(tuple(parts)), chunks=chunks)
     for name, threshold in (("detection", 0.5), ("a new threshold", 0.3)):
         started = time.perf_counter()
         default([long], threshold)
@@ -171,4 +223,5 @@ def speed(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, clips=clips, sizes=sizes, warps=warps, home_cage=home_cage, speed=speed)
+    parts = clips, real, sizes, warps, home_cage, published, left_out, speed
+    main(__doc__, **{part.__name__: part for part in parts})

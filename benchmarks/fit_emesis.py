@@ -1,4 +1,4 @@
-"""Rebuild the built-in emesis classifier from simulated episodes: in simulated cages, and warped into video of mice."""
+"""Rebuild the first stage of emesis detection from simulated episodes: in cages, and warped into video of mice."""
 
 import json
 from collections.abc import Sequence
@@ -7,27 +7,23 @@ from functools import partial
 from pathlib import Path
 
 import cages
+import examples
 import numpy as np
-import warping
+from examples import BAND
 from harness import main
 
 from ethotrace.assays import emesis
 from ethotrace.assays.emesis.candidates import Candidates, find_candidates
 from ethotrace.assays.emesis.classifier import Classifier
 from ethotrace.assays.emesis.features import FEATURES
-from ethotrace.jobs import Cache, Runner
-from ethotrace.model import Recording
+from ethotrace.assays.emesis.network import SHAPES, Network
+from ethotrace.jobs import Runner
+from ethotrace.model import Bundle
 from ethotrace.simulate.shrew import Event
-from ethotrace.vision.pipeline import track_videos
 
-BAND = (3.5, 8.0)  # the paper's mean is 5.4 Hz, its example 7.5 Hz, and anaesthetised shrews' 4 Hz
 CAUTION = 1.5  # divides the odds, since episodes are rarer in a real recording than in these
 CAGES = range(76)  # the accuracy benchmark uses other seeds
-WARPS = {"round": range(300, 314), "box": range(320, 330)}  # by mouse
-
-
-def tracked(work: Path, paths):
-    return track_videos([Recording("", (path,), {}) for path in paths], Cache(work / "cache"), Runner())
+WARPS = {"round": 14, "box": 10}  # how many of each mouse's warped videos
 
 
 def verdicts(bouts: Candidates, events: list[Event], *, warped: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -42,19 +38,22 @@ def verdicts(bouts: Candidates, events: list[Event], *, warped: bool) -> tuple[n
     return fit > 0.5, ((fit > 0.5) | (fit <= 0)) & ((fits.max(axis=0) > 0.3) | (not warped))
 
 
-def _warp(work: Path, source, seed: int) -> tuple[Path, list[Event]]:
-    return warping.record_drawn(source, work / f"drawn-{seed}.mp4", seed)
+def silent_network() -> Network:
+    """One that proposes nothing, so that the bouts are the first stage's own."""
+    weights = {name: np.zeros((ins + 1, outs), np.float32) for name, (ins, outs) in SHAPES.items()}
+    weights["answer"][-1, 0] = -99
+    return Network.from_bundle(Bundle(weights))
 
 
 def fit(data: Path, work: Path, mice: Sequence[str]) -> Classifier:
-    made = cages.record_all(work, CAGES, minutes=3, share=0.2)
+    videos, events = map(list, cages.filmed(work, CAGES, 3, partial(cages.everyday, 0.2)))
     for mouse in mice:
-        made += Runner().map(
-            "Warping", partial(_warp, work, *tracked(work, [data / f"video/{mouse}.mp4"])), WARPS[mouse]
-        )
-    found = find_candidates(tracked(work, [path for path, _ in made]), BAND, Runner())
+        more_videos, more_events = examples.warped_mouse(data, work, mouse)
+        videos += more_videos[: WARPS[mouse]]
+        events += more_events[: WARPS[mouse]]
+    found = find_candidates(videos, BAND, silent_network(), Runner())
     retching, weights = np.hstack(
-        [verdicts(bouts, made[n][1], warped=n >= len(CAGES)) for n, bouts in enumerate(found)]
+        [verdicts(bouts, events[n], warped=n >= len(CAGES)) for n, bouts in enumerate(found)]
     )
     features, retching = np.concatenate([bouts.features for bouts in found])[weights], retching[weights]
     directed = features * np.array(list(FEATURES.values()))

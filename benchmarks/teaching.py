@@ -8,8 +8,8 @@ import emesis
 import h5py
 import numpy as np
 import pandas as pd
+from cages import tracked as unaided
 from coats import repainted
-from fit_emesis import tracked as unaided
 from harness import ethotrace, loop, main
 from tracking import decoding_s, point, report_accuracy
 

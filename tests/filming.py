@@ -8,7 +8,7 @@ import pandas as pd
 from ethotrace.io.encode import write_video
 from ethotrace.jobs import Cache, Runner
 from ethotrace.model import Outlines, Recording
-from ethotrace.shape.landmarks import as_complex, as_pairs, evenly
+from ethotrace.shape.landmarks import as_complex, as_pairs
 from ethotrace.simulate import camera, shrew
 from ethotrace.simulate.body import HALF_WIDTH, STATIONS, Motion
 from ethotrace.vision.pipeline import track_videos
@@ -50,11 +50,18 @@ class Take:
         right, left = (self.stage.to_pixels(side) for side in self.motion.sides())
         nose, tail = (right[:, :1] + left[:, :1]) / 2, (right[:, -1:] + left[:, -1:]) / 2
         halves = np.hstack([nose, right, tail]), np.hstack([tail, left[:, ::-1], nose])
-        points = np.array([np.r_[evenly(a, 20), evenly(b, 20)] for a, b in zip(*halves, strict=True)])
+        points = np.hstack([evenly_each(half, 20) for half in halves])
         n = len(points)
         return Outlines(
             self.motion.time_s, as_pairs(self.centre), as_pairs(points), np.ones((n, 12)), np.ones(n)
         )
+
+
+def evenly_each(lines, count):
+    """`count` points at equal steps along each row of `lines`, from its start up to but not including its end."""
+    along = np.cumsum(np.abs(np.diff(lines, prepend=lines[:, :1])), axis=1)
+    rows = 2 * np.arange(len(lines))[:, None]  # so that one interpolation serves them all
+    return np.interp(rows + np.arange(count) / count, (rows + along / along[:, -1:]).ravel(), lines.ravel())
 
 
 def act(script, seconds, *, seed=0, fps=30, rate_hz=5.4, **stage):

@@ -5,7 +5,7 @@ import pytest
 from filming import act
 
 from ethotrace.assays.emesis.candidates import Candidates, bouts_in
-from ethotrace.assays.emesis.classifier import Classifier
+from ethotrace.assays.emesis.cascade import Cascade
 from ethotrace.assays.emesis.detection import detect
 from ethotrace.assays.emesis.episode import amplitude, interval_s
 from ethotrace.assays.emesis.settings import Detection
@@ -20,8 +20,9 @@ def found(outlines, band=(3.5, 8.0)):
     noisy = Outlines(
         outlines.time_s, outlines.centre, outlines.points + noise, outlines.shading, outlines.quality
     )
-    bouts = Candidates.join([bouts_in(noisy, float(np.median(np.diff(outlines.time_s))), band)])
-    spans = detect(bouts, Classifier.built_in().at(band), Detection())
+    model = Cascade().at(band)
+    bouts = Candidates(**bouts_in(noisy, float(np.median(np.diff(outlines.time_s))), band, model.network))
+    spans = detect(bouts, model, Detection())
     return spans.labelled("emesis"), spans.labelled("not_emesis")
 
 
@@ -51,19 +52,18 @@ def test_retches_are_counted_and_timed_between_frames_at_any_frame_rate(fps):
     assert np.median(np.abs(np.concatenate([np.subtract(a.events_s, b.events_s) for a, b in exact]))) < 0.012
 
 
-def test_dropped_frames_lose_no_episode_and_at_most_one_retch():
-    take = act("typical walk " * 20, 40, seed=502)
-    outlines = take.outlines()
+@pytest.mark.parametrize("seed", range(502, 508))
+def test_dropped_frames_change_no_count(seed):
+    outlines = act("typical walk " * 20, 40, seed=seed).outlines()
     whole, holed = (found(x)[0] for x in (outlines, outlines[np.arange(len(outlines)) % 11 != 5]))
-    assert len(holed) == len(whole) > 5
-    assert sum(abs(len(a.events_s) - len(b.events_s)) for a, b in zip(whole, holed, strict=True)) <= 1
+    assert len(whole) > 5
+    assert [len(x.events_s) for x in holed] == [len(x.events_s) for x in whole]
 
 
 @pytest.mark.parametrize("behaviour", ["walk", "rest", "pant", "sniff", "chew", "scratch", "shake", "groom"])
-def test_a_minute_of_other_behaviour_raises_at_most_one_alarm(behaviour):
-    assert len(found(act(f"{behaviour} walk " * 40, 60, seed=503).outlines())[0]) <= (
-        behaviour in ("chew", "scratch", "groom")
-    )
+def test_other_behaviour_raises_nothing(behaviour):
+    for seed in range(503, 508):
+        assert len(found(act(f"{behaviour} walk " * 40, 60, seed=seed).outlines())[0]) == 0
 
 
 def test_isolated_retches_are_candidates_and_not_counted():

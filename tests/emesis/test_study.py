@@ -11,7 +11,7 @@ from encoding import encode
 from filming import act, follow
 
 from ethotrace.assays.emesis import candidates
-from ethotrace.assays.emesis.classifier import Classifier
+from ethotrace.assays.emesis.cascade import Cascade
 from ethotrace.jobs import Runner
 from ethotrace.model import Span
 from ethotrace.shape.anatomy import ANATOMY
@@ -185,8 +185,8 @@ def test_an_episode_across_a_chunk_or_a_file_counts_once(takes, tmp_path, monkey
     video, found = follow(*parts, chunk_s=0.9), {}
     for chunks in (1, 99):
         monkeypatch.setattr(candidates, "CHUNKS_A_TASK", chunks)
-        (bouts,) = candidates.find_candidates([video], (3.5, 8.0), Runner(1))
-        found[chunks] = [x.events_s for x in Classifier.built_in().best_bouts(bouts) if x.confidence > 0.5]
+        (bouts,) = candidates.find_candidates([video], (3.5, 8.0), Cascade().network, Runner(1))
+        found[chunks] = [x.events_s for x, _ in Cascade().best_bouts(bouts) if x.confidence > 0.5]
     assert np.concatenate(found[1]) == pytest.approx(np.concatenate(found[99]), abs=1e-3)
     assert found[1][0] == pytest.approx(take.episodes[0].retches_s, abs=0.04)
 

@@ -40,5 +40,4 @@ def test_the_most_doubtful_are_reviewed_first():
         Span("a", n, n + 1, "x", confidence=x) for n, x in enumerate([0.9, float("nan"), 0.1, 0.55])
     )
     assert review_order(answers).start_s.tolist() == [2, 3, 0, 1]
-    assert review_order(answers, boundary=0.6, first=[answers[2]]).start_s.tolist() == [2, 3, 0, 1]
-    assert review_order(answers, boundary=0.6).start_s.tolist() == [3, 0, 2, 1]
+    assert review_order(answers, first=[answers[0]]).start_s.tolist() == [0, 2, 3, 1]

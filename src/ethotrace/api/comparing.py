@@ -169,6 +169,8 @@ def _measures_of(
     if assay:
         empty = [name for name in skipped if not any(table.text(name))]
         compared = _as_declared(assay, frame.assign(**dict.fromkeys(empty, np.nan)), asked)
+        if compared.waiting:
+            raise InputError(f"{table.sheet.source}: {compared.waiting}")
         frame, known = compared.table, list(compared.measures)
         guessed = [
             replace(x, exposure="observed_s") if x.name in compared.totals and "observed_s" in frame else x

@@ -1,7 +1,7 @@
 """What an assay declares, and what it gives back."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol
 
@@ -11,6 +11,7 @@ from ethotrace.assays.experiment import Experiment, S
 from ethotrace.model import ArenaPath, Array, Design, Intervals, Measure, Outlines, Recording, Span, Spans
 from ethotrace.plot.style import Plot
 from ethotrace.scoring.detector import Detector
+from ethotrace.scoring.review import Queue
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Compared:
     totals: Sequence[
         str
     ] = ()  # columns that grow with `observed_s`, whether or not they are among the measures
+    waiting: str = ""  # why these measures are not fit to be tested yet, if they are not
 
 
 def totals_in(table: pd.DataFrame) -> list[str]:
@@ -57,6 +59,17 @@ class Findings:
     shown: Mapping[str, str] = field(default_factory=dict)
 
 
+class EventReview(Protocol):
+    """The review of what one run proposed."""
+
+    def queue(self, labels: Spans, imported: Set[Span]) -> Queue:
+        """After everybody's labels, of which some came from files."""
+
+    def verdicts(self, recording: str, labels: Spans) -> tuple[Spans, Intervals, Spans]:
+        """For one recording's labels: the events that they confirm, the time that they say was watched, and
+        the proposed events that they leave undecided."""
+
+
 class EventViewer(Protocol):
     """What the app and `overlay` need to show an assay's brief events."""
 
@@ -70,11 +83,7 @@ class EventViewer(Protocol):
     def scan(self, outlines: Outlines, frame_s: float) -> tuple[Array, Sequence[float]] | None:
         """The signal of a longer span, and the moments that the detector marks; None if it can find none there."""
 
-    def verdicts(
-        self, data: Experiment[Any], labels: Spans, proposed: Spans
-    ) -> tuple[Spans, Intervals, Spans]:
-        """For one recording's labels: the events that they confirm, the time that they say was watched, and
-        those of the `proposed` events that they leave undecided."""
+    def review(self, data: Experiment[Any], proposed: Spans) -> EventReview: ...
 
 
 @dataclass(frozen=True)
@@ -85,6 +94,7 @@ class Events(Generic[S]):
     rejection: str  # of a candidate that is none
     moment: str  # what is marked inside an event
     viewer: Callable[[S, Detector | None], EventViewer]  # from the settings, and the trained default if any
+    variant: str | None = None  # the label of an event of a kind that is also counted apart
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -82,12 +82,13 @@ SAME_STRETCH = Matching(of_both=0.5, of_shorter=0.9)  # two people's labels of a
 
 def candidate_pairs(first: Sequence[Span], second: Sequence[Span], rule: Matching) -> list[tuple[int, int]]:
     """The numbers of every two spans of one recording that meet the rule, with the best fits first."""
-    rows: dict[str, list[int]] = {}
-    for number in sorted(range(len(second)), key=lambda n: second[n].start_s):
-        rows.setdefault(second[number].recording, []).append(number)
-    times = {
-        name: np.array([(second[n].start_s, second[n].end_s) for n in own]).T for name, own in rows.items()
-    }
+    if not len(first):
+        return []
+    others = second if isinstance(second, Spans) else Spans(second)
+    order, rows = np.argsort(others.start_s, kind="stable").tolist(), dict[str, list[int]]()
+    for number in order:
+        rows.setdefault(others.spans[number].recording, []).append(number)
+    times = {name: (others.start_s[own], others.end_s[own]) for name, own in rows.items()}
     reaches = {name: np.maximum.accumulate(end_s) for name, (_, end_s) in times.items()}
     found, slack_s = [], rule.press_s or 0
     for number, span in enumerate(first):
@@ -141,7 +142,10 @@ def match(truth: Sequence[Span], found: Sequence[Span], rule: Matching = DETECTI
 def matched(spans: Sequence[Span], others: Sequence[Span], rule: Matching) -> Array:
     """Whether each span meets the rule with any of the others."""
     found = np.zeros(len(spans), bool)
-    found[[number for number, _ in candidate_pairs(spans, others, rule)]] = True
+    if len(others) < len(spans):  # the rules are symmetric, and it is quicker to go through the fewer
+        found[[number for _, number in candidate_pairs(others, spans, rule)]] = True
+    else:
+        found[[number for number, _ in candidate_pairs(spans, others, rule)]] = True
     return found
 
 

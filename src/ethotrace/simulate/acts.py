@@ -32,7 +32,7 @@ def fade(time_s: Array, ramp_s: float = 0.15) -> Array:
     return ramp**2 * (3 - 2 * ramp)
 
 
-def _rhythm(time_s: Array, rate_hz: float, unsteadiness: float, rng: Generator) -> Array:
+def rhythm(time_s: Array, rate_hz: float, unsteadiness: float, rng: Generator) -> Array:
     """A complex oscillation whose rate and size both wander."""
     rate = rate_hz * np.exp(unsteadiness * wander(time_s, 0.12, rng))
     phase = 2 * np.pi * np.cumsum(rate) * (time_s[1] - time_s[0])
@@ -71,7 +71,7 @@ def lurch(body: Motion, time_s: float, rng: Generator) -> None:
 
 
 def breathe(body: Motion, rng: Generator) -> None:
-    wave = _rhythm(body.time_s, rng.uniform(1.5, 3.3), 0.04, rng).real
+    wave = rhythm(body.time_s, rng.uniform(1.5, 3.3), 0.04, rng).real
     body.widen(rng.uniform(0.001, 0.008) * wave, around(0.6, 0.2))
     body.lengthen(rng.uniform(-0.008, 0.008) * wave, around(0.5, 0.3))
     body.shade[:] += 0.004 * wave[:, None] * around(0.6, 0.2)
@@ -79,7 +79,7 @@ def breathe(body: Motion, rng: Generator) -> None:
 
 def pant(body: Motion, rng: Generator) -> None:
     """Breathing as fast as retching, but shallow."""
-    wave = _rhythm(body.time_s, rng.uniform(3.5, 6), 0.05, rng).real
+    wave = rhythm(body.time_s, rng.uniform(3.5, 6), 0.05, rng).real
     body.widen(rng.uniform(0.001, 0.005) * wave, around(0.55, 0.2))
     body.lengthen(rng.uniform(-0.003, 0.003) * wave, around(0.5, 0.3))
 
@@ -88,7 +88,7 @@ def groom(body: Motion, rng: Generator) -> None:
     """Strokes of the head and forepaws, in runs, which rock the hunched trunk a little."""
     time_s = body.time_s
     runs = np.clip(wander(time_s, rng.uniform(0.25, 1), rng) + 1, 0, 1)
-    wave = _rhythm(time_s, rng.uniform(3, 8), rng.uniform(0.05, 0.25), rng) * runs * rng.uniform(0.01, 0.05)
+    wave = rhythm(time_s, rng.uniform(3, 8), rng.uniform(0.05, 0.25), rng) * runs * rng.uniform(0.01, 0.05)
     body.lengthen(
         wave.real, around(rng.uniform(0.05, 0.25), rng.uniform(0.08, 0.15)), anchor=rng.uniform(0.4, 1)
     )
@@ -101,7 +101,7 @@ def groom(body: Motion, rng: Generator) -> None:
 
 
 def sniff(body: Motion, rng: Generator) -> None:
-    wave = _rhythm(body.time_s, rng.uniform(5, 12), rng.uniform(0.03, 0.15), rng) * rng.uniform(0.003, 0.02)
+    wave = rhythm(body.time_s, rng.uniform(5, 12), rng.uniform(0.03, 0.15), rng) * rng.uniform(0.003, 0.02)
     body.lengthen(wave.real, around(0.08, 0.08), anchor=1)
     body.bend(rng.uniform(0, 8) * _shifted(wave, rng), around(0.15, 0.08))
     body.widen(0.12 * _shifted(wave, rng), around(0.45, 0.15))
@@ -110,7 +110,7 @@ def sniff(body: Motion, rng: Generator) -> None:
 
 def chew(body: Motion, rng: Generator) -> None:
     """As fast and as steady as retching, but only the head moves."""
-    wave = _rhythm(body.time_s, rng.uniform(4, 7), 0.03, rng) * rng.uniform(0.005, 0.025)
+    wave = rhythm(body.time_s, rng.uniform(4, 7), 0.03, rng) * rng.uniform(0.005, 0.025)
     body.lengthen(wave.real, around(0.1, 0.08), anchor=1)
     body.widen(0.4 * _shifted(wave, rng), around(0.18, 0.08))
     fidget(body, rng.uniform(0, 0.008), rng)
@@ -118,14 +118,14 @@ def chew(body: Motion, rng: Generator) -> None:
 
 def scratch(body: Motion, rng: Generator) -> None:
     """One hind foot beats against the flank, often too fast for the camera."""
-    wave = _rhythm(body.time_s, rng.uniform(9, 22), 0.06, rng) * rng.uniform(0.03, 0.1)
+    wave = rhythm(body.time_s, rng.uniform(9, 22), 0.06, rng) * rng.uniform(0.03, 0.1)
     body.widen(wave.real, around(rng.uniform(0.35, 0.65), 0.08), (1, 0) if rng.random() < 0.5 else (0, 1))
     body.bend(1.5 * _shifted(wave, rng), around(0.25, 0.1))
     fidget(body, rng.uniform(0.002, 0.015), rng)
 
 
 def shake(body: Motion, rng: Generator) -> None:
-    wave = _rhythm(body.time_s, rng.uniform(8.3, 16), 0.03, rng) * rng.uniform(0.03, 0.1)
+    wave = rhythm(body.time_s, rng.uniform(8.3, 16), 0.03, rng) * rng.uniform(0.03, 0.1)
     body.heading[:] += rng.uniform(0, 2) * wave.real
     body.bend(
         rng.uniform(0, 6) * _shifted(wave, rng), around(0.3, 0.2) - rng.uniform(0, 0.6) * around(0.8, 0.15)
@@ -137,7 +137,7 @@ def shake(body: Motion, rng: Generator) -> None:
 def stride(body: Motion, speed: Array, rng: Generator) -> None:
     """The gait of an animal that moves at `speed` body lengths a second."""
     wave = (
-        _rhythm(body.time_s, rng.uniform(2.5, 6), 0.08, rng) * np.minimum(speed, 1) * rng.uniform(0.01, 0.04)
+        rhythm(body.time_s, rng.uniform(2.5, 6), 0.08, rng) * np.minimum(speed, 1) * rng.uniform(0.01, 0.04)
     )
     body.lengthen((wave**2 / (np.abs(wave) + 1e-9) if rng.random() < 0.5 else wave).real, around(0.55, 0.3))
     body.bend(4 * _shifted(wave, rng), around(0.6, 0.2))
@@ -157,9 +157,9 @@ ON_THE_SPOT: dict[str, tuple[Callable[[Motion, Generator], None], tuple[float, f
 """Each behaviour, and the range of its duration in seconds."""
 
 
-def retch_times(kind: str, rate_hz: float, rng: Generator) -> Array:
+def retch_times(kind: str, rate_hz: float, rng: Generator, count: int | None = None) -> Array:
     """When each retch starts, and then when the last one ends, in seconds from the first's start."""
-    count = {"single": 1, "pair": 2, "broken_run": int(rng.integers(3, 6))}.get(kind)
+    count = {"single": 1, "pair": 2, "broken_run": int(rng.integers(3, 6))}.get(kind, count)
     count = count or int(np.clip(round(rng.normal(6.5, 2)), 3, 12))
     drift = np.linspace(-1, 1, count) * rng.normal(0, 0.06)
     durations = np.exp(drift + rng.normal(0, rng.uniform(0.01, 0.08), count)) / rate_hz

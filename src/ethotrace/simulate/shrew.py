@@ -53,7 +53,8 @@ def live(
     *,
     rate_hz: float = 5.4,
 ) -> tuple[Motion, list[Event]]:
-    """Act out a script in a cage that spans 0 to `cage` in body lengths. `sleep:60` sleeps for a minute.
+    """Act out a script in a cage that spans 0 to `cage` in body lengths. `sleep:60` sleeps for a minute, and
+    `typical:10` retches for about ten seconds.
 
     `rate_hz` is the species' mean retch rate. An act that would not end in time is left out.
     """
@@ -85,7 +86,8 @@ def live(
         elif kind in RETCHING:
             if kind == "nose_at_wall":
                 walk(complex(spot.real, 0.43 * (1 - hunch)), facing=-np.pi / 2)
-            bounds_s = acts.retch_times(kind, rate_hz * np.clip(rng.normal(1, 0.14), 0.74, 1.4), rng)
+            own_hz = rate_hz * np.clip(rng.normal(1, 0.14), 0.74, 1.4)
+            bounds_s = acts.retch_times(kind, own_hz, rng, round(own_hz * float(seconds or 0)))
             before, after = rng.uniform(0.1, 1.2, 2)
             bend = rng.choice([-1, 1]) * rng.uniform(1, 1.8) if kind == "curved" else bend
             body = take(before + bounds_s[-1] + after, hunch, bend)

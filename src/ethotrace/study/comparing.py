@@ -18,12 +18,12 @@ def declared(assay: Assay[Any], measures: pd.DataFrame, design: Design) -> Compa
     """From a table of measures with its design: the assay's own measures, and then those of zones and motifs."""
     own = assay.compared(measures, design)
     shared = [*zones.compared(own.table), *motifs.compared(own.table)]
-    return Compared(own.table, [x for x in (*own.measures, *shared) if x.name in own.table], own.totals)
+    return replace(own, measures=[x for x in (*own.measures, *shared) if x.name in own.table])
 
 
 def with_comparisons(findings: Findings, compared: Compared, design: Design) -> Findings:
-    """Add the table of comparisons. Where the design is not known well enough, they wait, and a note says so."""
-    if waiting := _why_not_yet(compared.table, design):
+    """Add the table of comparisons. Where the design or the measures are not ready, they wait, and a note says so."""
+    if waiting := _why_not_yet(compared.table, design) or compared.waiting:
         return replace(findings, notes=[*findings.notes, waiting])
     try:
         result = compare(compared.table, design, compared.measures)

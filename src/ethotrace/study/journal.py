@@ -61,14 +61,18 @@ class Journal:
         """Those of these names under which the file's labels were imported before."""
         return names & earlier_clocks(offer, self.standing(), self.path.parent.parent).keys()
 
-    def change(self, name: str, add: Sequence[Span], withdraw: Sequence[Span]) -> None:
-        """Withdraw and add labels in one step. A change that has been made under this `name` is not made again."""
+    def change(self, name: str, add: Sequence[Span], withdraw: Sequence[Span], *, undo: bool = False) -> None:
+        """Withdraw and add labels in one step. A change that has been made under this `name` is not made again.
+
+        Where the same label was given twice, an `undo` takes back only the later.
+        """
         with self.file.locked():
             if self.file.has_change(name):
                 return
             placer, unwanted = Placer(self.clocks), set(withdraw)
             standing, tied = self.read() if withdraw else ([], [])  # a key press need not wait for the rest
             gone = [x for x in standing if unwanted.intersection(x.spans)]
+            gone = list({tuple(x.spans): x for x in gone}.values()) if undo else gone
             # Of a span that has come apart, the pieces that were not named stay.
             kept = [
                 replace(span, rater=x.entry.label.rater)

@@ -1,5 +1,7 @@
 """Reviewing brief events in video. Frames are decoded here, so any format plays as it was measured."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 import cv2
@@ -10,7 +12,9 @@ from ethotrace.assays.base import Events, EventViewer
 from ethotrace.assays.experiment import Experiment
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
-from ethotrace.model import Span, Spans
+from ethotrace.model import SCORED, Span, Spans
+from ethotrace.scoring.review import Queue
+from ethotrace.study.counting import Labels
 from ethotrace.study.loading import inspect
 from ethotrace.study.trackers import pointing_files
 from ethotrace.vision.drawing import close_up, whole
@@ -20,6 +24,8 @@ from ethotrace.web.session import Current, Session, key_of, shown_as
 router = APIRouter(prefix="/api")
 SIDE = 400
 MOST_FRAMES = 1200
+MOST_ITEMS = 500  # of the queue that the page is sent, which asks again after each verdict
+ALIKE = 7  # that are shown beside a candidate
 FINEST = 1e-4  # of a recording's length: a briefer stretch would not show on its timeline
 
 
@@ -33,21 +39,31 @@ def _opened(session: Session) -> tuple[Events, EventViewer, Experiment]:
         viewer = study.assay.events.viewer(study.settings, study.detector("default"))
         return study.assay.events, viewer, inspect(study, Runner(1), "cached").experiment
 
-    return session.remember("events", ["models/default.npz", *pointing_files(session.study)], read)
+    return session.remember("events", _inputs(session), read)
+
+
+def _inputs(session: Session) -> list[str | Path]:
+    return ["models/default.npz", *pointing_files(session.study)]
 
 
 @router.get("/candidates")
 def candidates(session: Current, rater: str, blind: bool = True) -> dict[str, Any]:
-    """What this rater has not judged, the most doubtful first; and what there is in each recording."""
-    proposed, labels = session.results.to_review, Spans(x for x in session.labels if x.rater == rater)
+    """What waits for a look, in order; how much of it is needed; and what this rater has said about each recording.
+
+    What only other raters have judged comes last, for a second opinion.
+    """
+    proposed = session.results.to_review
     if not proposed.observed:
         return {"recordings": [], "queue": []}
     events, viewer, data = _opened(session)
-    recordings, waiting = [], set[Span]()
-    for recording in data.recordings:
+    review = session.remember("review", _inputs(session), lambda: viewer.review(data, proposed))
+    labels = Labels.of(session.study)
+    counted, recordings, unjudged = Spans(labels.counted), [], list[Span]()
+    own = Spans(x for x in counted if x.rater == rater)
+    for recording in (r for r in data.recordings if r.id in proposed.observed):
         video, name = data.videos[recording.id], recording.id
-        confirmed, watched, undecided = viewer.verdicts(data.only({name}), labels.of(name), proposed.of(name))
-        waiting.update(undecided)
+        confirmed, watched, undecided = review.verdicts(name, own.of(name))
+        unjudged += undecided
         recordings.append(
             shown_as(recording, blind=blind)
             | {
@@ -57,16 +73,36 @@ def candidates(session: Current, rater: str, blind: bool = True) -> dict[str, An
                 "confirmed": list(map(_event, confirmed)),
             }
         )
-    queue = [
-        {"key": key_of(x.recording), "counted": x.label == events.label, **_event(x)}
-        for x in proposed
-        if x in waiting
+    if not recordings:
+        return {"recordings": [], "queue": []}
+    queue = review.queue(counted, labels.imported)
+    return {
+        "recordings": sorted(recordings, key=lambda x: x["title"]),
+        "queue": _items(queue, unjudged, events.label),
+        "progress": {name: getattr(queue, name) for name in ("needed", "minutes", "tests_wait")},
+    }
+
+
+def _items(queue: Queue, unjudged: Sequence[Span], event: str) -> list[dict[str, Any]]:
+    """The head of the queue, and beyond it each event that the detector counts."""
+    head, waiting = queue.items[:MOST_ITEMS], set(queue.items)
+    others = sorted((x for x in unjudged if x not in waiting), key=lambda x: x.label != event)[:MOST_ITEMS]
+    items = [
+        _event(x)
+        | {"id": _id(x), "key": key_of(x.recording), "counted": x.label == event, "watch": x.label == SCORED}
+        for x in (*head, *queue.items[MOST_ITEMS:].labelled(event), *others)
     ]
-    return {"recordings": sorted(recordings, key=lambda x: x["title"]), "queue": queue}
+    for item, again, alike in zip(items, queue.again, queue.look_alikes(MOST_ITEMS, ALIKE), strict=False):
+        item |= {"again": bool(again), "alike": None if alike is None else [items[n]["id"] for n in alike]}
+    return items
+
+
+def _id(span: Span) -> str:
+    return f"{key_of(span.recording)} {span.start_s} {span.label}"
 
 
 def _event(span: Span) -> dict[str, Any]:
-    return {name: getattr(span, name) for name in ("start_s", "end_s", "events_s", "confidence")}
+    return {name: getattr(span, name) for name in ("start_s", "end_s", "events_s")}
 
 
 @router.get("/clip/{key}")
@@ -76,6 +112,7 @@ def clip(
     start_s: float,
     end_s: float,
     event_s: Annotated[list[float] | None, Query()] = None,
+    side: Annotated[int, Query(gt=0, le=SIDE)] = SIDE,
 ) -> dict[str, Any]:
     """The frames of a span with a margin, close up, with their outlines and the signal."""
     events, viewer, data = _opened(session)
@@ -86,10 +123,10 @@ def clip(
     outlines = video.outlines(start_s - margin_s, last_s)
     if not len(outlines):
         raise InputError("The recording has no frames there. Choose another time.")
-    pictures, matrix = [], close_up(outlines, SIDE) if outlines.seen.any() else None
+    pictures, matrix = [], close_up(outlines, side) if outlines.seen.any() else None
     for _, picture in video.footage.pictures(outlines.time_s[0], outlines.time_s[-1] + 2e-4):
-        matrix = whole(picture, SIDE, SIDE) if matrix is None else matrix
-        pictures.append(as_address(cv2.warpAffine(picture, matrix, (SIDE, SIDE))))
+        matrix = whole(picture, side, side) if matrix is None else matrix
+        pictures.append(as_address(cv2.warpAffine(picture, matrix, (side, side))))
     event = Span("", start_s, end_s, events.label, events_s=tuple(event_s)) if event_s else None
     return {
         "times_s": outlines.time_s.tolist(),

@@ -48,7 +48,7 @@ def about(session: Current) -> dict[str, Any]:
         "arena_parts": assay.arena_parts,
         "has_time_limit": assay.has_time_limit,
         "events": assay.events
-        and {name: getattr(assay.events, name) for name in ("label", "rejection", "moment")},
+        and {name: getattr(assay.events, name) for name in ("label", "rejection", "moment", "variant")},
         "video": any(is_video(recording.files[0]) for recording in study.recordings),
     }
 
@@ -162,7 +162,8 @@ def change_labels(session: Current, change: Change) -> None:
             given.events_s,
         )
 
-    session.study.journal.change(change.id, list(map(label, change.add)), list(map(label, change.withdraw)))
+    added, withdrawn = list(map(label, change.add)), list(map(label, change.withdraw))
+    session.study.journal.change(change.id, added, withdrawn, undo=True)
 
 
 class Task(Strict):

@@ -4,7 +4,7 @@ from ethotrace.assays.base import Assay, Events
 from ethotrace.assays.emesis.analysis import analyse, check, check_data, paths_of
 from ethotrace.assays.emesis.compared import compared
 from ethotrace.assays.emesis.detectors import DETECTORS
-from ethotrace.assays.emesis.episode import EMESIS, NOT_EMESIS, VOCABULARY
+from ethotrace.assays.emesis.episode import EMESIS, EXPULSION, NOT_EMESIS, VOCABULARY
 from ethotrace.assays.emesis.settings import EmesisSettings
 from ethotrace.assays.emesis.validation import validate
 from ethotrace.assays.emesis.viewer import RetchViewer
@@ -16,7 +16,7 @@ ASSAY = Assay(
     needs_outlines=True,
     detectors=DETECTORS,
     vocabulary=VOCABULARY,
-    events=Events(EMESIS, NOT_EMESIS, "retch", RetchViewer.of),
+    events=Events(EMESIS, NOT_EMESIS, "retch", RetchViewer.of, EXPULSION),
     check=check,
     check_data=check_data,
     paths=paths_of,

@@ -12,6 +12,8 @@ from ethotrace.assays.emesis.clips import clips
 from ethotrace.assays.emesis.detection import Cages, Subject, subjects_of, window_of
 from ethotrace.assays.emesis.detectors import EpisodeDetector, HuangDetector
 from ethotrace.assays.emesis.episode import EMESIS, NOT_EMESIS, episode_table
+from ethotrace.assays.emesis.review import text as review_text
+from ethotrace.assays.emesis.review.study import Review
 from ethotrace.assays.emesis.settings import EmesisSettings
 from ethotrace.assays.emesis.tally import (
     Animals,
@@ -26,9 +28,7 @@ from ethotrace.model import ArenaPath, Design, Recording, Span, Spans
 from ethotrace.model.levels import natural_key
 from ethotrace.model.names import listed, natural_order
 from ethotrace.scoring import agreement
-from ethotrace.scoring.review import review_order
 
-FEW_RETCHES_DELAY = 0.25  # in confidence: a bout too short to count is reviewed later than a doubtful episode
 USUAL_CAGE_CM = (
     30  # stands in for a width that is not given; it only sets how far a zone's edge must be passed
 )
@@ -92,8 +92,10 @@ def analyse(experiment: Cages, detector: EpisodeDetector) -> Findings:
     detected = [predicted.of(s.recording.id).labelled(EMESIS) for s in subjects]
     counted = [subject.verdicts.override(found) for subject, found in zip(subjects, detected, strict=True)]
 
+    progress = Review(experiment, classifier, predicted).progress(subjects, experiment.imported)
+
     acute_s = 3600 * settings.acute_hours
-    tallies = _tallies(subjects, counted, acute_s)
+    tallies = _tallies(subjects, counted, acute_s, expulsions=progress.expulsions)
     animals = _by_animal(subjects, groups, tallies, design)
     sources = {
         "counted": tallies,
@@ -108,24 +110,29 @@ def analyse(experiment: Cages, detector: EpisodeDetector) -> Findings:
     films = clips(subjects, counted, classifier.band)
     filmed = every[every["source"] == "counted"].assign(clip=[x.name for x in films])
     totals = pd.DataFrame({"animal": a, "group": g, **x.measures(acute_s)} for (g, a), x in animals.items())
+    numbers = {(g, s.animal): n for s, g, n in zip(subjects, groups, progress.chances.animal_of, strict=True)}
+    totals = totals.join(progress.totals.iloc[[numbers[key] for key in animals]].reset_index(drop=True))
     every = every.sort_values("group", key=lambda x: x.map(design.shown_levels.index), kind="stable")
     tables = {
         "measures": pd.DataFrame(
             {"recording": s.recording.id, **tally.measures(acute_s)}
             for s, tally in zip(subjects, tallies, strict=True)
-        ),
+        ).assign(expected_false_alarms=progress.expected_false_alarms.round(3)),
         "animals": totals,
         "animal_summary": animal_summary(totals, filmed),
         "episodes": pd.concat(tally.episodes for tally in tallies).assign(clip=[x.name for x in films]),
         "retches": _retches(subjects, counted),
         "candidates": _candidates(subjects, predicted.labelled(NOT_EMESIS)),
+        "review": review_text.queue_table(progress.queue),
         "time_course": pd.concat(
             {key: x.time_course() for key, x in animals.items()}, names=["group", "animal"]
         ).reset_index(["animal", "group"]),
         "microstructure": microstructure(every),
     }
     tables["episode_summary"] = episode_summary(tables["microstructure"])
-    shown = {"animal_summary": "Each animal. One with no episode has no latency"}
+    shown = {
+        "animal_summary": "Each animal, with its estimated total and 95% interval. One with no episode has no latency"
+    }
     if len(tables["episode_summary"]):
         shown["episode_summary"] = "Episodes, as the mean of animals' means ± SEM"
     if len(raters := agreement([x for s in subjects for x in s.verdicts.located], rejection=NOT_EMESIS)):
@@ -140,13 +147,15 @@ def analyse(experiment: Cages, detector: EpisodeDetector) -> Findings:
             .rename(columns={"group": design.by})
         )
     unplaced = _unplaced(experiment.recordings)
-    few = np.array([len(x.events_s) < settings.least_retches for x in predicted])
+    waiting = progress.queue.items.labelled(EMESIS, NOT_EMESIS)
     return Findings(
         tables,
         figures.all_figures(
             subjects, counted, animals, totals, every, acute_s, classifier.band, huang, design
         ),
-        report_text.notes(tables) + [UNPLACED.format(listed(unplaced, 5))] * bool(unplaced),
+        report_text.notes(tables)
+        + review_text.notes(progress)
+        + [UNPLACED.format(listed(unplaced, 5))] * bool(unplaced),
         report_text.methods(
             settings,
             classifier.band,
@@ -154,16 +163,23 @@ def analyse(experiment: Cages, detector: EpisodeDetector) -> Findings:
             trained=detector.trained,
             delayed=bool(totals["delayed_observed_s"].any()),
             taught={name in experiment.taught for name in experiment.videos},
-        ),
+        )
+        + f"\n\n{review_text.methods(progress)}",
         films,
         timeline=predicted.with_spans(span for own in counted for span in own),
-        to_review=review_order(predicted, boundary=settings.threshold, delay=FEW_RETCHES_DELAY * few),
-        headline=report_text.headline(tables, adapted=detector.trained),
+        to_review=predicted.with_spans(dict.fromkeys([*waiting, *predicted])),
+        headline=f"{report_text.headline(tables, adapted=detector.trained)} {review_text.remaining(progress.queue)}",
         shown=shown,
     )
 
 
-def _tallies(subjects: Sequence[Subject], episodes: Sequence[Sequence[Span]], acute_s: float) -> list[Tally]:
+def _tallies(
+    subjects: Sequence[Subject],
+    episodes: Sequence[Sequence[Span]],
+    acute_s: float,
+    *,
+    expulsions: bool = False,
+) -> list[Tally]:
     unplaced = _unplaced([subject.recording for subject in subjects])
     return [
         Tally.of(
@@ -172,6 +188,7 @@ def _tallies(subjects: Sequence[Subject], episodes: Sequence[Sequence[Span]], ac
             (s.video.observed & s.window) | s.watched,
             acute_s,
             placed=s.recording.id not in unplaced,
+            expulsions=expulsions,
         )
         for s, own in zip(subjects, episodes, strict=True)
     ]

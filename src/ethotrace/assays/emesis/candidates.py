@@ -6,17 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from ethotrace.assays.emesis.bouts import REACH, Band, Filtered, find_bouts
+from ethotrace.assays.emesis.bouts import REACH, Band, Filtered, bout_between, find_bouts
 from ethotrace.assays.emesis.episode import amplitude, detected
 from ethotrace.assays.emesis.features import FEATURES, describe
 from ethotrace.assays.emesis.movement import movements
+from ethotrace.assays.emesis.network import EMBEDDING, Network
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
 from ethotrace.model import Array, Bundle, Outlines, Span
 from ethotrace.vision.footage import Footage
 from ethotrace.vision.tracked import Excerpt, TrackedVideo
 
-VERSION = 2
+VERSION = 3
 FRAMES_A_RETCH = 2.45  # the fewest with which retches can be counted
 CHUNKS_A_TASK = 5
 LEAST_LENGTH_PX = 25  # in shrunken clips, 82% of episodes are found at 26 px and only 65% at 20 px
@@ -30,6 +31,8 @@ class Candidates:
     amplitude: Array
     merit: Array
     features: Array  # (n, features)
+    network_odds: Array  # (n,) the second stage's mean log odds from the first retch to the last
+    embedding: Array  # (n, EMBEDDING)
     retches_s: Array  # of all the bouts, one after another
 
     def __len__(self) -> int:
@@ -78,49 +81,73 @@ def size_fault(video: TrackedVideo) -> str | None:
     return None
 
 
-def find_candidates(videos: Sequence[TrackedVideo], band: Band, runner: Runner) -> list[Candidates]:
+def find_candidates(
+    videos: Sequence[TrackedVideo], band: Band, network: Network, runner: Runner
+) -> list[Candidates]:
     """The bouts of each video. Each piece is read with a margin, so a bout across a join is seen whole."""
     tasks = []
     for video in videos:
         if fault := frame_rate_fault(video.footage, band):
             raise InputError(fault)
-        tasks.append([(piece, band) for piece in video.excerpts(CHUNKS_A_TASK, (REACH + 8) / band[0])])
+        tasks.append(
+            [(piece, band, network) for piece in video.excerpts(CHUNKS_A_TASK, (REACH + 8) / band[0])]
+        )
     missing = [task for own in tasks for task in own if task[0].video.cache.load(_key(task), ()) is None]
     runner.map("Finding retches", _find_in_piece, missing)
     return [Candidates.join([_find_in_piece(task).arrays for task in own]) for own in tasks]
 
 
-def _key(task: tuple[Excerpt, Band]) -> str:
-    piece, band = task
-    return piece.video.cache.key("bouts", VERSION, piece.key, band)
+def _key(task: tuple[Excerpt, Band, Network]) -> str:
+    piece, band, network = task
+    return piece.video.cache.key("bouts", VERSION, piece.key, band, network.digest)
 
 
-def _find_in_piece(task: tuple[Excerpt, Band]) -> Bundle:
-    piece, band = task
+def _find_in_piece(task: tuple[Excerpt, Band, Network]) -> Bundle:
+    piece, band, network = task
 
     def find() -> Bundle:
         # Bouts just outside are kept too: should two pieces time one differently, it is doubled and not lost.
         own = piece.start_s - 2 / band[0], piece.end_s + 2 / band[0]
-        return Bundle(bouts_in(piece.outlines(), piece.video.footage.frame_s, band, own))
+        return Bundle(bouts_in(piece.outlines(), piece.video.footage.frame_s, band, network, own))
 
     return piece.video.cache.get(_key(task), find)
 
 
 def bouts_in(
-    outlines: Outlines, frame_s: float, band: Band, within_s: tuple[float, float] = (-np.inf, np.inf)
+    outlines: Outlines,
+    frame_s: float,
+    band: Band,
+    network: Network,
+    within_s: tuple[float, float] = (-np.inf, np.inf),
 ) -> dict[str, Array]:
     """The fields of `Candidates` for the bouts at a rate in the band whose middle is `within_s`."""
-    rows, features, retches = [], [], [np.empty(0)]
+    rows, features, embeddings, retches = [], [], [], [np.empty(0)]
     for movement in movements(outlines, frame_s):
-        signals = Filtered.of(movement, band)
-        for bout in find_bouts(signals):
+        signals, response = Filtered.of(movement, band), network.respond(movement, band)
+        confined = (bout_between(signals, *frames) for frames in response.stretches())
+        for bout in (*find_bouts(signals), *filter(None, confined)):
             times_s, period_s = movement.time_s[0] + bout.peaks / movement.fps, bout.period / movement.fps
             if band[0] <= 1 / period_s <= band[1] and within_s[0] <= times_s.mean() < within_s[1]:
                 size = amplitude(movement.time_s, movement.extents, times_s, period_s)
                 span = max(0, times_s[0] - period_s / 2), times_s[-1] + period_s / 2
-                rows.append((*span, len(times_s), size, bout.merit))
+                odds, embedding = response.about(bout.peaks[0], bout.peaks[-1])
+                rows.append((*span, len(times_s), size, bout.merit, odds))
                 features.append(describe(signals, bout))
+                embeddings.append(embedding)
                 retches.append(times_s)
-    start_s, end_s, count, size, merit = np.reshape(rows, (-1, 5)).T
+    start_s, end_s, count, size, merit, network_odds = np.reshape(rows, (-1, 6)).T
     table = np.reshape(features, (-1, len(FEATURES))).astype(np.float32)
-    return vars(Candidates(start_s, end_s, count.astype(int), size, merit, table, np.concatenate(retches)))
+    embedded = np.reshape(embeddings, (-1, EMBEDDING)).astype(np.float32)
+    return vars(
+        Candidates(
+            start_s,
+            end_s,
+            count.astype(int),
+            size,
+            merit,
+            table,
+            network_odds,
+            embedded,
+            np.concatenate(retches),
+        )
+    )

@@ -1,4 +1,4 @@
-"""The confidence that a bout is retching.
+"""The first stage: the log odds that a bout is retching, from its features.
 
 Each feature adds its own piecewise-linear share to the log odds, and can only move them in the direction that
 `FEATURES` gives it. So the model cannot learn that a bout is too regular or too symmetric to be retching, which
@@ -10,24 +10,13 @@ from dataclasses import dataclass, replace
 from importlib.resources import files
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
 
 from ethotrace.assays.emesis.bouts import Band
-from ethotrace.assays.emesis.candidates import Candidates
 from ethotrace.assays.emesis.features import FEATURES
-from ethotrace.model import Array, Bundle, Span
-from ethotrace.scoring.matching import Overlap
+from ethotrace.learn import logistic
+from ethotrace.model import Array, Bundle
 
-LEAST_CONFIDENCE = 0.01  # below this a bout is not worth a look
 BIAS_OVER_SLOPE_SD = 8  # how common episodes are may differ between labs far more than what they look like
-LIKELY_ODDS = 1.0  # bouts with higher log odds are all likely, and only their merit tells them apart
-MERIT_ODDS = 0.3  # the log odds that one more clear retch is worth in that choice
-
-
-def preference(odds: Array, merit: Array) -> Array:
-    """Of bouts that overlap, the one with the highest is taken: among likely ones, the most complete."""
-    return np.minimum(odds, LIKELY_ODDS) + MERIT_ODDS * merit
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +49,6 @@ class Classifier:
         facts = {"rate_hz": list(self.band), "traits": list(FEATURES), "bias": self.bias}
         return Bundle({"knots": self.knots, "slopes": self.slopes}, facts)
 
-    def at(self, band: Band) -> "Classifier":
-        """The same classifier for other rates. No feature depends on the rate, so it needs no change."""
-        return replace(self, band=band)
-
     def _ramps(self, features: Array) -> Array:
         directed = features * np.array(list(FEATURES.values()))
         ramps = (directed[..., None] - self.knots[:, :-1]) / np.maximum(np.diff(self.knots), 1e-6)
@@ -81,37 +66,9 @@ class Classifier:
         )  # about which the slopes and the bias are independent
         terms = np.c_[ramps - middle, np.ones(len(ramps))]
         start = np.append(self.slopes, self.bias + middle @ self.slopes.ravel())
-        stiffness = np.append(np.full(self.slopes.size, prior_sd), BIAS_OVER_SLOPE_SD * prior_sd) ** -2.0
-
-        def loss(values: Array) -> tuple[float, Array]:
-            odds, moved = terms @ values, values - start
-            misfit = weights @ (np.logaddexp(0, odds) - retching * odds)
-            return misfit + stiffness @ moved**2 / 2, (
-                weights * (expit(odds) - retching)
-            ) @ terms + stiffness * moved
-
-        bounds = [(0, None)] * self.slopes.size + [(None, None)]
-        best = minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x
+        sds = prior_sd * np.append(np.ones(self.slopes.size), BIAS_OVER_SLOPE_SD)
+        bounds = [(0.0, None)] * self.slopes.size
+        best = logistic.refit(terms, retching, weights, start, sds, bounds=[*bounds, (None, None)])
         return replace(
             self, slopes=best[:-1].reshape(self.slopes.shape), bias=float(best[-1] - middle @ best[:-1])
         )
-
-    def best_bouts(self, candidates: Candidates, among: Array | None = None) -> list[Span]:
-        """The bouts that could be retching, in order of time. Of those that overlap, the best stays."""
-        among = np.arange(len(candidates)) if among is None else among
-        odds = np.full(len(candidates), -np.inf)
-        odds[among] = self.log_odds(candidates.features[among])
-        confidence = expit(odds)
-        worthy = np.flatnonzero(confidence >= LEAST_CONFIDENCE)
-        worthy = worthy[np.argsort(candidates.start_s[worthy], kind="stable")]
-        reach = np.maximum.accumulate(candidates.end_s[worthy])
-        rank = preference(odds, candidates.merit)
-        kept: list[Span] = []
-        for cluster in np.split(worthy, np.flatnonzero(candidates.start_s[worthy][1:] >= reach[:-1]) + 1):
-            chosen: list[Span] = []
-            for index in cluster[np.argsort(-rank[cluster], kind="stable")]:
-                times_s = candidates.start_s[index], candidates.end_s[index]
-                if all(Overlap.of(x, *times_s).shared_s <= 0 for x in chosen):
-                    chosen.append(candidates.episode(index, confidence[index]))
-            kept += sorted(chosen)
-        return kept

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ethotrace.assays.base import Compared
-from ethotrace.assays.emesis.tally import MICROSTRUCTURE, SHARED, parse_injection
+from ethotrace.assays.emesis.review.false_alarms import are_material
+from ethotrace.assays.emesis.tally import ENDINGS, MICROSTRUCTURE, SHARED, parse_injection
 from ethotrace.model import Design, Measure
 from ethotrace.model.design import are_alike
 from ethotrace.model.occasions import text_column
@@ -14,7 +15,11 @@ from ethotrace.model.occasions import text_column
 WATCHED_ALIKE = 0.2
 _SUMMED = [
     f"{phase}{name}" for phase in ("", "acute_", "delayed_") for name in ("observed_s", "episodes", "retches")
-]
+] + ["expected_false_alarms", *ENDINGS]
+WAITING = (
+    "Groups were not compared, because false alarms could be a material share of the counts. Review the "
+    "detections with `ethotrace open`, and run again."
+)
 
 
 def compared(recordings: pd.DataFrame, design: Design) -> Compared:
@@ -41,7 +46,12 @@ def compared(recordings: pd.DataFrame, design: Design) -> Compared:
             for x in ("acute", "delayed")
         ]
     measures += [Measure(f"mean_{name}", family="microstructure") for name in MICROSTRUCTURE]
-    return Compared(table, measures)
+    if ENDINGS[0] in table and table[ENDINGS[0]].notna().eq(table["episodes"].notna()).all():
+        measures += [Measure(name, "count", exposure="observed_s", family="expulsion") for name in ENDINGS]
+    expected = table.get("expected_false_alarms", 0 * table["episodes"])
+    return Compared(
+        table, measures, waiting=WAITING * are_material(expected.to_numpy(), table["episodes"].to_numpy())
+    )
 
 
 def _one_course(own: pd.DataFrame) -> bool:
@@ -70,7 +80,7 @@ def _joined(own: pd.DataFrame) -> dict[str, object]:
         )
         weights = weights.where(values.notna(), 0).fillna(0)
         if name in _SUMMED or name.endswith("_entries"):
-            row[name] = values.sum(min_count=1)
+            row[name] = values.sum(min_count=numbers["episodes"].count() or 1 if name in ENDINGS else 1)
         else:
             row[name] = (values * weights).sum() / weights.sum() if weights.any() else np.nan
     had, latency_s = numbers["had_emesis"], numbers["latency_s"]

@@ -8,8 +8,9 @@ import numpy as np
 
 from ethotrace.assays.emesis.bouts import Band
 from ethotrace.assays.emesis.candidates import Candidates, find_candidates
-from ethotrace.assays.emesis.classifier import Classifier
+from ethotrace.assays.emesis.cascade import Cascade
 from ethotrace.assays.emesis.episode import NOT_EMESIS, VOCABULARY, amplitude_of
+from ethotrace.assays.emesis.network import Network
 from ethotrace.assays.emesis.settings import Detection, EmesisSettings
 from ethotrace.assays.emesis.verdicts import Verdicts
 from ethotrace.assays.experiment import Experiment
@@ -18,8 +19,9 @@ from ethotrace.scoring.matching import LATEST_PRESS_S
 from ethotrace.vision.tracked import TrackedVideo
 
 PANTING_COUNT, PANTING_AMPLITUDE = 12, 0.015  # a run that is both longer and shallower is breathing
-# The confidence from which a bout that does not count is worth a look: if it has enough retches, and if not.
-NEAR_MISS, ISOLATED_RETCH = 0.05, 0.3
+# A bout that does not count is worth a look from this confidence, or from this of the first stage alone, which
+# may be right about an animal unlike any that the network has seen.
+NEAR_MISS, FIRST_STAGE_NEAR_MISS = 1e-4, 0.3
 
 Cages = Experiment[EmesisSettings]
 
@@ -48,16 +50,14 @@ class Subject:
         )
 
 
-def candidates_of(data: Cages, band: Band) -> dict[str, Candidates]:
-    every = data.whole.once(_all_candidates, band)
+def candidates_of(data: Cages, model: Cascade) -> dict[str, Candidates]:
+    every = data.whole.once(_all_candidates, model.band, model.network)
     return {recording.id: every[recording.id] for recording in data.recordings}
 
 
-def _all_candidates(data: Cages, band: Band) -> dict[str, Candidates]:
-    names = [recording.id for recording in data.recordings]
-    return dict(
-        zip(names, find_candidates([data.videos[name] for name in names], band, data.runner), strict=True)
-    )
+def _all_candidates(data: Cages, band: Band, network: Network) -> dict[str, Candidates]:
+    videos = {recording.id: data.videos[recording.id] for recording in data.recordings}
+    return dict(zip(videos, find_candidates(list(videos.values()), band, network, data.runner), strict=True))
 
 
 def window_of(data: Cages, recording: Recording) -> Intervals:
@@ -65,15 +65,15 @@ def window_of(data: Cages, recording: Recording) -> Intervals:
     return Intervals.of([recording.window_s(first_seen_s, data.settings.duration_s)])
 
 
-def subjects_of(data: Cages, labels: Spans, classifier: Classifier) -> list[Subject]:
-    candidates, subjects = candidates_of(data, classifier.band), []
+def subjects_of(data: Cages, labels: Spans, model: Cascade) -> list[Subject]:
+    candidates, subjects = candidates_of(data, model), []
     for recording in data.recordings:
         video, bouts = data.videos[recording.id], candidates[recording.id]
         window = window_of(data, recording)
         usable = Spans(
             x for x in labels.of(recording.id) if x.start_s <= video.footage.duration_s + LATEST_PRESS_S
         )
-        verdicts = Verdicts.of(usable, bouts, classifier)
+        verdicts = Verdicts.of(usable, bouts, model)
         subjects.append(
             Subject(
                 recording,
@@ -86,10 +86,10 @@ def subjects_of(data: Cages, labels: Spans, classifier: Classifier) -> list[Subj
     return subjects
 
 
-def detect(candidates: Candidates, classifier: Classifier, settings: Detection) -> Spans:
+def detect(candidates: Candidates, model: Cascade, settings: Detection) -> Spans:
     """The episodes; and labelled `not_emesis`, the near misses and isolated retches that are worth a look."""
     found = []
-    for bout in classifier.best_bouts(candidates):
+    for bout, at_first in model.best_bouts(candidates):
         retches = len(bout.events_s)
         enough, panting = (
             retches >= settings.least_retches,
@@ -97,7 +97,7 @@ def detect(candidates: Candidates, classifier: Classifier, settings: Detection) 
         )
         if bout.confidence >= settings.threshold and enough and not panting:
             found.append(bout)
-        elif bout.confidence >= (NEAR_MISS if enough else ISOLATED_RETCH):
+        elif at_first >= FIRST_STAGE_NEAR_MISS or (enough and bout.confidence >= NEAR_MISS):
             found.append(replace(bout, label=NOT_EMESIS))
     return Spans(found, vocabulary=VOCABULARY)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from ethotrace.assays.emesis.candidates import find_candidates
-from ethotrace.assays.emesis.classifier import Classifier
+from ethotrace.assays.emesis.cascade import Cascade
 from ethotrace.assays.emesis.detection import Cages, candidates_of, detect, of_recordings, subjects_of
-from ethotrace.assays.emesis.episode import EMESIS, NOT_EMESIS
+from ethotrace.assays.emesis.episode import EMESIS, NOT_EMESIS, as_marks
 from ethotrace.assays.emesis.huang import Huang
 from ethotrace.assays.emesis.rates import learn_band
 from ethotrace.assays.emesis.settings import Detection
@@ -23,14 +23,14 @@ from ethotrace.vision.tracked import TrackedVideo
 class BoutDetector:
     """The default: bouts at the rate of retching, each given a confidence. Fitting starts from the built-in model."""
 
-    model: Classifier = field(default_factory=Classifier.built_in)
+    model: Cascade = field(default_factory=Cascade)
     trained: bool = False
 
     @classmethod
     def fallback(cls, data: Cages) -> Self:
         return cls()
 
-    def classifier(self, settings: Detection) -> Classifier:
+    def classifier(self, settings: Detection) -> Cascade:
         """The model, at any range of rates that the settings state."""
         return self.model.at(settings.rate_hz or self.model.band)
 
@@ -42,19 +42,21 @@ class BoutDetector:
         settings = data.settings.emesis
         classifier = self.classifier(settings)
         return of_recordings(
-            data, (detect(x, classifier, settings) for x in candidates_of(data, classifier.band).values())
+            data, (detect(x, classifier, settings) for x in candidates_of(data, classifier).values())
         )
 
     def predict_video(self, video: TrackedVideo, settings: Detection, runner: Runner) -> Sequence[Span]:
         classifier = self.classifier(settings)
-        return detect(find_candidates([video], classifier.band, runner)[0], classifier, settings)
+        return detect(
+            find_candidates([video], classifier.band, classifier.network, runner)[0], classifier, settings
+        )
 
     def to_bundle(self) -> Bundle:
         return self.model.to_bundle()
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
-        return cls(Classifier.from_bundle(bundle), trained=True)
+        return cls(Cascade.from_bundle(bundle), trained=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,7 @@ class HuangDetector:
     def fallback(cls, data: Cages) -> Self:
         return cls().fit(data, data.labels)
 
-    def classifier(self, settings: Detection) -> Classifier:
+    def classifier(self, settings: Detection) -> Cascade:
         """The built-in one, which only ties people's labels to their retches."""
         return BoutDetector().classifier(settings)
 
@@ -112,12 +114,12 @@ EpisodeDetector = BoutDetector | HuangDetector
 DETECTORS: dict[str, type[EpisodeDetector]] = {"default": BoutDetector, "huang": HuangDetector}
 
 
-def built_in_for(data: Cages, labels: Spans) -> Classifier:
+def built_in_for(data: Cages, labels: Spans) -> Cascade:
     """The built-in classifier, at the rates that the settings state or else at those of the scored episodes."""
-    return data.whole.once(_at_scored_rates, tuple(consensus(labels, EMESIS, NOT_EMESIS).confirmed))
+    return data.whole.once(_at_scored_rates, tuple(consensus(as_marks(labels), EMESIS, NOT_EMESIS).confirmed))
 
 
-def _at_scored_rates(data: Cages, episodes: tuple[Span, ...]) -> Classifier:
+def _at_scored_rates(data: Cages, episodes: tuple[Span, ...]) -> Cascade:
     start = BoutDetector().classifier(data.settings.emesis)
     if not episodes or data.settings.emesis.rate_hz:
         return start

@@ -1,16 +1,19 @@
 """An emetic episode and its measures, whichever method or person found it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ethotrace.model import SCORED, Array, Span
+from ethotrace.scoring.matching import SAME_EVENT, candidate_pairs
 from ethotrace.shape.landmarks import NOSE, TAIL
 
 EMESIS = "emesis"
 NOT_EMESIS = "not_emesis"  # a candidate that was looked at and rejected, or that the detector does not count
-VOCABULARY = (EMESIS, NOT_EMESIS, SCORED)
+EXPULSION = "expulsion"  # an episode that ended in one, or the moment at which it did
+VOCABULARY = (EMESIS, NOT_EMESIS, EXPULSION, SCORED)
 COLUMNS = ("start_s", "end_s", "retches", "rate_hz", "interval_ms", "amplitude", "confidence")
 PAUSE = 3  # an interval of this many usual ones is a pause, and not part of the rhythm
 
@@ -22,6 +25,24 @@ def detected(
     times = float(start_s), float(end_s)
     values = {"amplitude": float(amplitude)}
     return Span("", *times, EMESIS, "", tuple(retches_s.tolist()), model, float(confidence), values)
+
+
+def as_marks(labels: Sequence[Span]) -> list[Span]:
+    """The labels with each expulsion as a mark of an episode, which has the value `expulsion`.
+
+    A brief one that follows its rater's own mark of the episode adds that value to the mark, and keeps its own name.
+    """
+    marks, expulsions = list(labels), [n for n, x in enumerate(labels) if x.label == EXPULSION]
+    alone = set(expulsions)
+    for own, number in candidate_pairs([labels[n] for n in expulsions], labels, SAME_EVENT):
+        expulsion, mark = labels[expulsions[own]], labels[number]
+        is_its_episode = (mark.label, mark.rater) == (EMESIS, expulsion.rater)
+        if expulsions[own] in alone and is_its_episode and expulsion.duration_s <= mark.duration_s / 2:
+            alone.remove(expulsions[own])
+            marks[number] = replace(mark, values={EXPULSION: 1})
+    for number in alone:
+        marks[number] = replace(labels[number], label=EMESIS, values={EXPULSION: 1})
+    return marks
 
 
 def amplitude_of(episode: Span) -> float:

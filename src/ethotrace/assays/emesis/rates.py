@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from ethotrace.assays.emesis.bouts import Band
 from ethotrace.assays.emesis.candidates import FRAMES_A_RETCH, Candidates, bouts_in, frame_rate_fault
-from ethotrace.assays.emesis.classifier import Classifier
+from ethotrace.assays.emesis.cascade import Cascade
 from ethotrace.assays.emesis.episode import interval_s
 from ethotrace.assays.emesis.verdicts import Verdicts
 from ethotrace.model import Span, Spans
@@ -21,7 +21,7 @@ WELL_INSIDE = 1.2, 1.15  # factors by which the usual rate must clear the band's
 LEAST_CONFIDENCE = 0.2  # of a bout, for its rate to count
 
 
-def learn_band(classifier: Classifier, scored: Sequence[tuple[TrackedVideo, Span]]) -> Band:
+def learn_band(classifier: Cascade, scored: Sequence[tuple[TrackedVideo, Span]]) -> Band:
     """The classifier's band if the episodes lie well inside it, or else one as wide about their own rate."""
     scored = scored[:: len(scored) // MOST_LABELS + 1]
     low, high = classifier.band
@@ -37,7 +37,7 @@ def learn_band(classifier: Classifier, scored: Sequence[tuple[TrackedVideo, Span
     return round(rate_hz / spread, 2), min(round(rate_hz * spread, 2), int(100 * fastest) / 100)
 
 
-def _try(classifier: Classifier, scored: Sequence[tuple[TrackedVideo, Span]]) -> tuple[float, float]:
+def _try(classifier: Cascade, scored: Sequence[tuple[TrackedVideo, Span]]) -> tuple[float, float]:
     """The mean confidence of the labels' bouts in the classifier's band, and their usual rate."""
     confidence, rates_hz = np.zeros(len(scored)), []
     for number, (video, label) in enumerate(scored):
@@ -46,9 +46,13 @@ def _try(classifier: Classifier, scored: Sequence[tuple[TrackedVideo, Span]]) ->
         outlines = video.outlines(
             label.start_s - 3 - 20 / classifier.band[0], label.end_s + 20 / classifier.band[0]
         )
-        bouts = Candidates.join([bouts_in(outlines, video.footage.frame_s, classifier.band)])
+        bouts = Candidates.join(
+            [bouts_in(outlines, video.footage.frame_s, classifier.band, classifier.network)]
+        )
         (found,) = Verdicts.of(Spans([label]), bouts, classifier).episodes
         if found.values["bout"] >= 0 and len(found.events_s) > 2:
-            confidence[number] = expit(classifier.log_odds(bouts.features[[int(found.values["bout"])]])[0])
+            confidence[number] = expit(
+                np.max(classifier.log_odds(bouts, np.array([found.values["bout"]], int)))
+            )
             rates_hz += [1 / interval_s(found)] * int(confidence[number] > LEAST_CONFIDENCE)
     return float(confidence.mean()), float(np.median(rates_hz)) if rates_hz else np.nan

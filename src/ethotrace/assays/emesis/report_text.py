@@ -24,8 +24,9 @@ def methods(
         fitted = "fitted to simulated animals" + (" and adapted to scored episodes" if trained else "")
         detection = (
             f"Runs of like deformations at {band[0]:.3g} to {band[1]:.3g} Hz were given a confidence by an additive "
-            f"model of their rhythm, extent and symmetry, {fitted}. A run of at least {settings.least_retches} "
-            f"retches with a confidence of {settings.threshold:g} or more was an episode."
+            "model of their rhythm, extent and symmetry together with a convolutional network on the movement of the "
+            f"outline, both {fitted}. A run of at least {settings.least_retches} retches with a confidence of "
+            f"{settings.threshold:g} or more was an episode, in every group alike."
         )
     phases = f"The acute phase was the first {settings.acute_hours:g} h after the injection. " * delayed
     ways = {False: "by its relative difference from the background", True: "by the taught tracker"}

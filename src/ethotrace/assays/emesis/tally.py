@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ethotrace.assays.emesis.episode import episode_table
+from ethotrace.assays.emesis.episode import EXPULSION, episode_table
 from ethotrace.io.numbers import parse_seconds
 from ethotrace.model import Array, Intervals, Recording, Span
 
 BINS_S = {"minute": 60, "hour": 3600, "day": 86400}
 SHARED = 0.01  # of their time since the injection: recordings that share more are repeats, and not parts
 MICROSTRUCTURE = ("duration_s", "retches", "interval_ms", "rate_hz", "amplitude")
+ENDINGS = ("expulsions", "retching_only")  # the episodes that ended in an expulsion, and the others
 
 
 def injection_s(recording: Recording) -> float:
@@ -46,7 +47,9 @@ class Tally:
         acute_s: float,
         *,
         placed: bool = True,
+        expulsions: bool = False,
     ) -> "Tally":
+        """`expulsions` says that the study's raters mark them, so that a confirmed episode with no mark had none."""
         zero_s = injection_s(recording) if placed else np.nan
         table = episode_table(episodes)
         since_s = (table["start_s"] - zero_s).round(3)
@@ -60,6 +63,10 @@ class Tally:
             ),
             reviewed=np.array([not x.model for x in episodes], int),
         )
+        if expulsions:
+            table[EXPULSION] = pd.array([x.values.get(EXPULSION) for x in episodes], "Float64").astype(
+                "Int64"
+            )
         table.insert(0, "recording", recording.id)
         return cls(table, (observed.shift(-zero_s),)) if placed else cls(table, (), observed.total_s)
 
@@ -115,6 +122,12 @@ class Tally:
         }.items():
             counted = self.between(np.array(edges_s), with_unplaced=not prefix)
             row |= {prefix + str(name): column.iloc[0] for name, column in counted.items()}
+        if EXPULSION in after:
+            known = after[EXPULSION].notna().all() and pd.notna(row["episodes"])
+            row |= {
+                name: (after[EXPULSION] == x).sum() if known else None
+                for name, x in zip(ENDINGS, (1, 0), strict=True)
+            }
         return row | {f"mean_{name}": after[name].astype(float).mean() for name in MICROSTRUCTURE}
 
     def time_course(self) -> pd.DataFrame:
@@ -143,6 +156,13 @@ def animal_summary(totals: pd.DataFrame, episodes: pd.DataFrame) -> pd.DataFrame
     return totals[["group", "animal"]].assign(
         observed_h=(totals["observed_s"] / 3600).round(4),
         episodes=totals["episodes"].astype("Int64"),
+        confirmed=totals["confirmed"],
+        only_detected=totals["only_detected"],
+        estimated_total=[
+            f"{x.estimated:g} ({x.estimated_low}–{x.estimated_high})" if pd.notna(x.estimated) else ""
+            for x in totals.itertuples()
+        ],
+        **totals.filter(ENDINGS[:1]).astype("Int64"),
         retches=totals["retches"].astype("Int64"),
         latency_s=totals["latency_s"].astype(float).where(totals["had_emesis"] == 1),
         clips=[clips.get(key, "") for key in zip(totals["group"], totals["animal"], strict=True)],

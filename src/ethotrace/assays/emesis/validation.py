@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from ethotrace.assays.base import Findings
 from ethotrace.assays.emesis.detection import Cages, Subject, subjects_of
 from ethotrace.assays.emesis.detectors import DETECTORS, BoutDetector, EpisodeDetector
-from ethotrace.assays.emesis.episode import EMESIS, NOT_EMESIS
+from ethotrace.assays.emesis.episode import EMESIS, EXPULSION, NOT_EMESIS
 from ethotrace.assays.emesis.tally import injection_s
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
@@ -153,7 +153,7 @@ def _cautions(trials: Sequence[_Trial]) -> list[str]:
 
 
 def _trials(data: Cages) -> Iterator[_Trial]:
-    if len({data.animals[name] for name in data.labels.labelled(EMESIS).by_recording}) < 2:
+    if len({data.animals[name] for name in data.labels.labelled(EMESIS, EXPULSION).by_recording}) < 2:
         raise InputError(
             f"Validation leaves out one animal at a time, so it needs `{EMESIS}` labels for two or more."
         )
@@ -167,7 +167,7 @@ def _trials(data: Cages) -> Iterator[_Trial]:
         classifier = BoutDetector().model.at(folds[0].model.classifier(settings).band)
         for subject in subjects_of(data.only(set(folds[0].labels.by_recording)), folds[0].labels, classifier):
             name = subject.recording.id
-            imported = [x for x in folds[0].labels.of(name).labelled(EMESIS) if x in data.imported]
+            imported = [x for x in folds[0].labels.of(name).labelled(EMESIS, EXPULSION) if x in data.imported]
             for method, fold in zip(methods, folds, strict=True):
                 yield _Trial(method, fold.number, subject, imported, fold.predicted.of(name).labelled(EMESIS))
 

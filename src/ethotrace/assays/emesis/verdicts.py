@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from ethotrace.assays.emesis.candidates import Candidates
-from ethotrace.assays.emesis.classifier import Classifier, preference
-from ethotrace.assays.emesis.episode import EMESIS, NOT_EMESIS, amplitude_of
-from ethotrace.model import SCORED, Intervals, Span, Spans
+from ethotrace.assays.emesis.cascade import Cascade
+from ethotrace.assays.emesis.episode import EMESIS, EXPULSION, NOT_EMESIS, amplitude_of, as_marks
+from ethotrace.model import SCORED, Array, Intervals, Span, Spans
 from ethotrace.scoring import consensus
 from ethotrace.scoring.matching import LATEST_PRESS_S, SAME_EVENT, SAME_TIME, Overlap, matched
-from ethotrace.scoring.raters import DOUBLE_PRESS
+from ethotrace.scoring.raters import DOUBLE_PRESS, in_force
 
 LEAST_ODDS = -8.0  # a bout that is less like retching than this is not what a label meant
 LEAST_FIT = 0.1  # time shared over time covered, with which a label can mean any bout
 GOOD_FIT = 0.5  # with less, a label that lags its bout is moved to it
+LIKELY_ODDS = 1.0  # bouts with higher log odds are all likely, and only their merit tells them apart
+MERIT_ODDS = 0.3  # the log odds that one more clear retch is worth in that choice
+MOST_MERIT = 12  # as many retches as an episode has; a longer run has most likely run on into something else
 FIT_ODDS = 3.0  # the log odds that a perfect fit is worth, in choosing a label's bout
 
 
@@ -25,9 +27,8 @@ FIT_ODDS = 3.0  # the log odds that a perfect fit is worth, in choosing a label'
 class Verdicts:
     """The consensus of those who looked at one recording."""
 
-    episodes: (
-        Spans  # confirmed. Each has the values `label`, its label's number, and `bout`, its candidate's or -1
-    )
+    # Those confirmed. Each has the values `label`, its label's number; `bout`, its candidate's or -1; and `expulsion`.
+    episodes: Spans
     rejected: Spans
     tied: Spans  # on which the detector has the casting vote
     watched: Intervals
@@ -36,10 +37,13 @@ class Verdicts:
     located: Spans  # the same, with each mark at its bout, and without a second key press for one bout
 
     @classmethod
-    def of(cls, labels: Spans, candidates: Candidates, classifier: Classifier) -> "Verdicts":
+    def of(cls, labels: Spans, candidates: Candidates, classifier: Cascade) -> "Verdicts":
         """From one recording's labels, in the order in which they were given."""
         located, marked = list[Span](), dict[str, list[tuple[Span, Span]]]()
-        for number, label in enumerate(labels):
+        marks = Spans(as_marks(labels))
+        for number, label in enumerate(marks):
+            if label.label == EXPULSION:
+                continue
             if label.label == EMESIS:
                 own = marked.setdefault(label.rater, [])
                 # One rater's two key presses some way apart are two episodes, if there are two bouts.
@@ -47,26 +51,32 @@ class Verdicts:
                 episode = _locate(label, candidates, classifier, taken)
                 if not episode.duration_s and any(SAME_EVENT.holds(episode, x) for x in taken):
                     continue
-                if _lands_on_another(label, episode, labels):
+                if _lands_on_another(label, episode, marks):
                     inside_s = tuple(t for t in episode.events_s if label.start_s <= t <= label.end_s)
                     episode = replace(episode, start_s=label.start_s, end_s=label.end_s, events_s=inside_s)
                 own.append((label, episode))
-                label = replace(episode, values={**episode.values, "label": number})
+                label = replace(episode, values={**episode.values, **label.values, "label": number})
             located.append(label)
         agreed = consensus(located, EMESIS, NOT_EMESIS)
         watched = labels.labelled(SCORED).intervals()
-        return cls(
-            agreed.confirmed, agreed.rejected, agreed.tied, watched, agreed.disputes, labels, Spans(located)
+        expelled = [x for x in in_force(located) if EXPULSION in x.values]
+        confirmed = Spans(
+            replace(x, values={**x.values, EXPULSION: float(flag)})
+            for x, flag in zip(agreed.confirmed, matched(agreed.confirmed, expelled, SAME_TIME), strict=True)
         )
+        return cls(confirmed, agreed.rejected, agreed.tied, watched, agreed.disputes, labels, Spans(located))
 
     def label_of(self, episode: Span) -> Span:
         return self.labels[int(episode.values["label"])]
 
-    def undecided(self, detected: Spans) -> Spans:
-        """The detections at times that no person has judged, or on which the raters are evenly split."""
+    def is_undecided(self, detected: Spans) -> Array:
+        """Whether each is at a time that no person has judged, or one on which the raters are evenly split."""
         judged = matched(detected, [*self.episodes, *self.rejected], SAME_TIME)
         judged |= self.watched.contains(detected.middle_s)
-        return detected.with_spans(compress(detected, ~judged | matched(detected, self.tied, SAME_EVENT)))
+        return ~judged | matched(detected, self.tied, SAME_EVENT)
+
+    def undecided(self, detected: Spans) -> Spans:
+        return detected[self.is_undecided(detected)]
 
     def override(self, detected: Spans) -> Spans:
         """The episodes that count: those that people confirmed, and the detector's where they did not decide."""
@@ -89,7 +99,7 @@ def _near(episode: Span, label: Span) -> bool:
     )
 
 
-def _locate(label: Span, candidates: Candidates, classifier: Classifier, taken: Sequence[Span]) -> Span:
+def _locate(label: Span, candidates: Candidates, classifier: Cascade, taken: Sequence[Span]) -> Span:
     """The episode of a label, with its retches. A key press, or a span that came late, moves to the bout before it."""
     period_s = 1 / np.sqrt(np.prod(classifier.band))
     press = label.duration_s < period_s
@@ -97,13 +107,17 @@ def _locate(label: Span, candidates: Candidates, classifier: Classifier, taken: 
     near = np.flatnonzero(
         (start < label.end_s + 2 * period_s * press) & (end > label.start_s - LATEST_PRESS_S)
     )
-    overlap, odds = Overlap.of(label, start[near], end[near]), classifier.log_odds(candidates.features[near])
+    overlap, odds = (
+        Overlap.of(label, start[near], end[near]),
+        np.maximum(*classifier.log_odds(candidates, near)),
+    )
     fit, free = overlap.ratio, ~np.any([SAME_TIME.fits(x, start[near], end[near]) for x in taken], axis=0)
     possible = (odds > LEAST_ODDS) & ((fit > LEAST_FIT) | (free & (candidates.count[near] > 2)))
     as_given = replace(label, confidence=1.0, values={"bout": -1})
     if not possible.any():
         return as_given
-    rank = preference(odds, candidates.merit[near]) + FIT_ODDS * fit + overlap.shared_s.clip(max=0)
+    rank = np.minimum(odds, LIKELY_ODDS) + MERIT_ODDS * candidates.merit[near].clip(max=MOST_MERIT)
+    rank += FIT_ODDS * fit + overlap.shared_s.clip(max=0)
     best = int(np.argmax(np.where(possible, rank, -np.inf)))
     bout = candidates.episode(near[best], 1.0)
     tied = replace(as_given, values={"bout": int(near[best]), "amplitude": amplitude_of(bout)})
@@ -116,8 +130,8 @@ def _locate(label: Span, candidates: Candidates, classifier: Classifier, taken: 
         return replace(tied, events_s=bout.events_s)
     others = [
         x
-        for x in classifier.best_bouts(candidates, near)
-        if x.confidence > 0.5 and not SAME_TIME.holds(x, bout)
+        for x, at_first in classifier.best_bouts(candidates, near)
+        if max(x.confidence, at_first) > 0.5 and not SAME_TIME.holds(x, bout)
     ]
     retches_s = sorted(t for x in (bout, *others) for t in x.events_s if label.start_s <= t <= label.end_s)
     return replace(tied, events_s=tuple(retches_s))

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ethotrace.assays.emesis.candidates import Candidates, bouts_in, can_count
-from ethotrace.assays.emesis.classifier import Classifier
-from ethotrace.assays.emesis.detection import Cages, candidates_of, detect
+from ethotrace.assays.emesis.cascade import Cascade
+from ethotrace.assays.emesis.detection import Cages, detect
 from ethotrace.assays.emesis.detectors import BoutDetector
 from ethotrace.assays.emesis.episode import EMESIS
+from ethotrace.assays.emesis.review.study import Review
 from ethotrace.assays.emesis.settings import Detection, EmesisSettings
 from ethotrace.assays.emesis.signal import retch_signal, running_signal
-from ethotrace.assays.emesis.verdicts import Verdicts
-from ethotrace.model import Array, Intervals, Outlines, Span, Spans
+from ethotrace.model import Array, Outlines, Span, Spans
 from ethotrace.scoring.detector import Detector
 
 MARGIN_PERIODS = 2.5  # of the slowest retching, shown before and after an episode
@@ -20,7 +20,7 @@ MARGIN_PERIODS = 2.5  # of the slowest retching, shown before and after an episo
 @dataclass(frozen=True)
 class RetchViewer:
     settings: Detection
-    classifier: Classifier
+    classifier: Cascade
 
     @classmethod
     def of(cls, settings: EmesisSettings, trained: Detector | None) -> "RetchViewer":
@@ -38,11 +38,9 @@ class RetchViewer:
         band = self.classifier.band
         if not can_count(frame_s, band):
             return None
-        bouts = Candidates.join([bouts_in(outlines, frame_s, band)])
+        bouts = Candidates.join([bouts_in(outlines, frame_s, band, self.classifier.network)])
         episodes = detect(bouts, self.classifier, self.settings).labelled(EMESIS)
         return running_signal(outlines, frame_s, band, episodes), [t for x in episodes for t in x.events_s]
 
-    def verdicts(self, data: Cages, labels: Spans, proposed: Spans) -> tuple[Spans, Intervals, Spans]:
-        (bouts,) = candidates_of(data, self.classifier.band).values()
-        verdicts = Verdicts.of(labels, bouts, self.classifier)
-        return verdicts.episodes, verdicts.watched, verdicts.undecided(proposed)
+    def review(self, data: Cages, proposed: Spans) -> Review:
+        return Review(data, self.classifier, proposed)

@@ -43,7 +43,7 @@ export function listenForKeys() {
     if (event.key === " " && event.target.matches("button:focus-visible, input")) return;
     const key = /^Digit/.test(event.code) ? event.code.at(-1) : event.key.toLowerCase();
     const target = [...document.querySelectorAll("main [data-key]")].find(
-      (element) => element.dataset.key === key,
+      (element) => element.dataset.key === key && !element.closest("[hidden]"),
     );
     if (!target || (event.repeat && !key.startsWith("arrow"))) return;
     event.preventDefault();

@@ -1,32 +1,62 @@
-// Reviewing candidates, the most doubtful first, and finding what the detector missed.
+// Reviewing candidates in the order in which they could change the result, and finding what the detector missed.
 
+import { lookAlikes } from "./alike.js";
 import { BLUE, INK, ORANGE, picture, Surface } from "./canvas.js";
-import { button, capital, clock, empty, h, seconds, select, showError } from "./dom.js";
+import { button, capital, clock, counted, empty, h, seconds, select, showError } from "./dom.js";
 import { start } from "./job.js";
-import { change } from "./outbox.js";
+import { change, deliver } from "./outbox.js";
 import { player } from "./player.js";
 import { get, remembering, user } from "./server.js";
 
 const AHEAD = 2;
 const WINDOW_S = 4;
+const THUMBNAIL = 200;
 
-async function loadClip({ key, start_s, end_s, events_s }) {
-  const clip = await get(`clip/${key}`, { start_s, end_s, event_s: events_s });
+async function loadClip({ key, start_s, end_s, events_s }, side) {
+  const clip = await get(`clip/${key}`, { start_s, end_s, event_s: events_s, ...(side && { side }) });
   return { ...clip, images: await Promise.all(clip.pictures.map(picture)) };
 }
 
+function describe(item) {
+  if (!item) return "Click the timeline to look for missed episodes";
+  if (item.watch) return "A span drawn at random: is there an episode anywhere in it?";
+  if (item.again) return "A second look, to guard against a slip";
+  if (!item.id) return "Your own look";
+  return item.counted ? "The detector counts this one" : "The detector does not count this one";
+}
+
+function advice({ needed, minutes, tests_wait }) {
+  if (!needed) return "It is safe to stop: what is left is unlikely to change any count.";
+  const left = `${counted(needed, "look")} to go, about ${counted(Math.ceil(minutes), "minute")}.`;
+  return tests_wait ? `${left} Group tests wait for the review.` : left;
+}
+
+// In a window that nobody proposed, an episode reaches half an interval beyond its first and last marks.
+function fitted(part, window, moment) {
+  const { events_s: marks } = part,
+    half = marks.length > 1 ? (marks.at(-1) - marks[0]) / (marks.length - 1) / 2 : 0.1;
+  if (!marks.length && part.start_s === window.start_s && part.end_s === window.end_s)
+    throw new Error(
+      `Show where the episode is first: mark each ${moment} with R, or its start and end with B and E.`,
+    );
+  const own = (name, bound) =>
+    marks.length && part[name] === window[name] ? Math.max(0, bound) : part[name];
+  return { ...part, start_s: own("start_s", marks[0] - half), end_s: own("end_s", marks.at(-1) + half) };
+}
+
 export default async function events({ events: kind }) {
-  const { recordings, queue } = await get("candidates");
+  let { recordings, queue, progress } = await get("candidates");
   if (!recordings.length)
     return empty(
       "Nothing to review yet",
       "Run the study first. It needs no labels.",
       button("Run", () => start("run"), { main: true }),
     );
-  const load = remembering(loadClip, 8),
+  const load = remembering((item) => loadClip(item), 8),
     view = player(kind.moment),
     timeline = new Surface("canvas", "The whole recording", 2400, 64);
   const [title, detail] = [h("h2", { id: "candidate" }), h("span.quiet")];
+  const [remaining, group] = [h("p", { id: "remaining" }, advice(progress)), h("div")];
   const [goTo, from, to] = ["Go to", "From", "To"].map((ariaLabel) =>
     h("input.short", { ariaLabel, placeholder: "h:mm:ss" }),
   );
@@ -37,16 +67,32 @@ export default async function events({ events: kind }) {
     (key) => browse(key, 0),
   );
   const done = []; // the steps that can be undone
-  let wanted,
+  const skipped = new Set();
+  let changes = 0,
+    wanted,
     shown,
     recording = recordings[0];
+
+  // The queue learns from each verdict. The page does not wait for that, and goes on with the order that it has.
+  async function save(add, withdraw) {
+    const own = ++changes;
+    change(add, withdraw);
+    await deliver();
+    const fresh = await get("candidates").catch(() => null); // if the server is gone, the outbox says so
+    if (!fresh || own !== changes) return;
+    const known = new Map(queue.map((item) => [item.id, item]));
+    queue = fresh.queue.map((item) => Object.assign(known.get(item.id) ?? {}, item));
+    queue.sort((a, b) => skipped.has(a.id) - skipped.has(b.id));
+    remaining.textContent = advice(fresh.progress);
+    if (!wanted) await open(queue[0]);
+  }
 
   function drawTimeline() {
     timeline.frame([0, 0, recording.duration_s, 1], { stretch: true });
     for (const span of recording.observed) timeline.band(...span, "#e6e9ec", 0.15, 0.85);
     for (const span of recording.scored) timeline.band(...span, "#bfe3d6", 0.15, 0.85);
     for (const item of queue)
-      if (item.key === recording.key)
+      if (item.key === recording.key && !item.watch)
         timeline.band(item.start_s, item.end_s, ORANGE, item.counted ? 0.15 : 0.55, 0.85);
     for (const item of recording.confirmed) timeline.band(item.start_s, item.end_s, BLUE, 0.15, 0.85);
     if (shown) timeline.band(shown.start_s, shown.start_s, INK);
@@ -63,16 +109,7 @@ export default async function events({ events: kind }) {
     title.textContent = item
       ? `${recording.title}, at ${clock(item.start_s)}`
       : "Every candidate has been judged";
-    const status = !item
-      ? "Click the timeline to look for missed episodes"
-      : item.confidence === undefined
-        ? "Your own look"
-        : item.counted
-          ? "The detector counts this one"
-          : "The detector does not count this one";
-    detail.textContent = [item && recording.detail, status, `${queue.length} to go`]
-      .filter(Boolean)
-      .join(" · ");
+    detail.textContent = [item && recording.detail, describe(item)].filter(Boolean).join(" · ");
     drawTimeline();
     queue
       .filter((other) => other !== item)
@@ -86,42 +123,78 @@ export default async function events({ events: kind }) {
     return open({ key, start_s: first, end_s: Math.min(first + WINDOW_S, duration_s), events_s: [] });
   }
 
-  const labelOf = (label, { start_s, end_s, events_s = [] }) => ({
-    recording: recording.key,
+  const labelOf = (label, { start_s, end_s, events_s = [] }, key = recording.key) => ({
+    recording: key,
     start_s,
     end_s,
     label,
     rater: user.rater,
     events_s: events_s,
   });
+  const rejectionOf = (item) => labelOf(kind.rejection, { ...item, events_s: [] }, item.key);
 
-  function judge(confirmed) {
+  // Save some labels that settle some items, as one step that can be undone.
+  function settle(items, added, { confirmed = [], scored = [] } = {}) {
+    const owners = recordings.filter(({ key }) => key === recording.key || items.some((x) => x.key === key)),
+      before = owners.map((own) => ({ confirmed: own.confirmed, scored: own.scored })),
+      waiting = items.filter((item) => item.id);
+    for (const own of owners)
+      own.confirmed = own.confirmed.filter(
+        (x) => !items.some((y) => y.key === own.key && y.start_s === x.start_s),
+      );
+    recording.confirmed = [...recording.confirmed, ...confirmed];
+    recording.scored = [...recording.scored, ...scored.map((span) => [span.start_s, span.end_s])];
+    const others = () => queue.filter((item) => !waiting.some(({ id }) => id === item.id));
+    queue = others();
+    save(added);
+    done.push(() => {
+      for (const [i, own] of owners.entries()) Object.assign(own, before[i]);
+      queue = [...waiting, ...others()];
+      save([], added);
+      return open(items[0] ?? queue[0]);
+    });
+    showError(null);
+  }
+
+  // `label` is that of the episode, or nothing if there is none.
+  function judge(label) {
     if (!shown) return;
     const item = shown,
-      place = queue.indexOf(item),
-      parts = confirmed ? view.parts() : [];
+      unproposed = !item.events_s.length && !item.confirmed,
+      parts = label ? view.parts().map((part) => (unproposed ? fitted(part, item, kind.moment) : part)) : [];
     const covered = parts.reduce(
       (sum, part) =>
         sum + Math.max(0, Math.min(part.end_s, item.end_s) - Math.max(part.start_s, item.start_s)),
       0,
     );
-    const ruledOut = !confirmed || (place >= 0 && covered < 0.3 * (item.end_s - item.start_s));
+    const ruledOut = !label || (item.id && covered < 0.3 * (item.end_s - item.start_s));
     const added = [
-      ...(ruledOut ? [labelOf(kind.rejection, { ...item, events_s: [] })] : []),
-      ...parts.map((part) => labelOf(kind.label, part)),
+      ...(item.watch ? [labelOf("scored", item)] : ruledOut ? [rejectionOf(item)] : []),
+      // Of an episode that was split, only the last part ends in the way that was marked.
+      ...parts.map((part, i) => labelOf(i === parts.length - 1 ? label : kind.label, part)),
     ];
-    const own = recording,
-      before = own.confirmed;
-    change(added);
-    own.confirmed = [...before.filter((other) => other.start_s !== item.start_s), ...parts];
-    if (place >= 0) queue.splice(place, 1);
-    done.push(() => {
-      change([], added);
-      own.confirmed = before;
-      if (place >= 0) queue.splice(place, 0, item);
-      return open(item);
-    });
-    open(queue[0]);
+    settle([item], added, { confirmed: parts, scored: item.watch ? [item] : [] });
+    return item.id ? open(queue[0]) : browse(item.key, item.end_s);
+  }
+
+  async function showLookAlikes() {
+    const item = shown;
+    if (!item?.alike)
+      throw new Error("Look-alikes are shown for a candidate that waits for its first verdict.");
+    const items = [item, ...item.alike.flatMap((id) => queue.find((other) => other.id === id) ?? [])];
+    const clips = await Promise.all(items.map((one) => loadClip(one, THUMBNAIL)));
+    if (shown !== item) return;
+    const close = () => {
+      single.hidden = false;
+      group.replaceChildren();
+    };
+    const reject = (rejected) => {
+      if (rejected.length) settle(rejected, rejected.map(rejectionOf));
+      close();
+      return open(items.find((one) => !rejected.includes(one)) ?? queue[0]);
+    };
+    single.hidden = true;
+    group.replaceChildren(lookAlikes(items, clips, reject, close));
   }
 
   function markScored() {
@@ -131,7 +204,11 @@ export default async function events({ events: kind }) {
       throw new Error("The span must end after it starts, within the recording.");
     const waiting = queue.filter(
       (item) =>
-        item.key === own.key && item.counted && item.end_s > span.start_s && item.start_s < span.end_s,
+        item.key === own.key &&
+        item.counted &&
+        !item.again &&
+        item.end_s > span.start_s &&
+        item.start_s < span.end_s,
     );
     if (
       waiting.length &&
@@ -140,26 +217,20 @@ export default async function events({ events: kind }) {
       )
     )
       return;
-    const added = [labelOf("scored", span)];
-    change(added);
-    own.scored.push([span.start_s, span.end_s]);
     const middle = (item) => (item.start_s + item.end_s) / 2;
     const settled = queue.filter(
-      (item) => item.key === own.key && span.start_s <= middle(item) && middle(item) <= span.end_s,
+      (item) =>
+        item.key === own.key && span.start_s <= middle(item) && middle(item) <= span.end_s && !item.again,
     );
-    for (const item of settled) queue.splice(queue.indexOf(item), 1);
-    done.push(() => {
-      change([], added);
-      own.scored.pop();
-      queue.unshift(...settled);
-      return open(queue[0]);
-    });
-    showError(null);
+    settle(settled, [labelOf("scored", span)], { scored: [span] });
     open(settled.includes(shown) ? queue[0] : shown);
   }
 
   function skip() {
-    if (queue.includes(shown)) queue.push(...queue.splice(queue.indexOf(shown), 1));
+    if (queue.includes(shown)) {
+      skipped.add(shown.id);
+      queue.push(...queue.splice(queue.indexOf(shown), 1));
+    }
     open(queue[0]);
   }
 
@@ -168,7 +239,7 @@ export default async function events({ events: kind }) {
       near = (item) => item.start_s - reach < at && at < item.end_s + reach;
     const hit =
       queue.find((item) => item.key === recording.key && near(item)) ?? recording.confirmed.find(near);
-    if (hit) open(hit.key ? hit : { ...hit, key: recording.key, confidence: undefined });
+    if (hit) open(hit.key ? hit : { ...hit, key: recording.key, confirmed: true });
     else browse(recording.key, at - WINDOW_S / 2);
   });
   goTo.onchange = () => {
@@ -183,13 +254,15 @@ export default async function events({ events: kind }) {
     h(
       ".row",
       {},
-      button(capital(kind.label), () => judge(true), { key: "y", main: true }),
-      button(capital(kind.rejection), () => judge(false), { key: "n" }),
+      button(capital(kind.label), () => judge(kind.label), { key: "y", main: true }),
+      kind.variant &&
+        button(`${capital(kind.label)} with ${kind.variant}`, () => judge(kind.variant), { key: "v" }),
+      button(capital(kind.rejection), () => judge(), { key: "n" }),
+      button("Look-alikes", showLookAlikes, { key: "g" }),
       button("Skip", skip, { key: "s" }),
     ),
   );
-  await open(queue[0]);
-  return h(
+  const single = h(
     ".stack",
     {},
     h(
@@ -207,6 +280,7 @@ export default async function events({ events: kind }) {
           button("Undo", () => done.pop()?.(), { key: "u" }),
         ),
         editor,
+        remaining,
         h(
           ".row",
           {},
@@ -242,4 +316,6 @@ export default async function events({ events: kind }) {
       ),
     ),
   );
+  await open(queue[0]);
+  return h("div", {}, single, group);
 }

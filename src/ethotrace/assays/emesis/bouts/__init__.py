@@ -16,7 +16,16 @@ from ethotrace.assays.emesis.bouts.pulses import best_run
 from ethotrace.assays.emesis.bouts.seeds import find_seeds, strongest_oscillation
 from ethotrace.model import Array
 
-__all__ = ["LEAST_RHYTHMIC", "REACH", "Band", "Bout", "Filtered", "find_bouts", "without_posture"]
+__all__ = [
+    "LEAST_RHYTHMIC",
+    "REACH",
+    "Band",
+    "Bout",
+    "Filtered",
+    "bout_between",
+    "find_bouts",
+    "without_posture",
+]
 
 REACH = 24  # longest periods on each side of a seed in which a bout is followed: twice the longest episode
 LEAST_RHYTHMIC = 3  # pulses; fewer have only one interval, and so show no rhythm
@@ -47,14 +56,20 @@ def find_bouts(signals: Filtered) -> list[Bout]:
     return bouts
 
 
-def _bout_at(signals: Filtered, seed: int) -> Bout | None:
+def bout_between(signals: Filtered, first: float, last: float) -> Bout | None:
+    """The bout that lies between two frames. Left to itself, it could run on into a rhythm beside it."""
+    return _bout_at(signals, min(round((first + last) / 2), len(signals.smooth) - 1), (first, last))
+
+
+def _bout_at(signals: Filtered, seed: int, bounds: tuple[float, float] = (0, np.inf)) -> Bout | None:
     """Grow a bout from a seed, if there is a pulse near it."""
     reach = round(REACH * signals.periods[1])
     first = max(0, seed - reach)
     deformation = signals.smooth[first : seed + reach]
     place = signals.movement.place[first : seed + reach]
     period, swing = strongest_oscillation(signals, seed)
-    still = ~_walking(place, round(period))
+    frames = first + np.arange(len(place))
+    still = ~_walking(place, round(period)) & (bounds[0] <= frames) & (frames <= bounds[1])
     # A retch leaves the resting shape and comes back to it. Read the wrong way up, a run has one peak fewer.
     run = max(
         (best_run(deformation, place, still, sign * swing, period, seed - first) for sign in (1, -1)),
