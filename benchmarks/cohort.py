@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from harness import main
 from reviewing import Animal, progress_of, review
+from scipy.stats import gmean
 
 import ethotrace as et
 from ethotrace.assays.emesis.candidates import Candidates, find_candidates
@@ -98,21 +99,30 @@ def one(task) -> pd.DataFrame:
 
 
 def summarise(table: pd.DataFrame) -> None:
+    rows = {}
     for when, own in table.groupby("when", sort=False):
-        ratios = np.array([[*ratio(x["counted"]), ratio(x["true"])[0]] for _, x in own.groupby("seed")])
-        off, shares = ratios[:, 0] / ratios[:, 3], own.groupby("seed")[["recovered", "candidates"]].sum()
-        print(
-            f"{when} review: {own['true'].sum()} episodes, {own['candidates'].sum()} candidates, of which "
-            f"{own['recovered'].sum() / own['candidates'].sum():.1%} counted (least in a cohort "
-            f"{(shares['recovered'] / shares['candidates']).min():.1%}); {own['false'].mean():.2f} false an animal; "
-            f"looks an animal {own['looks'].mean():.0f} (most {own['looks'].max()}); intervals cover "
-            f"{own['covered'].sum()} of {len(own)}, mean width {(own['estimated_high'] - own['estimated_low']).mean():.1f}; "
-            f"estimated over true {own['estimated'].sum() / own['true'].sum():.3f}; tests wait in "
-            f"{own['wait'].mean():.0%}; {own['minutes'].mean():.0f} minutes remain\n"
-            f"    rate ratio {np.exp(np.log(ratios[:, 0]).mean()):.3f} against {np.exp(np.log(ratios[:, 3]).mean()):.3f} "
-            f"from the true counts ({off.min():.2f} to {off.max():.2f} times); its interval holds {RATIO} in "
-            f"{np.sum((ratios[:, 1] < RATIO) & (ratios[:, 2] > RATIO))} of {len(ratios)}"
-        )
+        cohorts, sums = own.groupby("seed"), own.sum(numeric_only=True)
+        ours, low, high, true = np.array([[*ratio(x["counted"]), ratio(x["true"])[0]] for _, x in cohorts]).T
+        rows[when] = {
+            "episodes": sums["true"],
+            "of them candidates": sums["candidates"],
+            "share of those counted": sums["recovered"] / sums["candidates"],
+            "least in a cohort": (cohorts["recovered"].sum() / cohorts["candidates"].sum()).min(),
+            "false alarms an animal": own["false"].mean(),
+            "looks an animal": own["looks"].mean(),
+            "most looks": own["looks"].max(),
+            "intervals that cover": own["covered"].mean(),
+            "their mean width": (own["estimated_high"] - own["estimated_low"]).mean(),
+            "estimated over true": sums["estimated"] / sums["true"],
+            "tests wait": own["wait"].mean(),
+            "minutes that remain": own["minutes"].mean(),
+            "rate ratio": gmean(ours),
+            "from the true counts": gmean(true),
+            "least over true": (ours / true).min(),
+            "most over true": (ours / true).max(),
+            "its intervals that cover": np.mean((low < RATIO) & (high > RATIO)),
+        }
+    print(pd.DataFrame(rows).astype(float).round(3))
 
 
 def single(data: Path, work: Path) -> None:
@@ -123,7 +133,7 @@ def single(data: Path, work: Path) -> None:
 
 
 def many(data: Path, work: Path) -> None:
-    """With a new order after every 25 verdicts; then with a queue that does not learn, which recurring pieces cannot help."""
+    """With a new order after every 25 verdicts. Then with no learning, since recurring pieces may flatter that."""
     for learning in (True, False):
         summarise(
             pd.concat(

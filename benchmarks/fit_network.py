@@ -87,9 +87,8 @@ def train(weights, sources: dict[Source, int], steps: int, rate: float):
     weights = {name: x.clone().requires_grad_() for name, x in weights.items()}
     momenta = {name: torch.zeros_like(x) for name, x in weights.items()}
     for step in range(steps):
-        x, retching = (
-            torch.from_numpy(np.concatenate(x)) for x in zip(*(s.draw(n) for s, n in sources.items()))
-        )
+        drawn = [source.draw(count) for source, count in sources.items()]
+        x, retching = (torch.from_numpy(np.concatenate(x)) for x in zip(*drawn, strict=True))
         odds = forward(weights, x, torch)[..., 0]
         missed = torch.nn.functional.softplus(-odds)
         missed = 3 * torch.log1p(

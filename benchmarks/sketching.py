@@ -4,6 +4,8 @@ A codec leaves a block of the picture as it was until enough has changed there, 
 distorts the rest. That is imitated on the landmarks. Sketches are only for fitting; all figures come from video.
 """
 
+# ruff: noqa: NPY002 (compiled code draws from the global generator)
+
 import harness  # noqa: F401  (it puts the tests' helpers on the path)
 import numba
 import numpy as np
@@ -39,7 +41,7 @@ def _code(true, normal, guess, block_px, tolerance):
 
 @numba.njit(cache=True, fastmath=True)
 def _compressed(points, normals, tolerance, block_px, most_between, seed):
-    np.random.seed(seed)  # noqa: NPY002
+    np.random.seed(seed)
     decoded, anchor = points.copy(), 0
     while anchor < len(points) - 1:
         after = min(len(points) - 1, anchor + 1 + max(0, most_between - np.random.poisson(0.5)))

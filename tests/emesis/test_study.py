@@ -298,3 +298,48 @@ def test_an_empty_injection_beside_a_stated_baseline_gives_no_latency(study):
     )
     assert "time since the injection is unknown in 026" in ethotrace("run", study, *ONE)
     assert read(study / "results/animals.csv")["latency_s"].notna().tolist() == [True, False]
+
+
+def test_expulsions_are_counted_apart_however_they_were_marked(study, truth):
+    first, second, third, fourth, *others = truth
+    label(
+        study,
+        [
+            first,
+            ("026", first[2] + 0.3, None, "expulsion"),  # a key press after its episode
+            (*second[:3], "expulsion"),  # the whole episode under that name
+            ("026", third[2] + 0.3, None, "expulsion"),  # a key press alone
+            fourth,
+            others[0],
+        ],
+    )
+    found = episodes(study)
+    assert found["start_s"].tolist() == pytest.approx([x[1] for x in truth], abs=0.25)
+    assert found["expulsion"].fillna(-1).tolist() == [1, 1, 1, 0, 0, -1, -1, -1]
+    counts = read(study / "results/animals.csv")[["episodes", "expulsions", "retching_only"]]
+    assert counts.fillna(-1).to_numpy().tolist() == [[4, 3, 1], [4, -1, -1]]
+    assert read(study / "results/review.csv").query("kind == 'detected'")["recording"].tolist() == ["110"] * 3
+    label(study, [(*second[:3], "emesis")], "second thoughts.csv")
+    assert episodes(study)["expulsion"].tolist()[:4] == [1, 0, 1, 0]
+
+
+def test_a_study_whose_raters_mark_no_expulsion_claims_none(first_run):
+    assert "expulsion" not in read(first_run / "results/episodes.csv")
+    assert "expulsions" not in read(first_run / "results/animals.csv")
+
+
+def test_group_tests_wait_while_false_alarms_could_matter(study, truth):
+    """One animal's detections are rejected, so the other's cannot be trusted until they are reviewed too."""
+    (study / "recordings.csv").write_text("recording,file,animal,group\n026,026.mp4,a,drug\n110,110.mp4,b,vehicle\n")
+    label(study, [(*row[:3], "not_emesis") for row in truth[:4]])
+    said = ethotrace("run", study, *ONE)
+    assert "Groups were not compared, because false alarms" in said
+    assert "Review that remains: about 1 minute" in (study / "results/report.html").read_text("utf-8")
+    assert not (study / "results/comparisons.csv").exists()
+    queue = read(study / "results/review.csv")
+    assert list(queue) == ["recording", "start_s", "end_s", "kind"]
+    answers = np.where(queue["kind"] == "detected", "emesis", "not_emesis")
+    label(study, queue.assign(kind=answers).to_numpy().tolist(), "answers.csv")
+    ethotrace("run", study, *ONE)
+    assert (study / "results/comparisons.csv").exists()
+    assert read(study / "results/animals.csv").set_index("animal")["confirmed"].to_dict() == {"a": 0, "b": 4}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from ethotrace.model import Array
 
@@ -26,4 +27,5 @@ def refit(
         misfit = weights @ (np.logaddexp(0, odds) - targets * odds)
         return misfit + moved @ moved / 2, (weights * (expit(odds) - targets)) @ terms + moved / prior_sd
 
-    return minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x
+    with threadpool_limits(1):  # the matrices are so small that threads only wait for each other
+        return minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x

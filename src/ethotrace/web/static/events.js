@@ -32,13 +32,9 @@ function advice({ needed, minutes, tests_wait }) {
 }
 
 // In a window that nobody proposed, an episode reaches half an interval beyond its first and last marks.
-function fitted(part, window, moment) {
+function fitted(part, window) {
   const { events_s: marks } = part,
     half = marks.length > 1 ? (marks.at(-1) - marks[0]) / (marks.length - 1) / 2 : 0.1;
-  if (!marks.length && part.start_s === window.start_s && part.end_s === window.end_s)
-    throw new Error(
-      `Show where the episode is first: mark each ${moment} with R, or its start and end with B and E.`,
-    );
   const own = (name, bound) =>
     marks.length && part[name] === window[name] ? Math.max(0, bound) : part[name];
   return { ...part, start_s: own("start_s", marks[0] - half), end_s: own("end_s", marks.at(-1) + half) };
@@ -99,11 +95,11 @@ export default async function events({ events: kind }) {
   }
 
   async function open(item) {
-    [wanted, shown] = [item, null];
+    [wanted, shown, single.ariaBusy] = [item, null, true];
     const clip = item && (await load(item));
     if (wanted !== item) return;
     recording = recordings.find(({ key }) => key === item?.key) ?? recording;
-    [shown, which.value] = [item, recording.key];
+    [shown, which.value, single.ariaBusy] = [item, recording.key, false];
     view.show(clip, item);
     view.picture.hidden = editor.hidden = !item;
     title.textContent = item
@@ -161,7 +157,9 @@ export default async function events({ events: kind }) {
     if (!shown) return;
     const item = shown,
       unproposed = !item.events_s.length && !item.confirmed,
-      parts = label ? view.parts().map((part) => (unproposed ? fitted(part, item, kind.moment) : part)) : [];
+      parts = label ? view.parts().map((part) => (unproposed ? fitted(part, item) : part)) : [];
+    if (unproposed && parts.some((part) => part.start_s === item.start_s && part.end_s === item.end_s))
+      return showError(new Error(`First mark each ${kind.moment} with R, or the start and end with B and E.`));
     const covered = parts.reduce(
       (sum, part) =>
         sum + Math.max(0, Math.min(part.end_s, item.end_s) - Math.max(part.start_s, item.start_s)),
@@ -180,7 +178,7 @@ export default async function events({ events: kind }) {
   async function showLookAlikes() {
     const item = shown;
     if (!item?.alike)
-      throw new Error("Look-alikes are shown for a candidate that waits for its first verdict.");
+      return showError(new Error("Look-alikes are shown for a candidate that waits for its first verdict."));
     const items = [item, ...item.alike.flatMap((id) => queue.find((other) => other.id === id) ?? [])];
     const clips = await Promise.all(items.map((one) => loadClip(one, THUMBNAIL)));
     if (shown !== item) return;

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Set
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -52,7 +53,7 @@ class Pool:
             recording, animal, proposed, proposed.observed[recording], injection_s, odds, terms, features
         )
 
-    @property
+    @cached_property
     def followed(self) -> Intervals:
         """The time observed after the injection."""
         return self.observed & Intervals.of(
@@ -114,7 +115,7 @@ class Judged:
         }
         return cls(pool, verdicts, pd.DataFrame(rows))
 
-    @property
+    @cached_property
     def summary(self) -> dict[str, float]:
         """Numbers that add up over an animal's recordings. All but `baseline_h` are from after the injection."""
         pool, rows, watched = self.pool, self.rows, self.verdicts.watched
