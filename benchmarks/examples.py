@@ -72,7 +72,9 @@ def _warp(work: Path, source, seed: int):
 
 
 def _filmed(videos, events):
-    return [Examples.of(x.outlines(), own) for x, own in zip(videos, events, strict=True) if x.observed.total_s]
+    return [
+        Examples.of(x.outlines(), own) for x, own in zip(videos, events, strict=True) if x.observed.total_s
+    ]
 
 
 def sketched_shrews(work: Path) -> Examples:

@@ -37,7 +37,13 @@ def cohort(seed):
     """Three animals with many episodes and three with few. Each has about four false alarms."""
     rng = np.random.default_rng(seed)
     return [
-        animal(f"a{n}", rng.normal(7, 5, count), rng.exponential(1.5, 1500) - 9, hidden=rng.poisson(0.07 * count), seed=seed)
+        animal(
+            f"a{n}",
+            rng.normal(7, 5, count),
+            rng.exponential(1.5, 1500) - 9,
+            hidden=rng.poisson(0.07 * count),
+            seed=seed,
+        )
         for n, count in enumerate(rng.poisson([16, 16, 16, 5, 5, 5]))
     ]
 
@@ -59,7 +65,9 @@ def test_a_fallible_rater_soon_recovers_the_episodes_and_the_totals_cover_the_tr
     assert right.sum() >= 0.95 * proposed
     assert right.mean() >= 0.95
     totals = progress.totals
-    assert ((totals["estimated_low"] <= true) & (true <= totals["estimated_high"])).sum() >= 5  # of six 95% intervals
+    assert (
+        (totals["estimated_low"] <= true) & (true <= totals["estimated_high"])
+    ).sum() >= 5  # of six 95% intervals
     assert (totals["estimated_high"] - totals["estimated_low"]).max() <= 9
 
 
@@ -165,7 +173,9 @@ def test_an_animal_with_no_candidate_has_a_total_and_no_queue():
 
 
 def test_compare_waits_too_on_a_studys_own_table():
-    table = pd.DataFrame({"animal": list("abcdef"), "group": ["vehicle", "drug"] * 3, "episodes": [9, 2, 14, 3, 20, 5]})
+    table = pd.DataFrame(
+        {"animal": list("abcdef"), "group": ["vehicle", "drug"] * 3, "episodes": [9, 2, 14, 3, 20, 5]}
+    )
     table = table.assign(had_emesis=1, latency_s=60, retches=50, observed_s=3600, mean_duration_s=1)
     assert len(et.compare(table.assign(expected_false_alarms=0.05), "group").tables["comparisons"])
     with pytest.raises(InputError, match="false alarms could be a material share"):

@@ -330,7 +330,9 @@ def test_a_study_whose_raters_mark_no_expulsion_claims_none(first_run):
 
 def test_group_tests_wait_while_false_alarms_could_matter(study, truth):
     """One animal's detections are rejected, so the other's cannot be trusted until they are reviewed too."""
-    (study / "recordings.csv").write_text("recording,file,animal,group\n026,026.mp4,a,drug\n110,110.mp4,b,vehicle\n")
+    (study / "recordings.csv").write_text(
+        "recording,file,animal,group\n026,026.mp4,a,drug\n110,110.mp4,b,vehicle\n"
+    )
     label(study, [(*row[:3], "not_emesis") for row in truth[:4]])
     said = ethotrace("run", study, *ONE)
     assert "Groups were not compared, because false alarms" in said

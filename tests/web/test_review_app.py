@@ -88,9 +88,17 @@ def test_a_review_to_the_end_counts_expulsions_apart_and_says_what_was_done(stud
     assert names(study) == ["scored"]
     keys = ["v", "y", "y", "y"]
     while "safe to stop" not in page.locator("#remaining").inner_text():
-        press(page, keys.pop(0) if "The detector counts this one" in page.locator("main").inner_text() else "n")
+        press(
+            page, keys.pop(0) if "The detector counts this one" in page.locator("main").inner_text() else "n"
+        )
     assert "The review is complete" in ethotrace("run", study, "--workers", 1)
     (row,) = read(study / "results/animals.csv").itertuples()
-    assert (row.episodes, row.confirmed, row.only_detected, row.expulsions, row.retching_only) == (4, 4, 0, 1, 3)
+    assert (row.episodes, row.confirmed, row.only_detected, row.expulsions, row.retching_only) == (
+        4,
+        4,
+        0,
+        1,
+        3,
+    )
     report = (study / "results/report.html").read_text("utf-8")
     assert "People judged 4 of the 4 detections and rejected 0" in report

@@ -1,16 +1,24 @@
 """All the bouts of a recording, with their features. They are cached, so a new threshold or model is quick."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ethotrace.assays.emesis.bouts import REACH, Band, Filtered, bout_between, find_bouts
+from ethotrace.assays.emesis.bouts import (
+    LEAST_RHYTHMIC,
+    REACH,
+    Band,
+    Bout,
+    Filtered,
+    bout_between,
+    find_bouts,
+)
 from ethotrace.assays.emesis.episode import amplitude, detected
 from ethotrace.assays.emesis.features import FEATURES, describe
 from ethotrace.assays.emesis.movement import movements
-from ethotrace.assays.emesis.network import EMBEDDING, Network
+from ethotrace.assays.emesis.network import EMBEDDING, Network, Response
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
 from ethotrace.model import Array, Bundle, Outlines, Span
@@ -20,6 +28,7 @@ from ethotrace.vision.tracked import Excerpt, TrackedVideo
 VERSION = 3
 FRAMES_A_RETCH = 2.45  # the fewest with which retches can be counted
 CHUNKS_A_TASK = 5
+SURE_ODDS = 3.0
 LEAST_LENGTH_PX = 25  # in shrunken clips, 82% of episodes are found at 26 px and only 65% at 20 px
 
 
@@ -124,10 +133,9 @@ def bouts_in(
     rows, features, embeddings, retches = [], [], [], [np.empty(0)]
     for movement in movements(outlines, frame_s):
         signals, response = Filtered.of(movement, band), network.respond(movement, band)
-        confined = (bout_between(signals, *frames) for frames in response.stretches())
-        for bout in (*find_bouts(signals), *filter(None, confined)):
+        for bout in _bouts(signals, response):
             times_s, period_s = movement.time_s[0] + bout.peaks / movement.fps, bout.period / movement.fps
-            if band[0] <= 1 / period_s <= band[1] and within_s[0] <= times_s.mean() < within_s[1]:
+            if within_s[0] <= times_s.mean() < within_s[1]:
                 size = amplitude(movement.time_s, movement.extents, times_s, period_s)
                 span = max(0, times_s[0] - period_s / 2), times_s[-1] + period_s / 2
                 odds, embedding = response.about(bout.peaks[0], bout.peaks[-1])
@@ -151,3 +159,18 @@ def bouts_in(
             np.concatenate(retches),
         )
     )
+
+
+def _bouts(signals: Filtered, response: Response) -> list[Bout]:
+    """Those at a rate in the band. Where the network is sure of an episode, its ends decide which retches belong."""
+
+    def in_band(bouts: Iterable[Bout | None]) -> list[Bout]:
+        return [x for x in bouts if x and signals.periods[0] <= x.period <= signals.periods[1]]
+
+    confined = in_band(bout_between(signals, *ends) for ends in response.stretches())
+    sure = [
+        x
+        for x in confined
+        if len(x.peaks) >= LEAST_RHYTHMIC and response.about(*x.peaks[[0, -1]])[0] > SURE_ODDS
+    ]
+    return [*in_band(find_bouts(signals, sure)), *confined]

@@ -17,10 +17,10 @@ from ethotrace.assays.emesis.network import EMBEDDING, Network
 from ethotrace.model import Array, Bundle, Span
 
 FIRST_WEIGHT = 0.5
-# Makes a confidence of a half an even chance at 16 episodes in 72 hours: see `benchmarks/emesis.py`, `calibration`.
-BIAS = -2.0
-EVEN_RATE_PER_HOUR = 16 / 72
-LEAST_FIRST_ODDS, LEAST_ODDS = logit(0.01), -9.0  # a bout under both is not worth a look
+# Puts a confidence of a half where simulated cages give few false alarms, and most episodes are kept.
+BIAS = -3.5
+EVEN_RATE_PER_HOUR = 3  # of episodes, at which a bout with that confidence is as likely as not to be one
+LEAST_FIRST_ODDS, LEAST_ODDS = logit(0.01), -10.0  # a bout under both is not worth a look
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,7 +28,7 @@ MIRRORED = -np.arange(PLACES)  # each place's twin on the other side
 DILATIONS = (1, 2, 4, 1)
 HIDDEN, EMBEDDING = 64, 16  # the last layer's units, and their main components, which describe a movement
 LEAST_PEAK = -4.0  # the log odds from which a stretch is searched for retches
-LEAST_FALL = 3.0  # a stretch ends where the log odds are negative, and this far below its peak
+FALL = 10.0  # a stretch ends where the log odds pass 0 or, if it is faint, where they are this far below its peak
 SHAPES = {
     "filters": (8 * PLACES, 64),
     "waves": (4 * 32, 48),
@@ -92,12 +92,15 @@ class Response:
 
     def stretches(self) -> list[tuple[float, float]]:
         """The first and last frame of each stretch that may be an episode."""
-        odds, found = np.r_[-np.inf, self.odds, -np.inf], list[tuple[float, float]]()
-        peaks = find_peaks(odds, height=LEAST_PEAK)[0]
+        # The ends of the movement end a stretch too.
+        odds, frames = np.pad(self.odds, 1, constant_values=-1e3), np.pad(self.frames, 1, "edge")
+        peaks, found = find_peaks(odds, height=LEAST_PEAK)[0], list[tuple[float, float]]()
         for peak in peaks[np.argsort(-odds[peaks], kind="stable")]:
-            low = np.flatnonzero(odds < min(0, odds[peak] - LEAST_FALL))
+            low = np.flatnonzero(odds < (level := np.clip(odds[peak] - FALL, LEAST_PEAK - 1, 0)))
             before, after = low[low.searchsorted(peak) - np.array([1, 0])]
-            first, last = np.interp([before - 1, after - 1], np.arange(len(self.frames)), self.frames)
+            first, last = (
+                np.interp(level, odds[x], frames[x]) for x in ([before, before + 1], [after, after - 1])
+            )
             if all(last <= start or end <= first for start, end in found):
                 found.append((float(first), float(last)))
         return found
