@@ -11,11 +11,12 @@ import sketching
 import warping
 
 from ethotrace.assays.emesis.movement import movements
-from ethotrace.assays.emesis.network import edge_speeds
+from ethotrace.assays.emesis.network import edge_speeds, usual_rates
 from ethotrace.jobs import Runner
 
 BAND = (3.5, 8.0)  # the paper's mean is 5.4 Hz, its example 7.5 Hz, and anaesthetised shrews' 4 Hz
-CAGES, SHREWS, SLOW = range(5000, 5080), range(10_000, 13_000), range(20_000, 20_100)
+EVERYDAY, CAGES = range(76), range(5000, 5080)
+SHREWS, SLOW = range(10_000, 13_000), range(20_000, 20_100)
 WARPS = {"round": range(300, 314), "box": range(320, 334)}  # by mouse
 MICE = {"round": range(30_000, 30_200), "box": range(31_000, 31_200)}
 UNSURE_S = 0.07  # on each side of an episode's start and end
@@ -32,7 +33,7 @@ class Examples:
     def of(cls, outlines, events, band=BAND):
         speeds, times = [], []
         for movement in movements(outlines, float(np.median(np.diff(outlines.time_s)))):
-            own, step = edge_speeds(movement, band)
+            own, step = edge_speeds(movement, *usual_rates(band))
             speeds.append(own.astype(np.float16))
             times.append(movement.time_s[0] + (0.5 + step * np.arange(len(own))) / movement.fps)
         time_s = np.concatenate(times)
@@ -83,6 +84,15 @@ def sketched_shrews(work: Path) -> Examples:
 
 def filmed_shrews(work: Path) -> Examples:
     return kept(work / "filmed.npz", lambda: _filmed(*cages.filmed(work, CAGES, 4, repertoire.varied)))
+
+
+def everyday_cages(work: Path):
+    """Those to which the first stage is fitted."""
+    return cages.filmed(work, EVERYDAY, 3, partial(cages.everyday, 0.2))
+
+
+def filmed_everyday(work: Path) -> Examples:
+    return kept(work / "everyday.npz", lambda: _filmed(*everyday_cages(work)))
 
 
 def warped_mouse(data: Path, work: Path, mouse: str):

@@ -3,10 +3,8 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-import cages
 import examples
 import numpy as np
 from examples import BAND
@@ -22,7 +20,6 @@ from ethotrace.model import Bundle
 from ethotrace.simulate.shrew import Event
 
 CAUTION = 1.5  # divides the odds, since episodes are rarer in a real recording than in these
-CAGES = range(76)  # the accuracy benchmark uses other seeds
 WARPS = {"round": 14, "box": 10}  # how many of each mouse's warped videos
 
 
@@ -46,14 +43,14 @@ def silent_network() -> Network:
 
 
 def fit(data: Path, work: Path, mice: Sequence[str]) -> Classifier:
-    videos, events = map(list, cages.filmed(work, CAGES, 3, partial(cages.everyday, 0.2)))
+    videos, events = map(list, examples.everyday_cages(work))
     for mouse in mice:
         more_videos, more_events = examples.warped_mouse(data, work, mouse)
         videos += more_videos[: WARPS[mouse]]
         events += more_events[: WARPS[mouse]]
     found = find_candidates(videos, BAND, silent_network(), Runner())
     retching, weights = np.hstack(
-        [verdicts(bouts, events[n], warped=n >= len(CAGES)) for n, bouts in enumerate(found)]
+        [verdicts(bouts, events[n], warped=n >= len(examples.EVERYDAY)) for n, bouts in enumerate(found)]
     )
     features, retching = np.concatenate([bouts.features for bouts in found])[weights], retching[weights]
     directed = features * np.array(list(FEATURES.values()))

@@ -1,6 +1,7 @@
-"""Rebuild the second stage of emesis detection. Needs torch, and about an hour on two cores."""
+"""Rebuild the second stage of emesis detection. Needs torch, and about 40 minutes on two cores."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import examples
@@ -127,7 +128,7 @@ def _kept(path: Path, make):
 
 
 def fit(data: Path, work: Path, mice: Sequence[str]) -> Network:
-    """First fit to simulated shrews alone, and then go on with these real mice among them."""
+    """First fit to simulated shrews, mostly sketched. Then go on with more filmed ones, and these real mice."""
 
     def rounds(weights, sources, steps, rate):
         for own in steps:
@@ -136,25 +137,24 @@ def fit(data: Path, work: Path, mice: Sequence[str]) -> Network:
             weights = train(weights, sources, own, rate)
         return weights
 
-    def shrews(sketched: int, filmed: int):
-        return {
-            Source(examples.sketched_shrews(work), rng): sketched,
-            Source(examples.filmed_shrews(work), rng): filmed,
-        }
+    def shrews_alone():
+        rng = np.random.default_rng(0)
+        return rounds(
+            fresh(0), {Source(sketched(), rng): 44, Source(filmed, rng): 4}, [2000, 4000, 9000], 0.02
+        )
 
     def with_mice():
-        sources = shrews(24, 8)
+        rng, every = np.random.default_rng(1), Examples.join([filmed, examples.filmed_everyday(work)])
+        sources = {Source(sketched(), rng): 14, Source(every, rng): 20}
         for mouse in mice:
-            sources[Source(examples.sketched_mouse(data, work, mouse), rng)] = 10 // len(mice)
+            sources[Source(examples.sketched_mouse(data, work, mouse), rng)] = 8 // len(mice)
             sources[Source(examples.filmed_mouse(data, work, mouse), rng)] = 6 // len(mice)
-        return rounds(start, sources, [3000], 0.004)
+        return rounds(_kept(work / "shrews.pt", shrews_alone), sources, [3000], 0.004)
 
     torch.set_num_threads(1)
-    rng = np.random.default_rng(0)
-    start = _kept(work / "shrews.pt", lambda: rounds(fresh(0), shrews(44, 4), [2000, 4000, 9000], 0.02))
-    rng = np.random.default_rng(1)
+    sketched, filmed = partial(examples.sketched_shrews, work), examples.filmed_shrews(work)
     weights = _kept(work / f"shrews-{'-'.join(mice)}.pt", with_mice)
-    source = Source(examples.filmed_shrews(work), np.random.default_rng(2))
+    source = Source(filmed, np.random.default_rng(2))
     source.find_confusing(weights)
     return with_embedding(weights, source)
 

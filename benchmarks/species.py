@@ -30,6 +30,7 @@ def learned(work: Path, name: str, videos, events) -> None:
     study, truths = work / name, list(map(emesis.simulated, events))
     shutil.rmtree(study, ignore_errors=True)
     study.mkdir()
+    (study / "cache").symlink_to((work / "cache").resolve())  # so that nothing is tracked again
     (study / "study.toml").write_text('assay = "emesis"\nsimulated = true\n')
     files = [video.footage.parts[0].video.path.resolve() for video in videos]
     design = pd.DataFrame({"recording": range(len(files)), "file": files, "animal": range(len(files))})

@@ -11,6 +11,7 @@ from ethotrace.api.videos import Video
 from ethotrace.assays.emesis.candidates import frame_rate_fault, size_fault
 from ethotrace.assays.emesis.detectors import DETECTORS, BoutDetector, EpisodeDetector
 from ethotrace.assays.emesis.episode import EMESIS, episode_table
+from ethotrace.assays.emesis.review.false_alarms import ASSUMED_PER_HOUR, MATERIAL_SHARE
 from ethotrace.assays.emesis.settings import Detection
 from ethotrace.errors import InputError
 from ethotrace.jobs import Progress, Runner
@@ -35,8 +36,8 @@ def episodes(
 ) -> Spans:
     """Find the emetic episodes in a tracked recording.
 
-    The built-in model was fitted to simulated retching, and has not been tested on real emesis. Over hours in a home
-    cage, its false alarms can outnumber the true episodes, so review them before you count.
+    The built-in model was fitted to simulated retching, and has not been tested on real emesis. Over days in a home
+    cage, even rare false alarms are a good share of the count, so review them in a study before you publish it.
 
     Parameters
     ----------
@@ -113,6 +114,11 @@ def emesis(
     headline = f"Found {plural(len(table), 'episode')} in {observed(video)}."
     if not video.observed.total_s:
         headline = "No animal was observed, so episodes could not be counted."
+    elif video.observed.total_s / 3600 * ASSUMED_PER_HOUR > MATERIAL_SHARE * len(table) > 0:
+        notes.append(
+            "In so long a recording, false alarms may be a material share of these. To review them, make a study with "
+            "`ethotrace init`, and use `ethotrace open`."
+        )
     return Outcome(headline, [*notes, *video.notes], tables={"episodes": table}, where=where)
 
 

@@ -11,7 +11,7 @@ from ethotrace.assays.emesis.episode import amplitude, interval_s
 from ethotrace.assays.emesis.settings import Detection
 from ethotrace.model import Outlines, Span
 from ethotrace.scoring.matching import Overlap, match
-from ethotrace.simulate.acts import EPISODES
+from ethotrace.simulate.acts import EPISODES, groom
 
 
 def found(outlines, band=(3.5, 8.0)):
@@ -64,6 +64,27 @@ def test_dropped_frames_change_no_count(seed):
 def test_other_behaviour_raises_nothing(behaviour):
     for seed in range(503, 508):
         assert len(found(act(f"{behaviour} walk " * 40, 60, seed=seed).outlines())[0]) == 0
+
+
+def test_episodes_that_follow_each_other_closely_are_all_kept():
+    take = act("typical " * 20, 60, seed=508)
+    detected, _ = found(take.outlines())
+    assert len(pairs(take, detected)) == len(detected) == 20
+
+
+def test_an_episode_needs_no_stillness_beside_it_and_does_not_run_on_into_grooming():
+    take, rng = act("typical rest:2 " * 12, 60, seed=509), np.random.default_rng(509)
+    for episode in take.episodes:
+        for ends_s in ((episode.start_s - 1.5, episode.start_s + 0.1), (episode.end_s - 0.1, episode.end_s + 1.5)):
+            groom(take.motion[slice(*take.motion.time_s.searchsorted(ends_s))], rng)
+    matched = pairs(take, found(take.outlines())[0])
+    assert sum(abs(len(a.events_s) - len(b.events_s)) <= 1 for a, b in matched) >= 0.75 * len(take.episodes)
+
+
+@pytest.mark.parametrize("rate_hz", [1.5, 5.4])
+def test_a_wide_range_of_rates_finds_episodes_at_both_its_ends(rate_hz):
+    take = act("typical walk " * 20, 60, seed=510, rate_hz=rate_hz)
+    assert len(pairs(take, found(take.outlines(), (1.0, 8.0))[0])) >= 0.85 * len(take.episodes) > 4
 
 
 def test_isolated_retches_are_candidates_and_not_counted():

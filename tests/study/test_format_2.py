@@ -6,7 +6,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from commands import ethotrace, read
+from stored import FORMAT_1
 
+from ethotrace.assays.emesis import network
 from ethotrace.io.atomic import sha256_of
 from ethotrace.study.counting import Labels
 from ethotrace.study.folder import StudyFolder
@@ -40,3 +42,11 @@ def test_every_label_is_where_it_was(tmp_path, name):
 def test_the_model_still_knows_its_labels(tmp_path):
     study = StudyFolder.open(shutil.copytree(FORMAT_2 / "classes", tmp_path / "study"))
     assert origin_of(Labels.of(study), "default") == Origin("The model was trained on 12 of our own labels.")
+
+
+def test_an_emesis_model_brings_its_own_network(tmp_path, monkeypatch):
+    monkeypatch.setattr(network, "read_bundle", None)  # so that the built-in one cannot be read
+    network.Network.built_in.cache_clear()
+    video, found = FORMAT_1 / "emesis/026.mp4", tmp_path / "found.csv"
+    ethotrace("emesis", video, "--model", FORMAT_2 / "emesis.npz", "-o", found, "--workers", 1)
+    assert read(found)["start_s"].tolist() == pytest.approx([1.165, 6.202], abs=0.1)

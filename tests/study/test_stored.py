@@ -9,6 +9,7 @@ import pytest
 from commands import edit, ethotrace, read
 from stored import FORMAT_1, copy_of
 
+from ethotrace.assays.emesis.cascade import Cascade
 from ethotrace.errors import InputError
 from ethotrace.io import bundles
 from ethotrace.io.atomic import sha256_of
@@ -77,6 +78,14 @@ def test_a_newer_format_is_refused_and_left_alone(tmp_path, monkeypatch, file):
         assert str(study / file) in said
         assert "newer ethotrace" in said
     assert (study / file).read_bytes() == before
+
+
+def test_an_emesis_model_of_the_first_release_is_the_first_stage():
+    stored = bundles.read_bundle(FORMAT_1 / "emesis/models/default.npz")
+    model, built_in = StudyFolder.open(FORMAT_1 / "emesis").detector("default").model, Cascade()
+    assert np.array_equal(model.first.slopes, stored.arrays["slopes"])
+    assert not np.array_equal(model.first.slopes, built_in.first.slopes)
+    assert (model.network, model.blend.tolist()) == (built_in.network, built_in.blend.tolist())
 
 
 def spoiled(bundle):

@@ -7,10 +7,10 @@ so chunks are joined exactly, one at a time.
 """
 
 import math
-from itertools import accumulate
 
 import numpy as np
 
+from ethotrace.compiled import compiled
 from ethotrace.model import Array
 from ethotrace.shape import landmarks
 from ethotrace.shape.landmarks import NOSE, TAIL
@@ -49,10 +49,14 @@ def messages(evidence: Array, link: Array, incoming: float) -> Array:
 
     `link[i]` ties frame i to frame i + 1. Reverse the inputs to get what later frames say.
     """
+    evidence, link = (np.array(x, float) for x in (evidence, link))
+    return _passed_on(evidence, link, float(incoming))
 
-    def passed_on(message: float, frame: tuple[float, float]) -> float:
-        belief, tie = message + frame[0], frame[1]
-        return max(-abs(tie), min(abs(tie), belief if tie > 0 else -belief))
 
-    frames = zip(evidence.tolist(), link.tolist(), strict=True)
-    return np.array(list(accumulate(frames, passed_on, initial=incoming)))
+@compiled()
+def _passed_on(evidence: Array, link: Array, incoming: float) -> Array:
+    said = np.full(len(link) + 1, incoming)
+    for frame, tie in enumerate(link):
+        belief = said[frame] + evidence[frame]
+        said[frame + 1] = max(-abs(tie), min(abs(tie), belief if tie > 0 else -belief))
+    return said

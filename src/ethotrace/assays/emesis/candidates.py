@@ -18,7 +18,7 @@ from ethotrace.assays.emesis.bouts import (
 from ethotrace.assays.emesis.episode import amplitude, detected
 from ethotrace.assays.emesis.features import FEATURES, describe
 from ethotrace.assays.emesis.movement import movements
-from ethotrace.assays.emesis.network import EMBEDDING, Network, Response
+from ethotrace.assays.emesis.network import EMBEDDING, Network, usual_rates
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
 from ethotrace.model import Array, Bundle, Outlines, Span
@@ -132,13 +132,12 @@ def bouts_in(
     """The fields of `Candidates` for the bouts at a rate in the band whose middle is `within_s`."""
     rows, features, embeddings, retches = [], [], [], [np.empty(0)]
     for movement in movements(outlines, frame_s):
-        signals, response = Filtered.of(movement, band), network.respond(movement, band)
-        for bout in _bouts(signals, response):
+        signals = Filtered.of(movement, band)
+        for bout, (odds, embedding) in _bouts(signals, network):
             times_s, period_s = movement.time_s[0] + bout.peaks / movement.fps, bout.period / movement.fps
             if within_s[0] <= times_s.mean() < within_s[1]:
                 size = amplitude(movement.time_s, movement.extents, times_s, period_s)
                 span = max(0, times_s[0] - period_s / 2), times_s[-1] + period_s / 2
-                odds, embedding = response.about(bout.peaks[0], bout.peaks[-1])
                 rows.append((*span, len(times_s), size, bout.merit, odds))
                 features.append(describe(signals, bout))
                 embeddings.append(embedding)
@@ -161,16 +160,26 @@ def bouts_in(
     )
 
 
-def _bouts(signals: Filtered, response: Response) -> list[Bout]:
-    """Those at a rate in the band. Where the network is sure of an episode, its ends decide which retches belong."""
+def _bouts(signals: Filtered, network: Network) -> list[tuple[Bout, tuple[float, Array]]]:
+    """Those at a rate in the band, with what the network says about each.
 
-    def in_band(bouts: Iterable[Bout | None]) -> list[Bout]:
-        return [x for x in bouts if x and signals.periods[0] <= x.period <= signals.periods[1]]
+    Where it is sure of an episode, the ends that it gives decide which retches belong.
+    """
+    movement, rates_hz = signals.movement, usual_rates(signals.band)
+    responses = [network.respond(movement, rate_hz) for rate_hz in rates_hz]
 
-    confined = in_band(bout_between(signals, *ends) for ends in response.stretches())
-    sure = [
-        x
-        for x in confined
-        if len(x.peaks) >= LEAST_RHYTHMIC and response.about(*x.peaks[[0, -1]])[0] > SURE_ODDS
-    ]
-    return [*in_band(find_bouts(signals, sure)), *confined]
+    def judged(bouts: Iterable[Bout | None]) -> list[tuple[Bout, tuple[float, Array]]]:
+        return [
+            (
+                x,
+                responses[np.abs(np.log(rates_hz * x.period / movement.fps)).argmin()].about(
+                    *x.peaks[[0, -1]]
+                ),
+            )
+            for x in bouts
+            if x and signals.periods[0] <= x.period <= signals.periods[1]
+        ]
+
+    confined = judged(bout_between(signals, *ends) for response in responses for ends in response.stretches())
+    sure = [x for x, (odds, _) in confined if len(x.peaks) >= LEAST_RHYTHMIC and odds > SURE_ODDS]
+    return [*judged(find_bouts(signals, sure)), *confined]

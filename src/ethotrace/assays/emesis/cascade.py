@@ -18,7 +18,7 @@ from ethotrace.model import Array, Bundle, Span
 
 FIRST_WEIGHT = 0.5
 # Puts a confidence of a half where simulated cages give few false alarms, and most episodes are kept.
-BIAS = -3.5
+BIAS = -2.5
 EVEN_RATE_PER_HOUR = 3  # of episodes, at which a bout with that confidence is as likely as not to be one
 LEAST_FIRST_ODDS, LEAST_ODDS = logit(0.01), -10.0  # a bout under both is not worth a look
 

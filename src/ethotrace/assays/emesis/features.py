@@ -3,6 +3,7 @@
 import numpy as np
 
 from ethotrace.assays.emesis.bouts import LEAST_RHYTHMIC, Bout, Filtered
+from ethotrace.assays.emesis.bouts.pulses import median
 from ethotrace.assays.emesis.movement import PLACES
 from ethotrace.model import Array
 
@@ -78,8 +79,8 @@ def describe(signals: Filtered, bout: Bout) -> Array:
 
     each = pulses(signals.smooth)
     heights = np.maximum(each @ bout.direction, 1e-6)
-    height = float(np.median(heights))
-    edge, moved = np.median(each, axis=0)[:PLACES], np.median(pulses(movement.outward), axis=0)
+    height = float(median(heights))
+    edge, moved = median(each)[:PLACES], median(pulses(movement.outward))
     brisk = signals.brisk[span]
     signal = brisk @ bout.direction
     components = np.linalg.svd(brisk, compute_uv=False) ** 2
@@ -112,7 +113,7 @@ def describe(signals: Filtered, bout: Bout) -> Array:
         **_against_surroundings(signals, bout, height),
         "rhythm": (_repeats(brisk, period) - _repeats(brisk, period / 2)) / 2 if rhythmic else _SHORT_RHYTHM,
         "jitter": _log(_share(np.diff(brisk, axis=0), brisk) / (2 * np.sin(np.pi / period)) ** 2),
-        "commotion": _log(np.median(speeds) / (np.median(np.abs(np.diff(signal))) + 1e-9)),
+        "commotion": _log(float(median(speeds) / (median(np.abs(np.diff(signal))) + 1e-9))),
         "restlessness": _log(
             np.sort(np.linalg.norm(rests[:, 1] - rests[:, 0], axis=1))[(count - 1) // 2] / height
         ),

@@ -22,6 +22,7 @@ from ethotrace.io.bundles import read_bundle
 from ethotrace.model import Array, Bundle
 
 SAMPLES_A_RETCH = 5.67  # at the middle of the band: 30 a second for the musk shrew
+WIDEST_BAND, RATES_APART = 2.4, 1.7  # as ratios; it was fitted to the shrew's 3.5 to 8 Hz
 STRIDE = 4  # samples to each answer
 SMALLEST_STEP = 0.002  # body lengths in a sample; the network's unit, and about the tracker's noise
 MIRRORED = -np.arange(PLACES)  # each place's twin on the other side
@@ -41,9 +42,16 @@ SHAPES = {
 """The inputs and outputs of each layer. Its array has one more row, for the bias."""
 
 
-def edge_speeds(movement: Movement, band: Band) -> tuple[Array, float]:
+def usual_rates(band: Band) -> Array:
+    """The rates to which time is scaled: the middle of the band, or several if it is wider than the network knows."""
+    beyond = np.log(band[1] / band[0] / WIDEST_BAND)
+    count = 1 + max(0, int(np.ceil(beyond / np.log(RATES_APART))))
+    return np.sqrt(band[0] * band[1]) * np.exp(np.linspace(-beyond / 2, beyond / 2, count) * (count > 1))
+
+
+def edge_speeds(movement: Movement, rate_hz: float) -> tuple[Array, float]:
     """The network's input (samples, PLACES), and the frames from one sample to the next."""
-    wanted = SAMPLES_A_RETCH * np.sqrt(band[0] * band[1]) / movement.fps
+    wanted = SAMPLES_A_RETCH * rate_hz / movement.fps
     ratio = Fraction(wanted).limit_denominator(max(6, round(6 / wanted)))
     steps = np.diff(movement.outward, axis=0) / np.float32(ratio * SMALLEST_STEP)
     return resample_poly(steps, ratio.numerator, ratio.denominator), float(1 / ratio)
@@ -122,9 +130,9 @@ class Network:
         weights = {name: bundle.array(name, ins + 1, outs) for name, (ins, outs) in SHAPES.items()}
         return cls(weights, hashlib.sha256(b"".join(x.tobytes() for x in weights.values())).hexdigest())
 
-    def respond(self, movement: Movement, band: Band) -> Response:
+    def respond(self, movement: Movement, rate_hz: float) -> Response:
         """The mean for the movement and for its mirror image, so that left and right count alike."""
-        speeds, step = edge_speeds(movement, band)
+        speeds, step = edge_speeds(movement, rate_hz)
         speeds = np.pad(speeds, [(0, -len(speeds) % STRIDE), (0, 0)])
         answers = forward(self.weights, np.stack([speeds, speeds[:, MIRRORED]])).mean(axis=0)
         frames = 0.5 + step * (STRIDE * np.arange(len(answers)) + STRIDE / 2)

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ethotrace.assays.emesis.bouts.filtering import Band, Filtered, without_posture
-from ethotrace.assays.emesis.bouts.pulses import best_run
+from ethotrace.assays.emesis.bouts.pulses import best_run, median
 from ethotrace.assays.emesis.bouts.seeds import find_seeds, strongest_oscillation
 from ethotrace.model import Array
 
@@ -107,7 +107,7 @@ def _usual_interval(peaks: Array) -> float:
     """The median interval between peaks, leaving out those in which a retch was skipped."""
     intervals = np.sort(np.diff(peaks))
     lower_tercile = intervals[(len(intervals) - 1) // 3]
-    return float(np.median(intervals[intervals < SKIPPED_INTERVAL * lower_tercile]))
+    return float(median(intervals[intervals < SKIPPED_INTERVAL * lower_tercile]))
 
 
 def _walking(place: Array, period: int) -> Array:

@@ -52,6 +52,12 @@ class Run(NamedTuple):
     merit: float
 
 
+def median(values: Array) -> Array:
+    """Along the first axis. For the few values of a bout, `np.median` takes ten times as long."""
+    ordered = np.sort(values, axis=0)
+    return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+
+
 def best_run(
     deformation: Array, place: Array, still: Array, template: Array, period: float, seed: int
 ) -> Run:
@@ -80,7 +86,7 @@ def best_run(
     kept = [*(start - step for step in earlier[:0:-1]), *(start + step for step in later)]
     bonus = PROMINENCE_BONUS * np.sum(prominence[kept].clip(0, 1))
     merit = later_total + earlier_total + scores[start] + bonus
-    return Run(exact[kept], np.median(pulses[kept], axis=0), float(merit))
+    return Run(exact[kept], median(pulses[kept]), float(merit))
 
 
 def _scores(pulses: Array, prominence: Array, template: Array, near: Array) -> Array:
