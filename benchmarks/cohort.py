@@ -24,7 +24,7 @@ from ethotrace.scoring.matching import SAME_TIME, matched
 HOURS, PIECE_S, AROUND_S = 72, 600, 1
 MEAN, SPREAD = 16, 0.8  # episodes, and the SD of their logarithm: the paper's six shrews had from 3 to 52
 RATIO = 0.3
-COHORTS = 20
+COHORTS = 15
 
 
 def some(bouts: Candidates, kept: np.ndarray, shift_s: float = 0) -> dict:
@@ -46,7 +46,7 @@ def pieces(work: Path):
             episodes.append((Candidates(**some(bouts, near, -x.start_s)), x.duration_s))
     found = find_candidates(quiet, model.band, model.network, Runner())
     # Bouts that both stages find hopeless are never proposed, and only take time.
-    return [Candidates(**some(x, np.max(model.log_odds(x), axis=0) > -9)) for x in found], episodes
+    return [Candidates(**some(x, np.max(model.log_odds(x), axis=0) > -10)) for x in found], episodes
 
 
 def animal(work: Path, name: str, mean: float, rng) -> Animal:

@@ -75,7 +75,10 @@ def test_episodes_that_follow_each_other_closely_are_all_kept():
 def test_an_episode_needs_no_stillness_beside_it_and_does_not_run_on_into_grooming():
     take, rng = act("typical rest:2 " * 12, 60, seed=509), np.random.default_rng(509)
     for episode in take.episodes:
-        for ends_s in ((episode.start_s - 1.5, episode.start_s + 0.1), (episode.end_s - 0.1, episode.end_s + 1.5)):
+        for ends_s in (
+            (episode.start_s - 1.5, episode.start_s + 0.1),
+            (episode.end_s - 0.1, episode.end_s + 1.5),
+        ):
             groom(take.motion[slice(*take.motion.time_s.searchsorted(ends_s))], rng)
     matched = pairs(take, found(take.outlines())[0])
     assert sum(abs(len(a.events_s) - len(b.events_s)) <= 1 for a, b in matched) >= 0.75 * len(take.episodes)

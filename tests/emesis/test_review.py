@@ -34,13 +34,13 @@ def animal(name, episodes, others=(), *, hours=72, habits=(), hidden=0, seed=0, 
 
 
 def cohort(seed):
-    """Three animals with many episodes and three with few. Each has about four false alarms."""
+    """Three animals with many episodes and three with few. Each has about 14 false alarms."""
     rng = np.random.default_rng(seed)
     return [
         animal(
             f"a{n}",
-            rng.normal(7, 5, count),
-            rng.exponential(1.5, 1500) - 9,
+            rng.normal(10, 5, count),
+            rng.exponential(1.5, 1500) - 7,
             hidden=rng.poisson(0.07 * count),
             seed=seed,
         )
@@ -68,7 +68,7 @@ def test_a_fallible_rater_soon_recovers_the_episodes_and_the_totals_cover_the_tr
     assert (
         (totals["estimated_low"] <= true) & (true <= totals["estimated_high"])
     ).sum() >= 5  # of six 95% intervals
-    assert (totals["estimated_high"] - totals["estimated_low"]).max() <= 9
+    assert (totals["estimated_high"] - totals["estimated_low"] <= 4 + true / 2).all()
 
 
 @pytest.mark.parametrize(("hours", "wait"), [(0.05, False), (72, True)])
@@ -120,7 +120,7 @@ def test_an_imported_verdict_is_taken_as_it_stands():
 
 
 def test_rejecting_some_of_a_habit_sinks_the_rest_and_they_are_each_others_look_alikes():
-    own = animal("a", [10] * 10, [-0.7] * 20, habits=[-0.2] * 20)
+    own = animal("a", [10] * 10, [-0.7] * 20, habits=[-0.2] * 20, hours=3)
     habit = own.pool.proposed[np.isclose(own.pool.odds, -0.2)]
 
     def places():

@@ -20,7 +20,9 @@ FIRST_WEIGHT = 0.5
 # Puts a confidence of a half where simulated cages give few false alarms, and most episodes are kept.
 BIAS = -2.5
 EVEN_RATE_PER_HOUR = 3  # of episodes, at which a bout with that confidence is as likely as not to be one
-LEAST_FIRST_ODDS, LEAST_ODDS = logit(0.01), -10.0  # a bout under both is not worth a look
+# A bout is worth a look from these log odds, or from those of the first stage alone, which may be right about an
+# animal unlike any that the network has seen.
+LEAST_ODDS, LEAST_FIRST_ODDS = logit(1e-4), logit(0.3)
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,9 +19,6 @@ from ethotrace.scoring.matching import LATEST_PRESS_S
 from ethotrace.vision.tracked import TrackedVideo
 
 PANTING_COUNT, PANTING_AMPLITUDE = 12, 0.015  # a run that is both longer and shallower is breathing
-# A bout that does not count is worth a look from this confidence, or from this of the first stage alone, which
-# may be right about an animal unlike any that the network has seen.
-NEAR_MISS, FIRST_STAGE_NEAR_MISS = 1e-4, 0.3
 
 Cages = Experiment[EmesisSettings]
 
@@ -89,16 +86,11 @@ def subjects_of(data: Cages, labels: Spans, model: Cascade) -> list[Subject]:
 def detect(candidates: Candidates, model: Cascade, settings: Detection) -> Spans:
     """The episodes; and labelled `not_emesis`, the near misses and isolated retches that are worth a look."""
     found = []
-    for bout, at_first in model.best_bouts(candidates):
+    for bout, _ in model.best_bouts(candidates):
         retches = len(bout.events_s)
-        enough, panting = (
-            retches >= settings.least_retches,
-            retches > PANTING_COUNT and amplitude_of(bout) < PANTING_AMPLITUDE,
-        )
-        if bout.confidence >= settings.threshold and enough and not panting:
-            found.append(bout)
-        elif at_first >= FIRST_STAGE_NEAR_MISS or (enough and bout.confidence >= NEAR_MISS):
-            found.append(replace(bout, label=NOT_EMESIS))
+        panting = retches > PANTING_COUNT and amplitude_of(bout) < PANTING_AMPLITUDE
+        counts = bout.confidence >= settings.threshold and retches >= settings.least_retches and not panting
+        found.append(bout if counts else replace(bout, label=NOT_EMESIS))
     return Spans(found, vocabulary=VOCABULARY)
 
 

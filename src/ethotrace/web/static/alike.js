@@ -23,7 +23,9 @@ function tile(item, clip, spared, changed) {
   });
   function show() {
     made.ariaPressed = spared.has(item);
-    caption.textContent = spared.has(item) ? "Kept for a closer look" : `To be rejected${item.counted ? " (the detector counts it)" : ""}`;
+    caption.textContent = spared.has(item)
+      ? "Kept for a closer look"
+      : `To be rejected${item.counted ? " (the detector counts it)" : ""}`;
   }
   show();
   return made;

@@ -159,7 +159,9 @@ export default async function events({ events: kind }) {
       unproposed = !item.events_s.length && !item.confirmed,
       parts = label ? view.parts().map((part) => (unproposed ? fitted(part, item) : part)) : [];
     if (unproposed && parts.some((part) => part.start_s === item.start_s && part.end_s === item.end_s))
-      return showError(new Error(`First mark each ${kind.moment} with R, or the start and end with B and E.`));
+      return showError(
+        new Error(`First mark each ${kind.moment} with R, or the start and end with B and E.`),
+      );
     const covered = parts.reduce(
       (sum, part) =>
         sum + Math.max(0, Math.min(part.end_s, item.end_s) - Math.max(part.start_s, item.start_s)),

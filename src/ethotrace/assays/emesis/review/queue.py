@@ -15,7 +15,7 @@ from ethotrace.model import SCORED, Array, Intervals, Span, Spans
 from ethotrace.scoring.review import Queue
 
 LEAST_WORTH = 0.0003  # of a look that is needed: a chance of one in 200 of changing a count of 16
-FIRST_EPISODE = 3  # times the worth, for one that would also set its animal's latency
+FIRST_EPISODE = 2  # times the worth, for one that would also set its animal's latency
 CHECKS = 12  # in a study, of each kind: detections, low candidates and spans, all drawn at random
 CHECK_EVERY = 6  # looks
 LOW_ODDS = -4.0
