@@ -112,6 +112,22 @@ def test_a_surprising_verdict_is_asked_for_again_and_an_expected_one_is_not():
     assert progress_of([own]).totals["confirmed"].tolist() == [2]
 
 
+def test_a_corrected_episode_is_not_asked_for_again():
+    own = animal("a", [15] * 6, [-6])
+    low = own.pool.proposed.labelled("not_emesis")[0]
+    said(own, replace(low, events_s=low.events_s[1:]), "emesis")
+    assert not progress_of([own]).queue.again.any()
+
+
+def test_where_the_network_fails_on_a_labs_animals_the_checks_show_it_and_the_review_recovers():
+    """Its episodes get the lowest odds, and only the first stage finds them a little likelier than the rest."""
+    own = animal("a", [-8] * 30, [-8] * 1000)
+    own.pool.terms[matched(own.pool.proposed, own.truth, SAME_TIME), 1] += 4
+    own.pool.terms[matched(own.pool.proposed, own.truth, SAME_TIME), -4:] += 1.5
+    review([own], np.random.default_rng(0), slips=0, at_once=10, most=150)
+    assert len(own.judged.verdicts.episodes) >= 0.9 * 30
+
+
 def test_an_imported_verdict_is_taken_as_it_stands():
     own = animal("a", [15] * 6, [-6])
     label = replace(own.pool.proposed.labelled("not_emesis")[0], label="emesis", model="")
@@ -162,7 +178,7 @@ def test_a_recording_watched_throughout_has_an_exact_total_and_its_misses_raise_
     before = progress_of([watched, other]).totals["estimated"][1]
     watched.say(Span("a", 0, 7200, "scored"), *watched.truth)
     totals = progress_of([watched, other]).totals
-    assert totals.iloc[0].tolist() == [20, 0, 20, 20, 20]
+    assert totals.iloc[0].tolist() == [20, 0, 20, 20, 20, 0]
     assert before < 11 < 14 < totals["estimated"][1]
 
 

@@ -112,6 +112,8 @@ def analyse(experiment: Cages, detector: EpisodeDetector) -> Findings:
     totals = pd.DataFrame({"animal": a, "group": g, **x.measures(acute_s)} for (g, a), x in animals.items())
     numbers = {(g, s.animal): n for s, g, n in zip(subjects, groups, progress.chances.animal_of, strict=True)}
     totals = totals.join(progress.totals.iloc[[numbers[key] for key in animals]].reset_index(drop=True))
+    if huang:  # what it fails to propose is unknown, and large
+        totals[["estimated", "estimated_low", "estimated_high"]] = np.nan
     every = every.sort_values("group", key=lambda x: x.map(design.shown_levels.index), kind="stable")
     tables = {
         "measures": pd.DataFrame(
@@ -164,7 +166,7 @@ def analyse(experiment: Cages, detector: EpisodeDetector) -> Findings:
             delayed=bool(totals["delayed_observed_s"].any()),
             taught={name in experiment.taught for name in experiment.videos},
         )
-        + f"\n\n{review_text.methods(progress)}",
+        + f"\n\n{review_text.methods(progress, estimated=not huang)}",
         films,
         timeline=predicted.with_spans(span for own in counted for span in own),
         to_review=predicted.with_spans(dict.fromkeys([*waiting, *predicted])),

@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ethotrace.assays.emesis.bouts import LEAST_RHYTHMIC
 from ethotrace.assays.emesis.candidates import Candidates
 from ethotrace.assays.emesis.cascade import Cascade
 from ethotrace.assays.emesis.episode import EMESIS, EXPULSION, NOT_EMESIS
 from ethotrace.assays.emesis.verdicts import Verdicts
 from ethotrace.model import Array, Intervals, Span, Spans
-from ethotrace.scoring.matching import SAME_EVENT, SAME_TIME, candidate_pairs, matched
+from ethotrace.scoring.matching import SAME_EVENT, SAME_TIME, candidate_pairs, matched, same_times
 
 NEIGHBOURS = np.arange(-3, 4)  # of the bouts in order of time, among which a candidate's own is sought
 NO_BOUT_ODDS = -12.0  # of another method's detection where the default one found no bout
@@ -43,10 +44,8 @@ class Pool:
         model: Cascade,
     ) -> "Pool":
         own, found = _own_bouts(proposed, bouts)
-        terms, features = (
-            np.zeros((len(proposed), len(model.blend))),
-            np.zeros((len(proposed), bouts.features.shape[1])),
-        )
+        terms = np.zeros((len(proposed), len(model.blend)))
+        features = np.zeros((len(proposed), bouts.features.shape[1]))
         terms[found], features[found] = model.terms(bouts, own[found]), bouts.features[own[found]]
         odds = np.where(found, terms @ model.blend, NO_BOUT_ODDS)
         return cls(
@@ -77,13 +76,19 @@ def _own_bouts(proposed: Spans, bouts: Candidates) -> tuple[Array, Array]:
     return near[np.arange(len(near)), fits.argmax(axis=1)], fits.max(axis=1) > 0
 
 
+def _as_proposed(label: Span, candidate: Span) -> bool:
+    return len(label.events_s) == len(candidate.events_s) and bool(
+        same_times(label, candidate.start_s, candidate.end_s)
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Judged:
     """A pool with its verdicts.
 
-    `rows` has a row for each candidate. It is `detected` or not, and comes `after` the injection or not. It may be
+    `rows` has a row for each candidate. It may be `detected`, `rhythmic`, and `after` the injection. It may be
     `judged`, by a verdict or since it was `watched`, and may then be `counted`, as an unjudged detection is. `lead` is
-    its verdicts for less those against. It is `settled` if another look would add nothing.
+    its verdicts for, less those against. It is `settled` if another look would add nothing.
     """
 
     pool: Pool
@@ -93,15 +98,19 @@ class Judged:
     @classmethod
     def of(cls, pool: Pool, verdicts: Verdicts, imported: Set[Span]) -> "Judged":
         proposed, said = pool.proposed, verdicts.located.labelled(EMESIS, NOT_EMESIS)
-        looks, lead = np.zeros((2, len(proposed)), int)
+        (looks, lead), corrected = np.zeros((2, len(proposed)), int), np.zeros(len(proposed), bool)
         for label, number in candidate_pairs(said, proposed, SAME_TIME):
             looks[number] += 1
             lead[number] += 1 if said[label].label == EMESIS else -1
+            corrected[number] |= said[label].label == EMESIS and not _as_proposed(
+                said[label], proposed[number]
+            )
         detected = np.array([x.label == EMESIS for x in proposed], bool)
         watched = verdicts.watched.contains(proposed.middle_s)
         from_files = [x for x in verdicts.labels.labelled(EMESIS, EXPULSION, NOT_EMESIS) if x in imported]
         rows = {
             "detected": detected,
+            "rhythmic": np.array([len(x.events_s) >= LEAST_RHYTHMIC for x in proposed], bool),
             "after": proposed.start_s >= pool.injection_s,
             "watched": watched,
             "judged": watched | (looks > 0),
@@ -109,6 +118,7 @@ class Judged:
             | detected & verdicts.is_undecided(proposed),
             "lead": lead,
             "settled": watched
+            | corrected  # which is no slip, and which a second look would undo
             | (np.abs(lead) > 1)
             | (looks >= MOST_LOOKS)
             | (looks > 0) & matched(proposed, from_files, SAME_EVENT),
@@ -120,10 +130,8 @@ class Judged:
         """Numbers that add up over an animal's recordings. All but `baseline_h` are from after the injection."""
         pool, rows, watched = self.pool, self.rows, self.verdicts.watched
         confirmed = self.verdicts.episodes[self.verdicts.episodes.start_s >= pool.injection_s]
-        unproposed, in_watched = (
-            ~matched(confirmed, pool.proposed, SAME_TIME),
-            watched.contains(confirmed.middle_s),
-        )
+        unproposed = ~matched(confirmed, pool.proposed, SAME_TIME)
+        in_watched = watched.contains(confirmed.middle_s)
         only_detected = rows["detected"] & rows["after"] & self.verdicts.is_undecided(pool.proposed)
         return {
             "hours": pool.followed.total_s / 3600,

@@ -6,8 +6,8 @@ goes equally deep in animals with few episodes and with many, and what is missed
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
+from ethotrace.assays.emesis.network import EMBEDDING
 from ethotrace.assays.emesis.review.chances import Chances
 from ethotrace.assays.emesis.review.false_alarms import MATERIAL_SHARE, FalseAlarms, are_material
 from ethotrace.assays.emesis.review.totals import expected_false
@@ -16,13 +16,10 @@ from ethotrace.scoring.review import Queue
 
 LEAST_WORTH = 0.0003  # of a look that is needed: a chance of one in 200 of changing a count of 16
 FIRST_EPISODE = 2  # times the worth, for one that would also set its animal's latency
-CHECKS = 12  # in a study, of each kind: detections, low candidates and spans, all drawn at random
+CHECKS = 12  # in a study, of each kind: detections, other candidates and spans, all drawn at random
 CHECK_EVERY = 6  # looks
-LOW_ODDS = -4.0
-SPAN_S, SECONDS_A_SPAN = (
-    8.0,
-    120,
-)  # its length; and the least time observed for each, so that short studies have few
+SPAN_S = 8.0
+SECONDS_A_SPAN = 120  # the least time observed for each span, so that short studies have few
 NEARBY_S = 120  # half of the spans are within this of a detection, since episodes come in clusters
 LOOK_S = 5  # that a look takes, beyond the length of what is looked at
 
@@ -52,16 +49,12 @@ def queue(chances: Chances, alarms: FalseAlarms, seed: int, *, expulsions: bool)
 
     spans += watching
     items = Spans(spans[n] for n in numbers.tolist())
-    features = np.concatenate([x.pool.features for x in chances.recordings])
-    looks = (
-        np.c_[chances.terms[:, 3:], (features - features.mean(axis=0)) / (features.std(axis=0) + 1e-9) / 2]
-        if len(rows)
-        else np.zeros((0, 1))
-    )
     return Queue(
         items,
         again=np.isin(numbers, again),
-        appearance=np.pad(looks, [(0, len(watching)), (0, 0)], constant_values=np.nan)[numbers],
+        appearance=np.pad(_appearance(chances), [(0, len(watching)), (0, 0)], constant_values=np.nan)[
+            numbers
+        ],
         needed=count,
         minutes=float((LOOK_S + items.end_s[:count] - items.start_s[:count]).sum() / 60),
         tests_wait=are_material(expected, counted),
@@ -78,15 +71,21 @@ def _could_be_first(chances: Chances) -> Array:
     return (since_s <= first_s).to_numpy()
 
 
+def _appearance(chances: Chances) -> Array:
+    """The network's embedding, beside the first stage's features on a like scale."""
+    features = pd.DataFrame(np.concatenate([x.pool.features for x in chances.recordings]))
+    return np.c_[chances.terms[:, -EMBEDDING:], ((features - features.mean()) / features.std() / 2).fillna(0)]
+
+
 def _drawn_candidates(chances: Chances, rng: np.random.Generator) -> Array:
-    """The same after every verdict. Low ones are drawn by the first stage's confidence, lest the network be wrong."""
-    rows, odds = chances.rows, np.concatenate([x.pool.odds for x in chances.recordings])
-    luck, drawn = rng.exponential(size=len(rows)), []
-    for among, weight in (
-        (rows["detected"], 1),
-        (~rows["detected"] & (odds < LOW_ODDS), expit(chances.terms[:, 1])),
-    ):
-        order = np.argsort(luck / (weight + 1e-9))
+    """Some detections and some other candidates, which are the same after every verdict.
+
+    The others are drawn by the first stage's odds. Should the network fail on a lab's animals, this will show it.
+    """
+    rows, drawn = chances.rows, []
+    luck, first_odds = rng.gumbel(size=len(rows)), chances.terms[:, 1]
+    for among, odds in ((rows["detected"], 0), (~rows["detected"] & rows["rhythmic"], first_odds)):
+        order = np.argsort(-(luck + odds))
         drawn.append(order[(among & rows["after"]).to_numpy()[order]][:CHECKS])
     return np.concatenate(drawn)
 

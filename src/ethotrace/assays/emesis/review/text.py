@@ -53,14 +53,15 @@ def notes(progress: Progress) -> list[str]:
     return said
 
 
-def methods(progress: Progress) -> str:
-    return (
-        f"{_what_was_done(progress)} The counts hold the episodes that were confirmed, and those detected and not "
-        "reviewed. Each animal's estimated total, which is for the time in which it was observed, also allows for "
-        "false alarms among the latter (at a rate learned from the review, starting from about "
-        f"{ASSUMED_PER_HOUR:g} an hour), for episodes among the unreviewed candidates, and for episodes that were "
-        f"never proposed (starting from {100 * UNPROPOSED_RATIO:.0f} for each 100 that were, as in simulation)."
+def methods(progress: Progress, *, estimated: bool) -> str:
+    estimate = (
+        " Each animal's estimated total, which is for the time in which it was observed, also allows for false alarms "
+        f"among the latter (at a rate learned from the review, starting from about {ASSUMED_PER_HOUR:g} an hour), for "
+        "episodes among the unreviewed candidates, and for episodes that were never proposed (starting from "
+        f"{100 * UNPROPOSED_RATIO:.0f} for each 100 that were, as in simulation)."
     )
+    counts = "The counts hold the episodes that were confirmed, and those detected and not reviewed."
+    return f"{_what_was_done(progress)} {counts}{estimate * estimated}"
 
 
 def _what_was_done(progress: Progress) -> str:

@@ -57,6 +57,7 @@ def totals(chances: Chances, alarms: FalseAlarms, rng: np.random.Generator) -> p
         }
     )
     whole = dict.fromkeys(table.columns.drop("estimated"), "Int64")
+    table["expected_false_alarms"] = chances.per_animal(expected_false(chances, alarms)).round(3)
     return table.where((animals["hours"] > 0) | (animals["counted"] > 0)).astype(whole)
 
 
