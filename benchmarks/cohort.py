@@ -24,7 +24,7 @@ from ethotrace.scoring.matching import SAME_TIME, matched
 HOURS, PIECE_S, AROUND_S = 72, 600, 1
 MEAN, SPREAD = 16, 0.8  # episodes, and the SD of their logarithm: the paper's six shrews had from 3 to 52
 RATIO = 0.3
-COHORTS = 15
+COHORTS = 10
 
 
 def some(bouts: Candidates, kept: np.ndarray, shift_s: float = 0) -> dict:
@@ -86,8 +86,7 @@ def state(animals) -> pd.DataFrame:
     return table.assign(covered=covered, wait=progress.queue.tests_wait, minutes=progress.queue.minutes)
 
 
-def one(task) -> pd.DataFrame:
-    work, seed, at_once, learning = task
+def one(work: Path, seed: int, at_once: int, learning: bool) -> pd.DataFrame:
     rng, prior = np.random.default_rng(seed), chances.PRIOR_SD
     chances.PRIOR_SD = prior * (1 if learning else 1e-4)
     animals = [animal(work, f"a{n}", MEAN * (1 if n < 6 else RATIO), rng) for n in range(12)]
@@ -108,6 +107,7 @@ def summarise(table: pd.DataFrame) -> None:
             "of them candidates": sums["candidates"],
             "share of those counted": sums["recovered"] / sums["candidates"],
             "least in a cohort": (cohorts["recovered"].sum() / cohorts["candidates"].sum()).min(),
+            "counted over true": sums["counted"] / sums["true"],
             "false alarms an animal": own["false"].mean(),
             "looks an animal": own["looks"].mean(),
             "most looks": own["looks"].max(),
@@ -127,7 +127,7 @@ def summarise(table: pd.DataFrame) -> None:
 
 def single(data: Path, work: Path) -> None:
     """One cohort, with a new order after every verdict."""
-    table = one((work, 0, 1, True))
+    table = one(work, 0, 1, True)
     print(table.drop(columns="seed").to_string())
     summarise(table)
 
@@ -135,11 +135,7 @@ def single(data: Path, work: Path) -> None:
 def many(data: Path, work: Path) -> None:
     """With a new order after every 25 verdicts. Then with no learning, since recurring pieces may flatter that."""
     for learning in (True, False):
-        summarise(
-            pd.concat(
-                Runner().map("Reviewing", one, [(work, n, 25, learning) for n in range(1, COHORTS + 1)])
-            )
-        )
+        summarise(pd.concat(one(work, seed, 25, learning) for seed in range(1, COHORTS + 1)))
 
 
 if __name__ == "__main__":

@@ -75,7 +75,7 @@ def test_a_fallible_rater_soon_recovers_the_episodes_and_the_totals_cover_the_tr
 def test_however_sure_the_detector_is_tests_wait_for_long_recordings_only(hours, wait):
     progress = progress_of([animal(name, [20] * 8, hours=hours) for name in "ab"])
     assert progress.queue.tests_wait == wait
-    assert (progress.totals["estimated_low"] < 8).tolist() == [wait] * 2
+    assert (progress.totals["estimated_low"] < 7).tolist() == [wait] * 2
     assert progress.totals[["confirmed", "only_detected"]].to_numpy().tolist() == [[0, 8]] * 2
 
 
@@ -110,6 +110,13 @@ def test_a_surprising_verdict_is_asked_for_again_and_an_expected_one_is_not():
     said(own, low, "emesis")
     assert again() == []
     assert progress_of([own]).totals["confirmed"].tolist() == [2]
+
+
+def test_a_faint_piece_of_an_episode_is_not_proposed_beside_it():
+    own = animal("a", [9, 9, -2, -2])
+    start_s = np.array([10, 11.5, 13, 16.0])
+    bouts = replace(own.bouts, start_s=start_s, end_s=start_s + 1)
+    assert [x.start_s for x, _ in NETWORK_ALONE.best_bouts(bouts)] == [10, 11.5, 16]
 
 
 def test_a_corrected_episode_is_not_asked_for_again():

@@ -29,7 +29,7 @@ VERSION = 3
 FRAMES_A_RETCH = 2.45  # the fewest with which retches can be counted
 CHUNKS_A_TASK = 5
 SURE_ODDS = 3.0
-LEAST_LENGTH_PX = 25  # in shrunken clips, 82% of episodes are found at 26 px and only 65% at 20 px
+LEAST_LENGTH_PX = 25  # in shrunken clips, 86% of episodes are found at 26 px and only 71% at 20 px
 
 
 @dataclass(frozen=True, eq=False)

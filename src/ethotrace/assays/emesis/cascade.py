@@ -23,6 +23,9 @@ EVEN_RATE_PER_HOUR = 3  # of episodes, at which a bout with that confidence is a
 # A bout is worth a look from these log odds, or from those of the first stage alone, which may be right about an
 # animal unlike any that the network has seen.
 LEAST_ODDS, LEAST_FIRST_ODDS = logit(1e-4), logit(0.3)
+# An unlikely bout within so many of the slowest periods of a better one is a piece of the same movement. Were it
+# proposed too, a rater would confirm one episode twice.
+SAME_MOVEMENT = 3.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,21 +74,23 @@ class Cascade:
         first, odds = self.log_odds(bouts, among)
         count, start_s, end_s = bouts.count[among], bouts.start_s[among], bouts.end_s[among]
         rhythmic = count >= LEAST_RHYTHMIC
+        likely = rhythmic & (odds > 0)
         confidence, rank = expit(np.where(rhythmic, odds, first)), np.where(odds > 0, odds * count, odds)
         worthy = np.flatnonzero((first >= LEAST_FIRST_ODDS) | (odds >= LEAST_ODDS))
-        worthy = worthy[np.lexsort([-rank[worthy], ~(rhythmic & (odds > 0))[worthy]])]
-        kept = worthy[_without_overlaps(start_s[worthy].tolist(), end_s[worthy].tolist())]
+        worthy = worthy[np.lexsort([-rank[worthy], ~likely[worthy]])]
+        room_s = np.where(likely, 0, SAME_MOVEMENT / self.band[0])
+        kept = worthy[_apart(*(x[worthy].tolist() for x in (start_s, end_s, room_s)))]
         return [
             (bouts.episode(among[n], confidence[n]), sure)
             for n, sure in zip(kept, expit(first[kept]), strict=True)
         ]
 
 
-def _without_overlaps(starts_s: list[float], ends_s: list[float]) -> list[int]:
-    """The numbers of the spans that overlap none of those that were kept before them, in order of time."""
+def _apart(starts_s: list[float], ends_s: list[float], rooms_s: list[float]) -> list[int]:
+    """The numbers of the spans that have their room from all those that were kept before them, in order of time."""
     kept = list[int]()
-    for number, (start_s, end_s) in enumerate(zip(starts_s, ends_s, strict=True)):
-        place = bisect(kept, start_s, key=ends_s.__getitem__)
-        if place == len(kept) or end_s <= starts_s[kept[place]]:
+    for number, (start_s, end_s, room_s) in enumerate(zip(starts_s, ends_s, rooms_s, strict=True)):
+        place = bisect(kept, start_s - room_s, key=ends_s.__getitem__)
+        if place == len(kept) or end_s + room_s <= starts_s[kept[place]]:
             kept.insert(place, number)
     return kept

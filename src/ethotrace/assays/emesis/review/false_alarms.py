@@ -16,7 +16,7 @@ from ethotrace.assays.emesis.review.chances import Chances
 from ethotrace.model import Array
 
 # Before any review, the rate is taken to be about this, give or take a factor of e to the power of the spread. That is
-# several times the rate in simulated cages, and 95% of it lies between 0.005 and 2 an hour.
+# the rate in simulated cages, and 95% of the belief lies between 0.005 and 2 an hour.
 ASSUMED_PER_HOUR, ASSUMED_SPREAD = 0.1, 1.5
 RATES_PER_HOUR = np.geomspace(1e-4, 1e4, 400)
 LEAST_DOUBT = 0.05  # of a detection, however sure the detector is
@@ -68,8 +68,8 @@ class FalseAlarms:
         fewer, no_more = (poisson.cdf(self.open_detections - less, means) for less in (1, 0))
         return self.belief @ np.where(no_more > TINY, means * fewer / (no_more + TINY), self.open_detections)
 
-    def draw(self, count: int, rng: np.random.Generator) -> Array:
-        """Numbers of false alarms (count, animals)."""
-        means = np.outer(rng.choice(RATES_PER_HOUR, count, p=self.belief), self.open_h)
-        drawn = poisson.ppf(rng.random(means.shape) * poisson.cdf(self.open_detections, means), means)
+    def draw(self, quantile: float, count: int, rng: np.random.Generator) -> Array:
+        """Numbers of false alarms (count, animals), at the rate that lies at this quantile of the belief."""
+        means = RATES_PER_HOUR[np.cumsum(self.belief).searchsorted(quantile)] * self.open_h
+        drawn = poisson.ppf(rng.random((count, len(means))) * poisson.cdf(self.open_detections, means), means)
         return np.where(drawn >= 0, drawn, self.open_detections)

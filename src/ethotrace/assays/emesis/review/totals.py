@@ -10,7 +10,7 @@ from ethotrace.model import Array
 
 # For each episode that is a candidate, about this many are none. The figure is from simulated cages, and it counts for
 # as much as would so many episodes in time that a person watched throughout.
-UNPROPOSED_RATIO, UNPROPOSED_WEIGHT = 0.07, 15
+UNPROPOSED_RATIO, UNPROPOSED_WEIGHT = 0.04, 15
 DRAWS, DRAWS_AT_ONCE = 2000, 50
 INTERVAL = 0.025, 0.975
 
@@ -23,12 +23,15 @@ def expected_false(chances: Chances, alarms: FalseAlarms) -> Array:
 
 
 def totals(chances: Chances, alarms: FalseAlarms, rng: np.random.Generator) -> pd.DataFrame:
-    """A row for each animal, in the order of their numbers. The interval holds 95% of what the evidence allows."""
+    """A row for each animal, in the order of their numbers. The interval is a cautious 95% one."""
     rows, animals = chances.rows, chances.animals
     low = (~rows["judged"] & ~rows["detected"] & rows["after"]).to_numpy()
     counted = animals["counted"].to_numpy()
     among_candidates = counted - alarms.expected + chances.per_animal(chances.unseen * low)
-    drawn = counted - alarms.draw(DRAWS, rng) + _draw_among_low(chances, low, rng)
+    # Before review, the rate of false alarms is little more than a guess. So each end of the interval takes the rate
+    # that is worst for it, and the lower end counts on no episode among the low candidates.
+    drawn = counted - np.array([alarms.draw(1 - end, DRAWS, rng) for end in INTERVAL])
+    drawn[1] += _draw_among_low(chances, low, rng)
     slips = chances.slipped * rows["after"].to_numpy()
     for sign, own in ((-1, rows["counted"]), (1, ~rows["counted"])):
         drawn = drawn + sign * rng.poisson(chances.per_animal(slips * own), drawn.shape)
@@ -46,7 +49,9 @@ def totals(chances: Chances, alarms: FalseAlarms, rng: np.random.Generator) -> p
     drawn = drawn + (
         rng.poisson(rng.gamma(shape, 1 / weight, drawn.shape) * hidden_beside(drawn)) - other
     ).clip(0)
-    least, most = np.quantile(drawn.clip(0), INTERVAL, axis=0, method="nearest")
+    least, most = (
+        np.quantile(x.clip(0), end, axis=0, method="nearest") for x, end in zip(drawn, INTERVAL, strict=True)
+    )
     table = pd.DataFrame(
         {
             "confirmed": animals["confirmed"],
