@@ -122,8 +122,9 @@ def test_an_animal_with_no_episode_has_no_latency_and_no_clips():
     totals = pd.DataFrame(
         [("a", "1", 7200, 2, 9, 30, 1), ("a", "2", 1800, 0, 0, 1800, 0)],
         columns=["group", "animal", "observed_s", "episodes", "retches", "latency_s", "had_emesis"],
-    )
+    ).assign(confirmed=0, only_detected=[2, 0], estimated=[2.1, NAN], estimated_low=1, estimated_high=4)
     table = animal_summary(totals, pd.DataFrame({"group": "a", "animal": "1", "clip": ["x.mp4", "y.mp4"]}))
+    assert table["estimated_total"].tolist() == ["2.1 (1–4)", ""]
     assert table["observed_h"].tolist() == [2, 0.5]
     assert table["latency_s"].tolist() == pytest.approx([30, NAN], nan_ok=True)
     assert table["clips"].tolist() == ["x.mp4 y.mp4", ""]
