@@ -42,8 +42,8 @@ def measures(track: Track, arena: Arena, *, rpm: float | None = None) -> pd.Seri
     """
     if arena.shape != "circle" or arena.sector is None:
         raise InputError("Place avoidance needs an arena that is a circle with a `sector`.")
-    checked = cleaned(track, arena)
-    path = on_turning_disc({"": walked_path(checked.track, arena)}, rpm)[""]
+    checked, disc = cleaned(track, arena)
+    path = on_turning_disc({"": walked_path(checked.track, disc)}, rpm)[""]
     return as_series(
         measure(path, arena.sector, {}) | zones.measure(path, zones.drawn_zones(path)), checked.doubts
     )

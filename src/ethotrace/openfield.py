@@ -3,7 +3,8 @@
 import pandas as pd
 
 from ethotrace.api.tracks import as_series, cleaned
-from ethotrace.assays.openfield.analysis import measure, zone_visits
+from ethotrace.assays.activity import measure
+from ethotrace.assays.openfield.analysis import zone_visits
 from ethotrace.assays.roaming import walked_path
 from ethotrace.model import Arena, Track
 
@@ -35,6 +36,6 @@ def measures(track: Track, arena: Arena) -> pd.Series:
     >>> et.openfield.measures(walk, box)[["path_length_cm", "zone_centre_s"]].round(1).tolist()
     [30.0, 2.0]
     """
-    checked = cleaned(track, arena)
+    checked, arena = cleaned(track, arena)
     path = walked_path(checked.track, arena)
     return as_series(measure(path, zone_visits(path)), checked.doubts)

@@ -16,6 +16,7 @@ from ethotrace.assays.watermaze.swims import swim_of
 from ethotrace.assays.watermaze.timeline import in_detail, transition_table, under_labels, while_swimming
 from ethotrace.errors import InputError
 from ethotrace.model import Arena, ArenaPath, Spans, Track
+from ethotrace.paths.registration import levelled
 from ethotrace.study.models import read_model
 
 __all__ = ["measures", "strategies", "strategy_measures"]
@@ -163,9 +164,9 @@ def _timeline(swim: ArenaPath, length_cm: float | None, model: PathLike | None) 
 def _swim(
     track: Track, pool: Arena, limit_s: float | None, probe: bool, arrival: Arrival
 ) -> tuple[ArenaPath, list[str]]:
-    if fault := pool_fault(pool):
+    if fault := pool_fault(levelled(pool).arena):
         raise InputError(f"The track cannot be measured: {fault}")
     if limit_s is not None and not limit_s > 0:
         raise InputError("`trial_limit_s` must be above zero.")
-    checked = cleaned(track, pool)
+    checked, pool = cleaned(track, pool)
     return swim_of(checked.track, pool, limit_s, probe=probe, arrival=arrival), checked.doubts

@@ -4,8 +4,8 @@ import pandas as pd
 
 from ethotrace.api.tracks import as_series, cleaned
 from ethotrace.assays.roaming import walked_path
-from ethotrace.assays.zones import drawn_zones, measure
-from ethotrace.model import Arena, Span, Spans, Track
+from ethotrace.assays.zones import as_spans, drawn_zones, measure
+from ethotrace.model import Arena, Spans, Track
 
 __all__ = ["measures", "visits"]
 
@@ -19,9 +19,9 @@ def visits(track: Track, arena: Arena) -> Spans:
     Parameters
     ----------
     track : Track
-        In the units of the arena. For visits by the nose, pass `track.following("nose")`.
+        In the units of the arena.
     arena : Arena
-        With `width_cm` and `zones`.
+        With `width_cm` and `zones`. Each zone says whether it is entered `by` the centre, the nose or the body.
 
     Returns
     -------
@@ -36,14 +36,10 @@ def visits(track: Track, arena: Arena) -> Spans:
     >>> et.zones.visits(walk, box).labelled("nest").intervals()
     Intervals([(1.5, 2.5)]; 1 s)
     """
-    path = walked_path(cleaned(track, arena).track, arena)
+    checked, arena = cleaned(track, arena)
+    path = walked_path(checked.track, arena)
     found = drawn_zones(path)
-    spans = [
-        Span("", *times_s, name, model="zones")
-        for name, own in found.items()
-        for times_s in own.visits.pairs()
-    ]
-    return Spans(sorted(spans), {"": path.seen}, list(found))
+    return Spans(as_spans("", found), {"": path.seen}, list(found))
 
 
 def measures(track: Track, arena: Arena) -> pd.Series:
@@ -70,6 +66,6 @@ def measures(track: Track, arena: Arena) -> pd.Series:
     >>> et.zones.measures(walk, box)[["zone_nest_s", "zone_nest_entries"]].round(2).tolist()
     [1.0, 1.0]
     """
-    checked = cleaned(track, arena)
+    checked, arena = cleaned(track, arena)
     path = walked_path(checked.track, arena)
     return as_series(measure(path, drawn_zones(path)), checked.doubts)

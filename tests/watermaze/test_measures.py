@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ethotrace.assays.chance import against_chance
 from ethotrace.assays.watermaze.measures import in_bins, measure
-from ethotrace.assays.watermaze.probes import against_chance
 from ethotrace.assays.watermaze.settings import Zones
 from ethotrace.assays.watermaze.swims import swim_of
 from ethotrace.model import Arena, Circle, Design, Track
@@ -139,6 +139,6 @@ def test_probes_against_chance_by_hand():
         {"group": list("aaab"), "animal": list("1234"), "goal_quadrant_share": [0.3, 0.4, 0.5, 0.9]}
     )
     design = Design.of(probes)
-    table = against_chance(design.locate(probes), design)
+    table = against_chance(design.locate(probes), design, "goal_quadrant_share", 0.25)
     assert table["p"].tolist() == pytest.approx([1 - math.sqrt(6.75 / 8.75), np.nan], nan_ok=True)
     assert table["ci_high"][0] == pytest.approx(0.4 + 4.3027 * 0.1 / math.sqrt(3), abs=1e-4)

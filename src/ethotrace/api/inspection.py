@@ -17,6 +17,7 @@ from ethotrace.io.atomic import replacing
 from ethotrace.io.encode import write_video
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Progress, Runner
+from ethotrace.study.aligning import in_picture
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.trackers import pointed
 from ethotrace.vision import drawing
@@ -167,6 +168,8 @@ def _opened(
             )
         shape = study.shape() if study else None
         recording = (
-            pointed(study, [recording])[0] if study else with_tracker(recording, source, cache, runner)
+            pointed(study, [in_picture(study, recording)])[0]
+            if study
+            else with_tracker(recording, source, cache, runner)
         )
         yield tracked(track_videos([recording], cache, runner, shape, span_s=span_s)), study

@@ -21,11 +21,11 @@ from ethotrace.study.editing import read_cells
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.labelling import import_labels
 from ethotrace.study.loading import inspect
-from ethotrace.study.models import SHAPE
+from ethotrace.study.models import BEHAVIOURS, SHAPE
 from ethotrace.study.provenance import outdated
 from ethotrace.study.rigs import pointing_notes
 from ethotrace.study.settings import explain, read_settings
-from ethotrace.study.starting import geometry, merging, roda, rtrack, writing
+from ethotrace.study.starting import geometry, mazes, merging, roda, rtrack, writing
 from ethotrace.study.starting.draft import Draft
 from ethotrace.study.starting.files import from_files, gather
 from ethotrace.study.starting.groups import groups_from_folders
@@ -98,8 +98,8 @@ def init(
         raise InputError(explain(error.errors()[0])) from None
     named = [Path(source) for source in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
     chosen = assay_named(assay)
-    pool, needs_arena = "goal" in chosen.arena_parts, not chosen.needs_outlines
-    draft = _draft(root, named, pattern, reading, Runner(1, progress), only_videos=not needs_arena)
+    pool, needs_arena = "goal" in chosen.arena_parts, chosen.needs_arena
+    draft = _draft(root, named, pattern, reading, Runner(1, progress), only_videos=chosen.needs_outlines)
     if draft.sheets and (root / "recordings.csv").exists():
         writing.include_listed(root, draft)
     if not draft.entries:
@@ -117,6 +117,8 @@ def init(
         for entry in draft.entries:
             entry.cells |= {key: str(value) for key, value in given.items()}
         draft.notes += [f"--width-cm was not used: change `width_cm` in {settings_path}."] if width_cm else []
+    elif chosen.template and chosen.template.ordered:
+        mazes.propose(draft, chosen.template, width_cm)
     elif needs_arena:
         geometry.propose(draft, width_cm, pool=pool)
     if chosen.phases and not existing:
@@ -233,7 +235,7 @@ def check(folder: PathLike, *, progress: Progress | None = None) -> Outcome:
     loaded = inspect(study, Runner(1, progress), "open")
     faults += loaded.faults
     of_models = list[str]()
-    for name in (SHAPE, *study.assay.detectors):
+    for name in (SHAPE, *study.assay.detectors, BEHAVIOURS):
         try:
             study.shape() if name == SHAPE else study.detector(name)
             of_models += () if name == SHAPE else origin_of(loaded.labels, name).notes

@@ -17,17 +17,17 @@ from ethotrace.model.names import plural
 from ethotrace.paths.catalogue import Feature
 from ethotrace.report.page import write_report
 from ethotrace.report.prism import prism_sheets
-from ethotrace.study import labelling
+from ethotrace.study import labelling, training
 from ethotrace.study.analysis import analyse
 from ethotrace.study.attachments import write_attachments
 from ethotrace.study.counting import Labels, absence_notes
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.loading import Loaded, load
-from ethotrace.study.models import SHAPE, write_model
+from ethotrace.study.models import BEHAVIOURS, SHAPE, write_model
 from ethotrace.study.provenance import outdated, provenance
 from ethotrace.study.results import REPORT, VALIDATION, Publication
 from ethotrace.study.saved import write_spans
-from ethotrace.study.training_record import origin_of, record_of
+from ethotrace.study.training_record import origin_of
 
 
 def run(
@@ -70,7 +70,9 @@ def run(
     with _working(study, Runner(workers, progress), scheduler) as runner:
         REPORT.begin(study.results)
         record = provenance(study, method, REPORT, runner)
-        origin_of(Labels.of(study), method)  # a stale model is refused before hours of tracking
+        labels = Labels.of(study)
+        for name in (method, BEHAVIOURS):  # a stale model is refused before hours of tracking
+            origin_of(labels, name)
         loaded = load(study, runner)
         loaded = replace(loaded, experiment=replace(loaded.experiment, features=features or {}))
         findings, compared = analyse(study, loaded, method)
@@ -90,7 +92,7 @@ def train(
     scheduler: Scheduler | None = None,
     progress: Progress | None = None,
 ) -> Outcome:
-    """Fit a method to the study's labels, and the shape model to its placed outlines if it has any.
+    """Fit a method and any behaviours to the study's labels, and the shape model to any placed outlines.
 
     `run` uses the model from then on, and the one that it replaces is kept as a `.bak` file. Its error on the labels
     that trained it says nothing: see `validate`.
@@ -119,15 +121,13 @@ def train(
             if only or not study.journal.labels():
                 return Outcome(f"Saved {saved[0]}, which `ethotrace run` will use.")
         loaded = load(study, runner)
-        fitted = study.assay.detectors[method]().fit(loaded.experiment, loaded.experiment.labels)
-        taught_by = record_of(loaded.labels, {recording.id for recording in loaded.experiment.recordings})
-        saved.append(study.save_model(method, fitted.to_bundle(), taught_by))
+        files, count, notes = training.train(loaded, method)
     command = "ethotrace run" if method == "default" else f"ethotrace run --method {method}"
     return Outcome(
-        f"Trained on {plural(len(taught_by), 'label')}.",
-        [*loaded.notes, *study.assay.training_notes(fitted)],
+        f"Trained on {plural(count, 'label')}.",
+        [*loaded.notes, *notes],
         loaded.faults,
-        where=f"Saved {' and '.join(map(str, saved))}, which `{command}` will use.",
+        where=f"Saved {' and '.join(map(str, saved + files))}, which `{command}` will use.",
     )
 
 
@@ -172,7 +172,7 @@ def validate(
         VALIDATION.begin(study.results)
         record = provenance(study, method, VALIDATION, runner)
         loaded = load(study, runner)
-        findings = study.assay.validate(loaded.experiment, method)
+        findings = training.validate(loaded, method)
         outcome = _publish(study, loaded, findings, record, VALIDATION)
     return replace(outcome, where=f"The tables and figures are in {study.results / VALIDATION.page}")
 
@@ -218,7 +218,7 @@ def _publish(
         if compared is not None:
             wide = prism_sheets(compared, design) if "comparisons" in findings.tables else {}
             write_workbook(draft / "results.xlsx", {**findings.tables, **wide})
-            write_spans(draft, findings.timeline, findings.to_review)
+            write_spans(draft, findings)
         for name, model in findings.models.items():
             write_model(draft / f"{name}.npz", study.settings.assay, name, model.to_bundle())
         write_attachments(draft, findings.attachments, study.cache, runner)

@@ -9,6 +9,7 @@ from ethotrace.jobs import Runner
 from ethotrace.model import Arena, Design, Spans, Track
 from ethotrace.model.names import plural
 from ethotrace.model.recording import design_table
+from ethotrace.paths.registration import levelled
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.provenance import outdated
 from ethotrace.study.saved import Results
@@ -80,10 +81,13 @@ class Study:
     def track(self, recording: str) -> Track:
         """A recording's track as `run` has it: cut to its window, with impossible points marked as lost.
 
-        It is in the units of the file. A video that has not been tracked yet is tracked now, into the cache.
+        It is in the units of its arena. A video that has not been tracked yet is tracked now, into the cache.
         """
         return track_of(self._opened, self._opened.recording(recording), anew=True)[0]
 
     def arena(self, recording: str) -> Arena | None:
-        """A recording's arena, from `study.toml` or else from its file's header."""
-        return with_arena(self._opened, self._opened.recording(recording)).arena
+        """A recording's arena, from `study.toml` or else from its file's header. It is the one that `track` lies in."""
+        own = with_arena(self._opened, self._opened.recording(recording))
+        if own.arena and (own.arena.anchors or any(zone.at for zone in own.arena.zones)):
+            return track_of(self._opened, own, anew=True)[1]
+        return own.arena and levelled(own.arena).arena

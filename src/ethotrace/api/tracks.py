@@ -15,6 +15,7 @@ from ethotrace.model import Arena, Track
 from ethotrace.model.names import plural, simplify
 from ethotrace.paths.absent_rows import with_absent_rows
 from ethotrace.paths.quality_checks import Cleaned, clean
+from ethotrace.paths.registration import placed
 
 
 def read_track(
@@ -120,11 +121,12 @@ def require_layout(layout: str) -> None:
         raise InputError(f"There is no layout {layout!r} for tracks. Choose plain or deeplabcut.")
 
 
-def cleaned(track: Track, arena: Arena) -> Cleaned:
-    """A track in memory, checked and cleaned as a study's would be."""
-    if arena.width_cm is None:
+def cleaned(track: Track, arena: Arena) -> tuple[Cleaned, Arena]:
+    """A track in memory, checked and cleaned as a study's would be; and the arena in which it then lies."""
+    place = placed(arena, track, "The track")
+    if place.arena.width_cm is None:
         raise InputError("The arena has no real size. Give it `width_cm`, its extent along x.")
-    return clean(track, arena, "The track")
+    return clean(place.moved(track), place.arena, "The track"), place.arena
 
 
 def as_series(measures: Mapping[str, float | None], notes: Sequence[str]) -> pd.Series:

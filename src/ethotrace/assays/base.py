@@ -53,6 +53,8 @@ class Findings:
     attachments: Sequence[Attachment] = ()
     timeline: Spans = field(default_factory=Spans)  # what the animals did, with no overlaps
     to_review: Spans = field(default_factory=Spans)  # the model's answers, in the order for a person's look
+    ethogram: Spans = field(default_factory=Spans)  # the bouts of a lab's own behaviours, which may overlap
+    clips: Spans = field(default_factory=Spans)  # in which to label those, the most useful first
     models: Mapping[str, Detector] = field(default_factory=dict)  # found on the way, and worth keeping
     headline: str = ""  # the main result, in a sentence
     # Small tables for the report, with their titles. A column `clips` has relative paths between spaces, to be links.
@@ -99,6 +101,17 @@ class Events(Generic[S]):
     variant: str | None = None  # the label of an event of a kind that is also counted apart
 
 
+@dataclass(frozen=True)
+class Template:
+    """How a procedure's apparatus is drawn with a few clicks, or from the fixed points of pose files."""
+
+    instruction: str
+    clicks: int
+    drawn: Callable[[Array], dict[str, Any]]  # fields of an Arena from the clicks (n, 2), in the order given
+    # If the clicks are the wall's corners: puts as many fixed points in that order, and says what it assumed.
+    ordered: Callable[[Mapping[str, complex], Sequence[Array]], tuple[list[str], str]] | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Assay(Generic[S]):
     """All that the rest of the product knows about one kind of experiment."""
@@ -112,9 +125,12 @@ class Assay(Generic[S]):
     optional_columns: tuple[str, ...] = ()  # of recordings.csv, that it reads if they are there
     arena_parts: tuple[str, ...] = ()  # fields of an Arena that it reads, beside the wall, zones and `ignore`
     has_time_limit: bool = False  # its settings have `trial_limit_s`
-    needs_outlines: bool = False  # it reads the body's shape, so it needs video, and no arena
+    needs_outlines: bool = False  # it reads the body's shape, so it needs video
+    needs_arena: bool = True
+    template: Template | None = None
 
-    detectors: Mapping[str, type[Detector]]  # by the name of the method
+    # By the name of the method. In an assay with none, every label is one of a lab's own behaviours.
+    detectors: Mapping[str, type[Detector]] = field(default_factory=dict)
     other_models: Mapping[str, type[Detector]] = field(default_factory=dict)  # by name; no method trains them
     training_notes: Callable[[Any], Sequence[str]] = lambda _: ()  # what to know about a fitted detector
     vocabulary: Sequence[str] = ()  # the labels that it knows
@@ -125,9 +141,18 @@ class Assay(Generic[S]):
     check_data: Callable[[Experiment[S]], Mapping[str, str]] | None = None  # the same, once all are read
     phases: Callable[[Sequence[Recording]], Mapping[str, str]] | None = None  # of those that state none
     paths: Callable[[Experiment[S]], Mapping[str, ArenaPath]]
-    analyse: Callable[[Experiment[S], Any], Findings]  # with the method's detector
+    measured_from_s: Callable[[Recording], float] = lambda _: (
+        0.0
+    )  # behaviours count from then, or from first sight
+    analyse: Callable[[Experiment[S], Any], Findings]  # with the method's detector, if it has any
     compared: Callable[[pd.DataFrame, Design], Compared]  # from `measures` with the columns of its design
-    validate: Callable[[Experiment[S], str], Findings]  # predict each animal's labels without having seen it
+    validate: Callable[[Experiment[S], str], Findings] | None = (
+        None  # its detectors, on animals that they never saw
+    )
+
+    @property
+    def methods(self) -> list[str]:
+        return list(self.detectors) or ["default"]
 
     @property
     def rejection(self) -> str | None:

@@ -10,6 +10,7 @@ import pandas as pd
 from ethotrace.assays.settings import Settings
 from ethotrace.jobs import Cache, Runner
 from ethotrace.model import ArenaPath, Array, Design, Recording, Span, Spans, Track
+from ethotrace.model.projection import Projection
 from ethotrace.model.recording import design_table
 from ethotrace.paths.catalogue import Feature
 from ethotrace.scoring.detector import Detector
@@ -27,7 +28,7 @@ class Experiment(Generic[S]):
 
     settings: S
     recordings: Sequence[Recording]
-    tracks: Mapping[str, Track]  # in the files' units; empty for an assay that reads outlines
+    tracks: Mapping[str, Track]  # in their arenas' units; empty for an assay that reads outlines
     videos: Mapping[str, "TrackedVideo"]  # for the recordings that are videos
     labels: Spans
     cache: Cache
@@ -37,6 +38,10 @@ class Experiment(Generic[S]):
     ends_s: Mapping[str, float] = field(default_factory=dict)  # of each recording, on its own clock
     events: Mapping[str, Mapping[str, Array]] = field(default_factory=dict)  # times that each tracker logged
     models: Mapping[str, Detector] = field(default_factory=dict)  # the assay's `other_models` that are saved
+    behaviours: Spans = field(default_factory=Spans)  # the labels of a lab's own, which are their vocabulary
+    projections: Mapping[str, Projection] = field(
+        default_factory=dict
+    )  # from each video's picture to its arena
     imported: Set[Span] = frozenset()  # the labels that came from files, and not from the app
     listed_with: Sequence[Span] = ()  # other classes that the file of a label lists for its very span
     features: Mapping[str, Feature] = field(default_factory=dict)  # the user's own, for motifs

@@ -49,6 +49,21 @@ def by_group(
     return Plot(name, title, caption.strip(), draw)
 
 
+def over_time(
+    name: str, title: str, bins: pd.DataFrame, design: Design, measures: Mapping[str, str], bin_s: float
+) -> Plot:
+    """The same for bins of time, which start `from_s`. Give rates and shares, since the last bin may be short."""
+    phase = bins["phase"].map(design.phases.index)
+    bins = bins.drop(columns=["day", "trial", "probe"]).assign(
+        step=bins.groupby([phase, "from_s"]).ngroup(),
+        part=bins["phase"],
+        tick=(bins["from_s"] / 60).map("{:.4g}".format),
+        axis="Start of bin (min)",
+    )
+    remark = f"Bins are {bin_s:g} s long. An animal's sessions of one phase are averaged."
+    return by_group(name, title, bins, design, measures, remark)
+
+
 def facets(table: pd.DataFrame, design: Design) -> dict[str, pd.DataFrame]:
     """The rows for each panel of curves, by its title. Many crossed groups are split by their first short factor."""
     short = [n for n, levels in enumerate(design.factors.values()) if 1 < len(levels) <= MOST_FACETS]

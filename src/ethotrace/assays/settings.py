@@ -58,6 +58,11 @@ class FigureSettings(Strict):
     by_trial: bool = False  # curves have a point for each trial, and not for each day
 
 
+class BehaviourSettings(Strict):
+    names: Names = ()  # the labels that are behaviours, in an assay that also has labels of its own
+    bin_s: float = Field(default=60, ge=1)
+
+
 class Settings(Strict):
     """An assay's own settings extend these."""
 
@@ -70,5 +75,6 @@ class Settings(Strict):
     tracks: ReadOptions = ReadOptions()
     compare: CompareSettings = CompareSettings()
     figures: FigureSettings = FigureSettings()
+    behaviours: BehaviourSettings = BehaviourSettings()
     labels: dict[str, str] = {}  # noqa: RUF012 - what a lab's own names of behaviours mean
     arenas: dict[str, Arena] = {}  # noqa: RUF012 - pydantic copies defaults

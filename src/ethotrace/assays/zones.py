@@ -9,14 +9,13 @@ import pandas as pd
 
 from ethotrace.assays.base import Findings
 from ethotrace.assays.experiment import Experiment
-from ethotrace.model import ArenaPath, Measure
-from ethotrace.model.names import simplify
-from ethotrace.paths.visits import MARGIN_CM, Presence, in_region
+from ethotrace.model import ArenaPath, Measure, Span, Spans
+from ethotrace.paths.visits import MARGIN_CM, Presence, in_zone
 
 
 def drawn_zones(path: ArenaPath) -> dict[str, Presence]:
     """When the animal was in each of the arena's own zones."""
-    return {simplify(zone.name): in_region(path, zone) for zone in path.arena.zones}
+    return {name: in_zone(path, shapes) for name, shapes in path.arena.shapes_of_zones.items()}
 
 
 def measure_between(
@@ -43,17 +42,34 @@ def measure(path: ArenaPath, zones: Mapping[str, Presence]) -> dict[str, float]:
     return row
 
 
-def with_zones(findings: Findings, experiment: Experiment) -> Findings:
-    """Add the measures of the drawn zones, unless the assay has given them among its own."""
-    measures = findings.tables["measures"]
-    names = {simplify(zone.name) for r in experiment.recordings if r.arena for zone in r.arena.zones}
-    if all(f"zone_{name}_s" in measures for name in names):
-        return findings
-    rows = {name: measure(x, drawn_zones(x)) for name, x in experiment.paths.items() if len(x.track) > 1}
-    table = measures.join(pd.DataFrame.from_dict(rows, "index"), on="recording")
-    return replace(
-        findings, tables={**findings.tables, "measures": table}, methods=f"{findings.methods} {METHODS}"
+def as_spans(recording: str, zones: Mapping[str, Presence]) -> list[Span]:
+    return sorted(
+        Span(recording, *x, name, model="zones") for name, own in zones.items() for x in own.visits.pairs()
     )
+
+
+def visit_table(paths: Mapping[str, ArenaPath], visits: Mapping[str, Mapping[str, Presence]]) -> pd.DataFrame:
+    """A row for each visit. It was not `entered` if the session began in the zone, nor `left` if it ended there."""
+    spans = Spans(span for name, own in visits.items() for span in as_spans(name, own))
+    first_s, last_s = np.reshape([paths[x.recording].track.time_s[[0, -1]] for x in spans], (-1, 2)).T
+    table = spans.to_frame("label").assign(duration_s=spans.end_s - spans.start_s).round(4)
+    return table.assign(
+        entered=(spans.start_s > first_s).astype(int), left=(spans.end_s < last_s).astype(int)
+    )
+
+
+def with_zones(findings: Findings, experiment: Experiment) -> Findings:
+    """Add the visits and measures of the drawn zones, unless the assay has given them among its own."""
+    if "visits" in findings.tables or not any(r.arena and r.arena.zones for r in experiment.recordings):
+        return findings
+    paths = experiment.paths
+    visits = {name: drawn_zones(path) for name, path in paths.items() if len(path.track) > 1}
+    rows = pd.DataFrame.from_dict({name: measure(paths[name], own) for name, own in visits.items()}, "index")
+    tables = {
+        "measures": findings.tables["measures"].join(rows, on="recording"),
+        "visits": visit_table(paths, visits),
+    }
+    return replace(findings, tables={**findings.tables, **tables}, methods=f"{findings.methods} {METHODS}")
 
 
 def compared(columns: Iterable[str]) -> list[Measure]:

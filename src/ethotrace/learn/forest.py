@@ -90,6 +90,7 @@ class Recipe(NamedTuple):
     depth: int
     bins: int = 255  # into which each feature is cut
     features: float = 0.1  # the share that each split chooses from
+    penalty: float = 1.0  # on the square of each leaf's value
 
 
 NEVER = -30.0  # the score of a class that has no examples
@@ -115,7 +116,7 @@ def fit_forest(features: Array, allowed: Array, weights: Array, seed: int, recip
         max_depth=recipe.depth,
         max_features=recipe.features,
         min_samples_leaf=int(np.clip(len(rows) // 40, 2, 20)),
-        l2_regularization=1,
+        l2_regularization=recipe.penalty,
         early_stopping=False,
         random_state=seed,
     ).fit(binned[rows], classes, (weights / allowed.sum(axis=1))[rows])

@@ -80,7 +80,44 @@ class Region(Strict):
 
 
 class Zone(Region):
+    """One shape of a zone. Several that have one name are one zone."""
+
     name: str
+    by: Literal["centre", "nose", "body"] = "centre"  # what must be inside
+    within_cm: NonNegativeFloat = 0  # the zone reaches this far beyond the shape, such as round an object
+    at: str | None = None  # a fixed point of the files, on which a circle is centred in each recording
+
+    @model_validator(mode="after")
+    def _round_if_it_follows(self) -> Self:
+        if self.at and self.shape != "circle":
+            raise ValueError("only a circle can lie `at` a point")
+        return self
+
+
+class Anchor(Strict):
+    point: str  # a fixed point of the files
+    at: Point  # where it lies in the drawing
+
+
+class Ruler(Strict):
+    between: tuple[str, str]  # two anchors
+    cm: PositiveFloat
+
+
+class Perspective(Strict):
+    """A real rectangle on the floor, as a tilted camera sees it."""
+
+    corners: tuple[Point, Point, Point, Point]  # in order round it
+    sides_cm: tuple[
+        PositiveFloat, PositiveFloat
+    ]  # from the first corner to the second, and from that to the third
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        sides = np.diff(np.array([*self.corners, *self.corners[:2]]) @ [1, 1j])
+        if abs(np.sign((sides[1:] * sides[:-1].conj()).imag).sum()) < 4:
+            raise ValueError("give the four `corners` in order round the rectangle")
+        return self
 
 
 class Sector(Strict):
@@ -130,9 +167,18 @@ class Arena(Region):
     sector : dict, optional
         The wedge that is to be avoided, with `angle_deg` and `width_deg`.
     zones : sequence of dict, optional
-        Parts of the floor, each with a `name` and a shape like the arena's own.
+        Parts of the floor, each with a `name` and a shape like the arena's own. Shapes of one name are one zone. It
+        is entered `by` the `centre`, the `nose` or the whole `body`, and reaches `within_cm` of its shapes.
     ignore : sequence of dict, optional
         Places where whatever is found is not the animal.
+    anchors : sequence of dict, optional
+        Fixed points of a pose file, each a `point` and where it lies `at` in the drawing. The drawing follows them.
+    drawn_on : str, optional
+        In a study, the video on which it was drawn. It is then found again in each other video's background.
+    ruler : dict, optional
+        The real distance in `cm` that lies `between` two anchors, in place of `width_cm`.
+    perspective : dict, optional
+        The four `corners` and two `sides_cm` of a real rectangle. They level a tilted view, and replace `width_cm`.
 
     Examples
     --------
@@ -148,13 +194,44 @@ class Arena(Region):
     sector: Sector | None = None  # that is to be avoided
     zones: tuple[Zone, ...] = ()
     ignore: tuple[Region, ...] = ()  # whatever is found with its middle here is not the animal
+    anchors: tuple[Anchor, ...] = ()
+    drawn_on: str | None = None
+    ruler: Ruler | None = None
+    perspective: Perspective | None = None
 
     @model_validator(mode="after")
     def _named_apart(self) -> Self:
-        names = [simplify(zone.name) for zone in self.zones]
-        if not all(names) or len(set(names)) < len(names):
-            raise ValueError("each zone needs a `name` of its own")
+        for key, shapes in self.shapes_of_zones.items():
+            if not key or len({x.name for x in shapes}) > 1:
+                raise ValueError("each zone needs a `name` of its own")
+            if len({x.by for x in shapes}) > 1:
+                raise ValueError(
+                    f"the shapes of the zone {shapes[0].name} must all be entered `by` the same part"
+                )
         return self
+
+    @model_validator(mode="after")
+    def _tied_soundly(self) -> Self:
+        places = {anchor.point: anchor.at for anchor in self.anchors}
+        if self.anchors and len(set(places.values())) < max(2, len(self.anchors)):
+            raise ValueError("`anchors` must be two or more different points, in different places")
+        if self.ruler and len(places.keys() & self.ruler.between) < 2:
+            raise ValueError("the `ruler` must lie between two of the `anchors`")
+        if sum(map(bool, (self.width_cm or self.unit, self.ruler, self.perspective))) > 1:
+            raise ValueError(
+                "only one of `width_cm` with `unit`, `ruler` and `perspective` can set the scale"
+            )
+        if self.perspective and self.sector:
+            raise ValueError("an arena with a `sector` cannot have a `perspective`")
+        return self
+
+    @property
+    def shapes_of_zones(self) -> dict[str, list[Zone]]:
+        """By the simplified name of each zone."""
+        found = dict[str, list[Zone]]()
+        for zone in self.zones:
+            found.setdefault(simplify(zone.name), []).append(zone)
+        return found
 
     @model_validator(mode="after")
     def _as_wide_as_stated(self) -> Self:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from ethotrace.errors import InputError
 from ethotrace.model import Arena, Array, Track
@@ -17,6 +18,7 @@ __all__ = ["CM_PER_UNIT", "Cleaned", "clean"]
 
 FAR_OUTSIDE = 0.125  # of the arena's width, beyond its wall
 MOST_OUTSIDE = 0.25  # with more of its points beyond a third of that, a track does not belong to the arena
+MOST_IN_HAND = 0.5  # of the samples, before the animal is put in and after it is taken out
 FEW = 10  # samples
 NOTABLY_LOST = 0.2  # of the samples
 MOST_IN_GAPS = 0.5  # of the time from the first position to the last
@@ -72,13 +74,14 @@ def _on_the_floor(track: Track, kept: Array, arena: Arena, source: str) -> tuple
     time_s, place_cm = seen.time_s, arena.calibrate(seen).place
     require_lengths(seen, arena, source)
     require_times(time_s, place_cm, width_cm, source)
-    if (outside := np.mean(beyond > FAR_OUTSIDE / 3)) > MOST_OUTSIDE:
+    within = _while_in_the_arena(beyond)
+    if (outside := np.mean(beyond[within] > FAR_OUTSIDE / 3)) > MOST_OUTSIDE:
         low, high = (", ".join(f"{x:.4g}" for x in corner) for corner in np.quantile(seen.xy, [0, 1], axis=0))
         raise InputError(
             f"{outside:.0%} of the points of {source} lie outside the arena: they span [{low}] to [{high}]. "
             "In study.toml, give the arena in the units of the file."
         )
-    own = np.flatnonzero(beyond <= FAR_OUTSIDE)
+    own = np.flatnonzero(within & (beyond <= FAR_OUTSIDE))
     if far := len(kept) - len(own):
         doubts.append(f"{_some(far, len(kept))} positions far outside the arena count as lost")
     own = own[~held(time_s[own], place_cm[own])]
@@ -86,6 +89,15 @@ def _on_the_floor(track: Track, kept: Array, arena: Arena, source: str) -> tuple
         doubts.append(f"{_some(stray.sum(), len(kept))} positions beyond impossible jumps count as lost")
     own = own[~stray]
     return kept[own], doubts + _lasting_jumps(time_s[own], place_cm[own], width_cm, source)
+
+
+def _while_in_the_arena(beyond: Array) -> Array:
+    """All samples but those at the start and the end that are mostly far outside, where the animal was in a hand."""
+    inside = np.flatnonzero(median_filter(beyond, FEW + 1, mode="nearest") <= 0)
+    within = np.ones(len(beyond), bool)
+    for end in (slice(inside[0]), slice(inside[-1] + 1, None)) if len(inside) else ():
+        within[end] = len(beyond[end]) < FEW or np.median(beyond[end]) <= FAR_OUTSIDE
+    return within if within.mean() >= 1 - MOST_IN_HAND else np.ones(len(beyond), bool)
 
 
 def _some(count: int, total: int) -> str:

@@ -1,20 +1,28 @@
 """When an animal was in a part of the floor, and which of its crossings of the edge were real entries."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from ethotrace.model import Arena, ArenaPath, Array, Intervals
-from ethotrace.model.arena import Region
+from ethotrace.errors import InputError
+from ethotrace.model import Arena, ArenaPath, Array, Intervals, Track
+from ethotrace.model.arena import Zone
+from ethotrace.model.body_parts import NOSE, TAIL_BASE, usual_names
+from ethotrace.paths.jitter import without_jitter
 
 MARGIN_CM = 1.0  # how far an animal must get past a zone's edge, either way, for that to count at once
 NEAR_SHARE, NEAR_S = 0.25, 1.0  # or this share of that distance, for this long
 BRIEFEST_S = 0.2  # of an absence between two visits, and of a visit that ends where it began
 WALL_CM = 1.0  # no body fits between the wall and an edge that is drawn this close to it
 FINEST_CM = 0.25  # at which edges are sampled
+FARTHEST_PART = (
+    2.5  # times its usual distance from the centre, beyond which a nose or a tail base is misplaced
+)
+NOTABLY_LOST = 0.05  # of the time, in long gaps
+_PARTS = {"centre": (), "nose": (NOSE,), "body": (NOSE, TAIL_BASE)}
 
 Beyond = Callable[[Array], Array]
 """How far points (n, 2) lie outside a zone, negative if inside. All is in centimetres from the arena's middle."""
@@ -25,28 +33,96 @@ class Presence(NamedTuple):
     visits: Intervals  # without the wavering at its edge. An animal that is not seen is taken to stay
 
 
-def in_region(path: ArenaPath, zone: Region) -> Presence:
-    """For a zone in the units of the arena. In a narrow one, the margin is half of its depth."""
-    outline = shapely.make_valid(shapely.Polygon(path.arena.to_cm(zone.boundary())))
-    depth_cm = shapely.maximum_inscribed_circle(outline.buffer(0)).length
-    return presence(path, _beyond_open_edges(path.arena, zone), float(np.clip(depth_cm / 2, 0.05, MARGIN_CM)))
+def in_zone(path: ArenaPath, shapes: Sequence[Zone]) -> Presence:
+    """For the shapes of one zone. A visit by the whole body ends only if its centre leaves too."""
+    if shapes[0].by == "nose":
+        return in_region(path_of(NOSE, path), shapes)
+    centre = in_region(path, shapes)
+    if shapes[0].by == "centre":
+        return centre
+    whole = centre.visits
+    for end in _PARTS["body"]:
+        whole &= in_region(path_of(end, path), shapes).visits
+    stays = (whole & Intervals.of([visit]) for visit in centre.visits.pairs())
+    return Presence(centre.inside & whole, Intervals.of((x.start_s[0], x.end_s[-1]) for x in stays if len(x)))
 
 
-def _beyond_open_edges(arena: Arena, zone: Region) -> Beyond:
+def path_of(part: str, path: ArenaPath) -> ArenaPath:
+    own = _following(part, path.as_recorded.track).observed()
+    return ArenaPath(Track(own.time_s, without_jitter(own.time_s, own.xy)), path.arena)
+
+
+def part_doubts(track: Track, arena: Arena) -> list[str]:
+    """About the parts of the body by which the arena's zones are entered. Raises an InputError if one is absent."""
+    doubts, track = [], track.observed()
+    for part in dict.fromkeys(part for zone in arena.zones for part in _PARTS[zone.by]):
+        seen = ArenaPath(_following(part, track).observed(), arena).seen
+        if (lost := 1 - seen.total_s / max(ArenaPath(track, arena).seen.total_s, 1e-9)) > NOTABLY_LOST:
+            doubts.append(
+                f"its {part.replace('_', ' ')} is lost for {lost:.0%} of the time, so zones may hold too little"
+            )
+    return doubts
+
+
+def _following(part: str, track: Track) -> Track:
+    """The track of the nose or the tail base, which is lost wherever it is too far from the centre."""
+    name = usual_names(track.points).get(part)
+    apart = np.hypot(*(track.points[name] - track.xy).T) if name else np.empty(0)
+    if name is None or np.isfinite(apart).sum() < 2:
+        raise InputError(
+            f"The track has no {part.replace('_', ' ')}, which a zone of its arena needs. Export that point too, "
+            "or have the zone entered `by` the centre."
+        )
+    near = apart <= FARTHEST_PART * np.nanmedian(apart)
+    return Track(track.time_s, np.where(near[:, None], track.points[name], np.nan))
+
+
+def outline_cm(arena: Arena, shapes: Sequence[Zone]) -> shapely.Geometry:
+    """A zone's floor. Shapes that touch, or were drawn to, are one piece with no edge between them."""
+    pieces = [
+        shapely.make_valid(shapely.Polygon(arena.to_cm(x.boundary()))).buffer(x.within_cm, quad_segs=30)
+        for x in shapes
+    ]
+    if len(pieces) == 1:
+        return pieces[0]
+    joined = shapely.union_all(shapely.buffer(pieces, FINEST_CM, join_style="mitre"))
+    return joined.buffer(-FINEST_CM, join_style="mitre")
+
+
+def beyond_zone(arena: Arena, shapes: Sequence[Zone]) -> Beyond:
+    if len(shapes) == 1:
+        return lambda xy: shapes[0].beyond(arena.from_cm(xy)) * arena.cm_per_unit - shapes[0].within_cm
+    outline = outline_cm(arena, shapes)
+    return lambda xy: (
+        np.where(shapely.contains_xy(outline, *xy.T), -1, 1)
+        * shapely.distance(outline.boundary, shapely.points(xy))
+    )
+
+
+def in_region(path: ArenaPath, shapes: Sequence[Zone]) -> Presence:
+    """For whichever point the path follows. In a narrow zone, the margin is half of its depth."""
+    depth_cm = shapely.maximum_inscribed_circle(outline_cm(path.arena, shapes)).length
+    return presence(
+        path, _beyond_open_edges(path.arena, shapes), float(np.clip(depth_cm / 2, 0.05, MARGIN_CM))
+    )
+
+
+def _beyond_open_edges(arena: Arena, shapes: Sequence[Zone]) -> Beyond:
     """An edge along the wall cannot be crossed. So an animal near it is deep in the zone, and not about to leave."""
-
-    def beyond(xy: Array, region: Region = zone) -> Array:
-        return region.beyond(arena.from_cm(xy)) * arena.cm_per_unit
-
-    corners = shapely.get_coordinates(shapely.LinearRing(arena.to_cm(zone.boundary())).segmentize(FINEST_CM))
-    along, edge = np.diff(corners, axis=0), (corners[1:] + corners[:-1]) / 2
+    beyond = beyond_zone(arena, shapes)
+    rings = shapely.get_rings(shapely.get_parts(outline_cm(arena, shapes).segmentize(FINEST_CM)))
+    corners, ring = shapely.get_coordinates(rings, return_index=True)
+    starts, ends = (x[ring[1:] == ring[:-1]] for x in (corners[:-1], corners[1:]))
+    along, edge = ends - starts, (starts + ends) / 2
     normal = along[:, ::-1] * [1, -1] / np.maximum(np.hypot(*along.T), 1e-12)[:, None]
     outward = normal * np.where(beyond(edge + 0.01 * normal) > 0, 1, -1)[:, None]
-    to_wall_cm, ahead_cm = beyond(edge, arena), beyond(edge + WALL_CM * outward, arena)
+    to_wall_cm, ahead_cm = (
+        arena.beyond(arena.from_cm(xy)) * arena.cm_per_unit for xy in (edge, edge + WALL_CM * outward)
+    )
     closed = (ahead_cm > 0) & (ahead_cm - to_wall_cm > WALL_CM / 2)  # it is near the wall, and faces it
     if not closed.any():
         return beyond
-    walls, crossable = KDTree(edge[closed]), KDTree(np.r_[corners[:-1][~closed], corners[1:][~closed]])
+    walls, crossable = KDTree(edge[closed]), KDTree(np.r_[starts[~closed], ends[~closed]])
 
     def beyond_open(xy: Array) -> Array:
         found = beyond(xy)

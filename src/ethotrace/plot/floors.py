@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import shapely
 from matplotlib.axes import Axes
 from matplotlib.patches import Circle, Polygon
 from scipy.ndimage import gaussian_filter
 
 from ethotrace.model import Arena, ArenaPath, Array, Spans, Track
+from ethotrace.paths.registration import placed
+from ethotrace.paths.visits import outline_cm
 from ethotrace.plot.style import FAINT, INK, axes_or_new, class_colours, from_above, words
 
 CELLS = 44  # across a map of occupancy
@@ -134,11 +137,12 @@ def occupancy(
 def draw_arena(ax: Axes, arena: Arena, colour: str = INK) -> None:
     """The wall and the goal, and dashed any zones, sector and old goal, in centimetres."""
     ax.fill(*arena.to_cm(arena.boundary()).T, fill=False, color=INK, linewidth=0.7)
-    for edge in [
-        *(zone.boundary() for zone in arena.zones),
-        *([arena.sector.boundary(arena)] if arena.sector else []),
-    ]:
-        ax.fill(*arena.to_cm(edge).T, fill=False, color=colour, linewidth=0.7, linestyle="--")
+    pieces = shapely.get_parts(
+        [outline_cm(arena, shapes) for shapes in arena.shapes_of_zones.values()] or None
+    )
+    edges = [shapely.get_coordinates(ring) for ring in shapely.get_rings(pieces)]
+    for edge in [*edges, *([arena.to_cm(arena.sector.boundary(arena))] if arena.sector else [])]:
+        ax.fill(*edge.T, fill=False, color=colour, linewidth=0.7, linestyle="--")
     for site, dashes in ((arena.goal, "-"), (arena.old_goal, "--")):
         if site:
             circle = arena.circle_in_cm(site)
@@ -163,7 +167,8 @@ def _as_path(track: Track | ArenaPath, arena: Arena | None) -> ArenaPath:
         return track
     if arena is None:
         raise ValueError("a track is drawn in its arena; give one")
-    return ArenaPath.of(track, arena)
+    place = placed(arena, track, "The track")
+    return ArenaPath.of(place.moved(track), place.arena)
 
 
 def _as_recorded(ax: Axes, tracks: Sequence[object]) -> Axes:

@@ -49,7 +49,13 @@ def _sizes(arena: Arena) -> Iterator[Size]:
     if arena.sector:
         yield "The sector to be avoided", "{}° wide", (arena.sector.width_deg,)
     for zone in arena.zones:
-        yield f"The zone “{zone.name}”", *_extent(zone, arena.cm_per_unit)
+        words, numbers = _extent(zone, arena.cm_per_unit)
+        words += f", with a margin of {zone.within_cm:g} cm" if zone.within_cm else ""
+        words += {"centre": "", "nose": ", entered by the nose", "body": ", entered by the whole body"}[
+            zone.by
+        ]
+        several = sum(x.name == zone.name for x in arena.zones) > 1
+        yield f"{'Each part of the' if several else 'The'} zone “{zone.name}”", words, numbers
 
 
 def _extent(region: Region, cm_per_unit: float) -> tuple[str, tuple[float, ...]]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from ethotrace.assays.base import Compared, Findings
+from ethotrace.assays.ethogram.analysis import with_behaviours
 from ethotrace.assays.zone_figures import with_zone_figures
 from ethotrace.assays.zones import with_zones
 from ethotrace.model import Recording
@@ -14,13 +15,21 @@ from ethotrace.study.comparing import declared, with_comparisons
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.label_findings import with_labels
 from ethotrace.study.loading import Loaded
+from ethotrace.study.models import BEHAVIOURS
+from ethotrace.study.training_record import origin_of
 
 
 def analyse(study: StudyFolder, loaded: Loaded, method: str) -> tuple[Findings, Compared]:
     """The findings, with the design in `measures`; and what is compared between groups."""
     assay, data = study.assay, loaded.experiment
-    detector = study.detector(method) or assay.detectors[method].fallback(data)
+    detector = (study.detector(method) or assay.detectors[method].fallback(data)) if assay.detectors else None
     findings = with_labels(with_zones(assay.analyse(data, detector), data), loaded, method)
+    if loaded.labels.has_behaviours:
+        from_s = {r.id: assay.measured_from_s(r) for r in data.recordings}
+        findings = with_behaviours(findings, data, study.detector(BEHAVIOURS), from_s)
+        origin = origin_of(loaded.labels, BEHAVIOURS)
+        methods = f"{findings.methods} {origin.methods}".strip()
+        findings = replace(findings, notes=[*findings.notes, *origin.notes], methods=methods)
     measures = findings.tables["measures"]
     design = design_table(data.recordings).drop(columns=measures.columns.drop("recording"), errors="ignore")
     compared = declared(assay, design.merge(_as_numbers(measures), on="recording"), data.design)

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ethotrace.assays.ethogram.truth import behaviours_in
 from ethotrace.model import SCORED, Span, Spans
 from ethotrace.model.names import listed, plural, simplify
 from ethotrace.scoring.matching import LATEST_PRESS_S
 from ethotrace.scoring.stretches import settle
 from ethotrace.study.folder import StudyFolder
+from ethotrace.study.models import BEHAVIOURS
 from ethotrace.study.standing import Standing
 
 IGNORE = "ignore"  # under [labels] in study.toml, what a name means if it is none of the study's concern
@@ -47,9 +49,42 @@ class Labels:
         return renamed((span for x in labels for span in x.spans), self.study.settings.labels)
 
     @cached_property
+    def keyed(self) -> list[tuple[str, Span]]:
+        """Every label in the order given, after its key in the journal."""
+        return [(x.entry.key, span) for x in self.standing for span in self.spans_of([x])]
+
+    @cached_property
     def given(self) -> list[Span]:
-        """In the order given."""
-        return self.spans_of(self.standing)
+        """Those of the assay's own kind, in the order given."""
+        return [x for _, x in self.keyed if self.study.assay.detectors and not self._is_behaviour(x)]
+
+    @cached_property
+    def behaviours(self) -> Spans:
+        """Those of the lab's own behaviours, with the `scored` spans. The behaviours are their vocabulary.
+
+        Whoever reviews an assay's events watches for nothing else, so there `scored` counts only in a file that
+        names a behaviour.
+        """
+        named = {key: x for key, x in self.keyed if self._is_behaviour(x)}
+        names = dict.fromkeys([*self._declared, *(name for x in named.values() for name in behaviours_in(x))])
+        files = {x.entry.source for x in self.standing if x.entry.source.path and x.entry.key in named}
+        about = {x.entry.key for x in self.standing if not self.study.assay.events or x.entry.source in files}
+        own = [x for key, x in self.keyed if key in named or (names and x.label == SCORED and key in about)]
+        return Spans(own, vocabulary=list(names))
+
+    @property
+    def has_behaviours(self) -> bool:
+        """Whether any are named, labelled or in a model; or the assay has nothing else to measure."""
+        assay, trained = self.study.assay, self.study.model_path(BEHAVIOURS).exists()
+        return bool(self.behaviours.vocabulary) or trained or not (assay.detectors or assay.needs_arena)
+
+    @cached_property
+    def _declared(self) -> list[str]:
+        return [simplify(name) for name in self.study.settings.behaviours.names]
+
+    def _is_behaviour(self, label: Span) -> bool:
+        names = behaviours_in(label)
+        return bool(names) and (not self.study.assay.detectors or set(names) <= set(self._declared))
 
     @property
     def imported(self) -> set[Span]:
@@ -109,7 +144,8 @@ def naming_remedy(study: StudyFolder, names: Sequence[str]) -> str:
     )
     return (
         f"Say what is meant by {', '.join(f'`{x}`' for x in names)} under [labels] in study.toml, with a line such as "
-        f'{key} = "{event}" or, for another behaviour, {key} = "{IGNORE}".'
+        f'{key} = "{event}" or, for another behaviour, {key} = "{IGNORE}". To score that one too, list it as '
+        f'names = ["{key}"] under [behaviours].'
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ethotrace.assays.base import Assay
+from ethotrace.assays.ethogram.detector import BehaviourDetector
 from ethotrace.assays.registry import assay_named
 from ethotrace.assays.settings import Settings
 from ethotrace.errors import InputError
@@ -22,7 +23,7 @@ from ethotrace.shape.model import ShapeModel
 from ethotrace.study.clocks import Clocks
 from ethotrace.study.editing import backup_path
 from ethotrace.study.journal import Journal
-from ethotrace.study.models import SHAPE, Record, read_model, write_model
+from ethotrace.study.models import BEHAVIOURS, SHAPE, Record, read_model, write_model
 from ethotrace.study.recordings import read_design
 from ethotrace.study.settings import read_settings, report
 
@@ -102,18 +103,23 @@ class StudyFolder:
             ) from None
 
     def require_method(self, method: str) -> None:
-        if method not in self.assay.detectors:
+        if method not in self.assay.methods:
             raise InputError(
                 f"{self.folder}: the {self.settings.assay} assay has no method `{method}`. "
-                f"Choose {' or '.join(self.assay.detectors)}."
+                f"Choose {' or '.join(self.assay.methods)}."
             )
 
     def model_path(self, name: str) -> Path:
         return self.folder / "models" / f"{name}.npz"
 
+    @property
+    def other_models(self) -> dict[str, type[Detector]]:
+        """The kinds of model, by name, that a run uses whatever its method."""
+        return {**self.assay.other_models, BEHAVIOURS: BehaviourDetector}
+
     def detector(self, name: str) -> Detector | None:
-        """The trained model of a method, or one of the assay's other models, if the study has it."""
-        path, kind = self.model_path(name), {**self.assay.detectors, **self.assay.other_models}[name]
+        """The trained model of a method, or one of the other models, if the study has it."""
+        path, kind = self.model_path(name), {**self.assay.detectors, **self.other_models}[name]
         return read_model(path, self.settings.assay, {name: kind.from_bundle}) if path.exists() else None
 
     def shape(self) -> ShapeModel | None:

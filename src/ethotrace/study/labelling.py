@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ethotrace.assays.ethogram.truth import watched_for
 from ethotrace.errors import InputError
 from ethotrace.io.labels import read_labels
 from ethotrace.io.outlines import read_outlines
@@ -52,7 +53,14 @@ def import_labels(
         raise InputError(f"{other[0]} is by the rater {other[1]}, not {rater}. Leave out --rater.")
     labels = [dataclasses.replace(label, rater=rater or label.rater) for _, label in placed]
     names, vocabulary = {r.id for r in study.recordings}, study.assay.vocabulary
-    known = {*vocabulary, SCORED, *map(simplify, study.settings.labels)}
+    behaviours = [simplify(name) for name in study.settings.behaviours.names]
+    known = {
+        *vocabulary,
+        SCORED,
+        *map(simplify, study.settings.labels),
+        *behaviours,
+        *map(watched_for, behaviours),
+    }
     offer = Offer(
         source_of(path, study.folder), labels, replace, rater or "", lambda: _namesakes(path, recording)
     )

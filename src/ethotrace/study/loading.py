@@ -5,14 +5,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+import numpy as np
+
+from ethotrace.assays.ethogram.dataset import body_faults
 from ethotrace.assays.experiment import Experiment
 from ethotrace.errors import InputError
 from ethotrace.io.access import is_missing, why_unreadable
 from ethotrace.io.parts import missing_parts
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Runner
-from ethotrace.model import Recording, Spans
+from ethotrace.model import Arena, Recording, Spans, Track
 from ethotrace.model.names import listed
+from ethotrace.model.projection import Projection
+from ethotrace.paths.registration import levelled, placed
+from ethotrace.study.aligning import in_picture, to_drawing
 from ethotrace.study.consistency import design_doubts, design_faults, label_doubts
 from ethotrace.study.counting import Labels
 from ethotrace.study.folder import StudyFolder
@@ -26,6 +32,7 @@ from ethotrace.vision.view import View
 
 Depth = Literal["open", "cached", "track"]
 """How far videos are taken: only opened, or read from the cache, which both take moments; or tracked, for hours."""
+NO_POINTS = Track(np.empty(0), np.empty((0, 2)))  # a video has no fixed ones
 _HOW_TO_POINT = "In a study, the command that points is `ethotrace teach STUDY --recording ID --animal X Y`."
 
 
@@ -54,6 +61,8 @@ class _Contents:
     videos: dict[str, TrackedVideo] = field(default_factory=dict)
     tracks: dict[str, CleanTrack] = field(default_factory=dict)
     ends_s: dict[str, float] = field(default_factory=dict)
+    arenas: dict[str, Arena | None] = field(default_factory=dict)  # level, and as they lie in each recording
+    projections: dict[str, Projection] = field(default_factory=dict)  # to those, from videos' pictures
     taught: set[str] = field(default_factory=set)
 
     def sound(self, recordings: Sequence[Recording]) -> list[Recording]:
@@ -81,7 +90,8 @@ def inspect(study: StudyFolder, runner: Runner, depth: Depth) -> Loaded:
     labels = Labels.of(study)
     contents.problems |= {r.id: why for r in contents.sound(included) if (why := labels.problems.get(r.id))}
     experiment = _experiment(study, contents.sound(included), contents, labels, runner)
-    if study.assay.check_data and (found := study.assay.check_data(experiment)):
+    found = dict(study.assay.check_data(experiment)) if study.assay.check_data else {}
+    if found := found | (body_faults(experiment) if labels.has_behaviours else {}):
         contents.problems |= found
         experiment = _experiment(study, contents.sound(included), contents, labels, runner)
     faults = design_faults(included, study.settings.compare, study.cache, experiment.tracks)
@@ -94,14 +104,21 @@ def inspect(study: StudyFolder, runner: Runner, depth: Depth) -> Loaded:
         *design_doubts(included),
         *contents.notes(),
         *labels.notes(),
-        *label_doubts(labels.given, contents.ends_s),
+        *label_doubts([label for _, label in labels.keyed], contents.ends_s),
     ]
     return Loaded(replace(experiment, design=design), contents.problems, faults, notes, labels, included)
 
 
 def _read(study: StudyFolder, recordings: Sequence[Recording], runner: Runner, depth: Depth) -> _Contents:
     contents = _Contents({r.id: problem for r in recordings if (problem := _unusable(study, r))})
-    filmed = [r for r in contents.sound(recordings) if is_video(r.files[0]) and depth != "open"]
+    filmed = []
+    for recording in contents.sound(recordings):
+        try:
+            filmed += (
+                [in_picture(study, recording)] if is_video(recording.files[0]) and depth != "open" else []
+            )
+        except InputError as error:
+            contents.problems[recording.id] = str(error)
     filmed = pointed(study, filmed) if filmed else []
     tracked = (
         track_videos(filmed, study.cache, runner, study.shape(), anew=depth == "track") if filmed else []
@@ -127,7 +144,12 @@ def _read_one(study: StudyFolder, recording: Recording, contents: _Contents) -> 
     video = contents.videos.get(recording.id)
     if is_video(recording.files[0]):
         footage = video.footage if video else footage_of(recording, study.cache)
-        View.of(footage.parts[0].video, recording.arena)  # raises if the arena is not in the picture
+        View.of(
+            footage.parts[0].video, in_picture(study, recording).arena
+        )  # raises if that is not in the picture
+        if recording.arena:
+            place = placed(recording.arena, NO_POINTS, str(recording.files[0]), to_drawing(study, recording))
+            contents.arenas[recording.id], contents.projections[recording.id] = place.arena, place.projection
         contents.ends_s[recording.id] = footage.duration_s
         if (recording.start_s or 0) >= footage.duration_s:
             raise InputError(
@@ -137,6 +159,7 @@ def _read_one(study: StudyFolder, recording: Recording, contents: _Contents) -> 
         if video is None or study.assay.needs_outlines:
             return
     contents.tracks[recording.id] = own = clean_track(study, recording, video)
+    contents.arenas[recording.id] = own.arena
     contents.ends_s[recording.id] = float(own.track.time_s[-1])
 
 
@@ -146,7 +169,7 @@ def _experiment(
     names = {recording.id for recording in recordings}
     return Experiment(
         settings=study.settings,
-        recordings=recordings,
+        recordings=[replace(r, arena=contents.arenas.get(r.id)) for r in recordings],
         tracks={name: own.track for name, own in contents.tracks.items()},
         videos=contents.videos,
         taught=contents.taught,
@@ -159,6 +182,8 @@ def _experiment(
         ends_s=contents.ends_s,
         events={name: own.events for name, own in contents.tracks.items()},
         models={name: model for name in study.assay.other_models if (model := study.detector(name))},
+        behaviours=labels.behaviours.with_spans(x for x in labels.behaviours if x.recording in names),
+        projections=contents.projections,
         imported=labels.imported,
         listed_with=[label for label in labels.listed_with() if label.recording in names],
     )
@@ -180,7 +205,9 @@ def _unusable(study: StudyFolder, recording: Recording) -> str | None:
             return f"{first} is not a video, and the {study.settings.assay} assay needs one."
     if problem := missing_parts(recording.files, recording.gaps_s, "`gaps_s` in recordings.csv"):
         return problem
-    return study.assay.check(study.settings, recording)
+    return study.assay.check(
+        study.settings, replace(recording, arena=recording.arena and levelled(recording.arena).arena)
+    )
 
 
 def _grouped(problems: Mapping[str, str]) -> list[tuple[str, str]]:

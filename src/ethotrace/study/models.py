@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from ethotrace.assays.ethogram import detector
 from ethotrace.errors import InputError
 from ethotrace.io.bundles import read_bundle, write_bundle
 from ethotrace.model import Bundle
@@ -13,6 +14,7 @@ T = TypeVar("T")
 Record = Sequence[Sequence[str]]  # of the labels that trained a model: see `training_record`
 SHAPE = "shape"  # the model of the body's outline, which suits any assay
 TRACKER = "tracker"  # taught by pointing at the animal; so does this
+BEHAVIOURS = detector.MODEL  # and this
 
 
 def write_model(path: Path, assay: str, method: str, model: Bundle, labels: Record | None = None) -> None:
@@ -50,7 +52,7 @@ def read_model(
     stored = read_bundle(path, remedy=f"Restore it, or make it again with `ethotrace {command}`.")
     try:
         its_assay, method = stored.facts.get("assay"), stored.facts.get("method", "")
-        if method not in openers or (method not in (SHAPE, TRACKER) and its_assay != assay):
+        if method not in openers or (method not in (SHAPE, TRACKER, BEHAVIOURS) and its_assay != assay):
             raise InputError(
                 f"{path} is {_kind(its_assay, method, 'a model')}, but {_kind(assay, ' or '.join(openers), 'one')}"
                 f"{'' if TRACKER in openers else ','} is needed. Use another file, or {command} again."

@@ -53,9 +53,7 @@ def _why_outdated(study: StudyFolder, kind: Publication, runner: Runner) -> str 
 
 
 def _hashes(study: StudyFolder, method: str, kind: Publication, runner: Runner) -> dict[str, str]:
-    models = (
-        (method, SHAPE, *study.assay.other_models) if kind is REPORT else (SHAPE,)
-    )  # validation fits its own
+    models = (method, SHAPE, *study.other_models) if kind is REPORT else (SHAPE,)  # validation fits its own
     own = [
         study.folder / "study.toml",
         study.folder / "recordings.csv",

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ethotrace.assays.base import Findings
 from ethotrace.io import spans
 from ethotrace.io.bundles import read_bundle, write_bundle
 from ethotrace.io.tables import read_frame
@@ -14,11 +15,24 @@ from ethotrace.model import Spans
 from ethotrace.study.results import PUBLICATIONS, REPORT
 
 SPANS_FILE = "spans.npz"
-_NAMES = ("recording", "animal", "group", "label", "predicted", "rater", "other_rater", "from", "to", "motif")
+_NAMES = (
+    "recording",
+    "animal",
+    "group",
+    "label",
+    "predicted",
+    "rater",
+    "other_rater",
+    "from",
+    "to",
+    "motif",
+    "behaviour",
+)
 
 
-def write_spans(folder: Path, timeline: Spans, to_review: Spans) -> None:
-    write_bundle(folder / SPANS_FILE, spans.to_bundle({"timeline": timeline, "to_review": to_review}))
+def write_spans(folder: Path, findings: Findings) -> None:
+    named = {name: getattr(findings, name) for name in ("timeline", "to_review", "ethogram", "clips")}
+    write_bundle(folder / SPANS_FILE, spans.to_bundle(named))
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,6 +80,16 @@ class Results:
     def to_review(self) -> Spans:
         """The model's own answers with their confidence, beginning with those that most need a person's look."""
         return self._spans.get("to_review", Spans())
+
+    @property
+    def ethogram(self) -> Spans:
+        """The bouts of the lab's own behaviours, which may overlap."""
+        return self._spans.get("ethogram", Spans())
+
+    @property
+    def clips(self) -> Spans:
+        """The spans in which labels of those behaviours would teach the most, beginning with the best."""
+        return self._spans.get("clips", Spans())
 
     @cached_property
     def _spans(self) -> dict[str, Spans]:

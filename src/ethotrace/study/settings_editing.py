@@ -90,13 +90,13 @@ def _placings(text: str, place: Place, line: str) -> Iterator[str]:
 
 
 def inline(value: Any) -> Any:
-    """A value as a TOML item that is written on one line, however deeply it is nested."""
+    """A value as one TOML item, however deeply it is nested. Several tables in a list get a line each."""
     if isinstance(value, dict):
         table = tomlkit.inline_table()
-        table.update({key: inline(x) for key, x in value.items()})
+        table.update({key: inline(x) for key, x in sorted(value.items(), key=lambda x: x[0] != "name")})
         return table
     if isinstance(value, list | tuple):
         array = tomlkit.array()
         array.extend(map(inline, value))
-        return array
+        return array.multiline(len(value) > 1 and isinstance(value[0], dict))
     return tomlkit.item(value)

@@ -7,7 +7,8 @@ from pathlib import Path
 from ethotrace.errors import InputError
 from ethotrace.io.clicks import ClickRow
 from ethotrace.jobs import Runner
-from ethotrace.model import Click
+from ethotrace.model import Bundle, Click
+from ethotrace.study.aligning import in_picture
 from ethotrace.study.clicks import CLICKS, change_clicks, require_within, stored_clicks, strays, with_clicks
 from ethotrace.study.editing import backup_path
 from ethotrace.study.folder import StudyFolder
@@ -51,7 +52,7 @@ def teach_all(study: StudyFolder, runner: Runner) -> Changes:
     for rig in (rig for rig in rigs if rig.record):
         try:
             _require_teachable(rig)
-            write_tracker(rig.path, pointing.teach(rig.recordings, study.cache, runner), rig.record)
+            write_tracker(rig.path, _taught(study, rig, runner), rig.record)
             changes.saved.append(rig)
         except InputError as error:
             changes.problems.append(f"{rig.path.name} was not taught: {error} The clicks are in {CLICKS}.")
@@ -85,7 +86,7 @@ def teach_one(
         require_within(clicks, next(footage for r, footage in rig.members if r.id == name))
     elif rig.record or not forget:
         _require_teachable(rig)
-        taught = pointing.teach(rig.recordings, study.cache, runner)
+        taught = _taught(study, rig, runner)
     if added or any(map(dropped, before)):
         change_clicks(study.folder, added, dropped)
     if taught is None:
@@ -112,6 +113,10 @@ def forget_all(study: StudyFolder) -> Changes:
     """Neither file is read, so this gets past any damage."""
     _set_aside([study.folder / CLICKS])
     return Changes(removed=_set_aside(tracker_files(study)))
+
+
+def _taught(study: StudyFolder, rig: Rig, runner: Runner) -> Bundle:
+    return pointing.teach([in_picture(study, recording) for recording in rig.recordings], study.cache, runner)
 
 
 def _set_aside(paths: Sequence[Path]) -> list[Path]:

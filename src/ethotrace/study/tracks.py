@@ -10,7 +10,10 @@ from ethotrace.io.video import is_video
 from ethotrace.jobs import Runner
 from ethotrace.model import Arena, Array, Recording, Track
 from ethotrace.paths.quality_checks import clean
+from ethotrace.paths.registration import placed
+from ethotrace.paths.visits import part_doubts
 from ethotrace.study import window
+from ethotrace.study.aligning import in_picture, to_drawing
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.trackers import pointed
 from ethotrace.vision.pipeline import track_videos
@@ -20,21 +23,24 @@ from ethotrace.vision.tracked import TrackedVideo
 @dataclass(frozen=True)
 class CleanTrack:
     track: Track
+    arena: Arena | None  # in which the track lies, once both are level
     events: Mapping[str, Array]  # times that the tracker logged
     doubts: Sequence[str]
 
 
 def clean_track(study: StudyFolder, recording: Recording, video: TrackedVideo | None) -> CleanTrack:
     """From the recording's tracked video, or else from its export."""
-    source = recording.files[0]
+    source, arena = recording.files[0], recording.arena
     export = (
         Export(video.track(points=True), "video")
         if video
         else read_export(source, read_options_of(study, recording))
     )
-    cleaned = clean(
-        window.cut(export.track, recording), recording.arena, str(source), every_frame=bool(video)
-    )
+    track = window.cut(export.track, recording)
+    if arena:
+        place = placed(arena, track, str(source), to_drawing(study, recording))
+        track, arena = place.moved(track), place.arena
+    cleaned = clean(track, arena, str(source), every_frame=bool(video))
     notes = [note.removeprefix(f"{source}: ").rstrip(".") for note in export.notes]
     start_s, end_s = recording.window_s(cleaned.track.observed().time_s[0], study.settings.duration_s)
     events = {kind: time_s[window.inside(time_s, start_s, end_s)] for kind, time_s in export.events.items()}
@@ -43,7 +49,9 @@ def clean_track(study: StudyFolder, recording: Recording, video: TrackedVideo | 
         raise InputError(
             f"{source} has no path in the first {study.settings.duration_s:g} s. Correct `start_s`."
         )
-    return CleanTrack(track, events, [*notes, *cleaned.doubts])
+    return CleanTrack(
+        track, arena, events, [*notes, *cleaned.doubts, *(part_doubts(track, arena) if arena else ())]
+    )
 
 
 def track_of(study: StudyFolder, recording: Recording, *, anew: bool = False) -> tuple[Track, Arena | None]:
@@ -51,11 +59,16 @@ def track_of(study: StudyFolder, recording: Recording, *, anew: bool = False) ->
     recording, video = with_arena(study, recording), None
     if is_video(recording.files[0]):
         (video,) = track_videos(
-            pointed(study, [recording]), study.cache, Runner(None if anew else 1), study.shape(), anew=anew
+            pointed(study, [in_picture(study, recording)]),
+            study.cache,
+            Runner(None if anew else 1),
+            study.shape(),
+            anew=anew,
         )
     if isinstance(video, InputError):
         raise video
-    return clean_track(study, recording, video).track, recording.arena
+    own = clean_track(study, recording, video)
+    return own.track, own.arena
 
 
 def read_options_of(study: StudyFolder, recording: Recording) -> ReadOptions:

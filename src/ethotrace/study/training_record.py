@@ -12,7 +12,7 @@ from ethotrace.model.names import plural
 from ethotrace.scoring.raters import in_force
 from ethotrace.study.counting import Labels
 from ethotrace.study.journal_file import KEY_DIGITS
-from ethotrace.study.models import trained_on
+from ethotrace.study.models import BEHAVIOURS, trained_on
 from ethotrace.study.standing import Standing
 
 
@@ -32,9 +32,12 @@ class Origin:
     notes: tuple[str, ...] = ()
 
 
-def record_of(labels: Labels, recordings: Collection[str]) -> list[Mark]:
-    """The labels that count in these recordings."""
-    counted = set(in_force(labels.counted) if labels.study.assay.events else labels.counted)
+def record_of(labels: Labels, recordings: Collection[str], model: str) -> list[Mark]:
+    """The labels that count for a model in these recordings."""
+    if model == BEHAVIOURS:
+        counted = set(labels.behaviours)
+    else:
+        counted = set(in_force(labels.counted) if labels.study.assay.events else labels.counted)
     return [
         _mark(label, spans[0])
         for label in labels.standing
@@ -66,7 +69,9 @@ def origin_of(labels: Labels, method: str) -> Origin:
     study, path = labels.study, labels.study.model_path(method)
     if not path.exists():
         return Origin()
-    command = "`ethotrace train`" if method == "default" else f"`ethotrace train --method {method}`"
+    command = (
+        "`ethotrace train`" if method in ("default", BEHAVIOURS) else f"`ethotrace train --method {method}`"
+    )
     stored, name = trained_on(path), f"models/{path.name}"
     if stored is None:
         doubt = f"{name} does not record its labels, so it may be out of date. {command} makes one that does."
@@ -75,7 +80,8 @@ def origin_of(labels: Labels, method: str) -> Origin:
             (doubt,) if study.journal.path.exists() else (),
         )
     then = [Mark(*fields) for fields in stored]
-    lost, added = _differences(then, record_of(labels, {r.id for r in study.recordings if not r.exclusion}))
+    included = {r.id for r in study.recordings if not r.exclusion}
+    lost, added = _differences(then, record_of(labels, included, method))
     count = plural(len(then), "label")
     if lost and not study.journal.file.read()[1].intersection(mark.key for mark in then):
         unused = (

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
+import cv2
 import numpy as np
 import pandas as pd
 from fastapi import APIRouter
@@ -11,9 +12,13 @@ from pydantic import Field
 
 from ethotrace.errors import InputError
 from ethotrace.io.tracks import read_track
+from ethotrace.io.tracks.scenery import fixed_points
 from ethotrace.io.video import is_video
 from ethotrace.model import Arena, Array, Outlines, Recording, Strict
+from ethotrace.model.arena import Point
 from ethotrace.model.names import simplify
+from ethotrace.paths.registration import by_anchors
+from ethotrace.study.aligning import in_picture, to_drawing
 from ethotrace.study.settings_editing import set_arena
 from ethotrace.study.trackers import pointed
 from ethotrace.study.tracks import read_options_of
@@ -36,7 +41,7 @@ def arenas(session: Current, blind: bool = True) -> dict[str, Any]:
     known, recordings = session.study.settings.arenas, {r.id: r for r in session.study.recordings}
     names = {id(arena): name for name, arena in known.items()}
     return {
-        "arenas": {name: arena.model_dump(exclude_defaults=True) for name, arena in known.items()},
+        "arenas": {name: _as_shown(arena) for name, arena in known.items()},
         "recordings": [
             shown
             | {
@@ -51,6 +56,21 @@ def arenas(session: Current, blind: bool = True) -> dict[str, Any]:
     }
 
 
+def _as_shown(arena: Arena) -> dict[str, Any]:
+    """The page knows a recording only by its key."""
+    return arena.model_dump(exclude_defaults=True) | (
+        {"drawn_on": key_of(arena.drawn_on)} if arena.drawn_on else {}
+    )
+
+
+def _as_stored(session: Session, arena: Arena) -> Arena:
+    return (
+        arena.model_copy(update={"drawn_on": session.recording(arena.drawn_on).id})
+        if arena.drawn_on
+        else arena
+    )
+
+
 def _occasion(recording: Recording) -> str:
     """Days may be counted afresh in each phase."""
     return key_of(f"{recording.factor('phase')} {recording.factor('day')}")
@@ -58,24 +78,61 @@ def _occasion(recording: Recording) -> str:
 
 @router.get("/backdrop/{key}")
 def backdrop(session: Current, key: str) -> dict[str, Any]:
-    """A frame of the video or else the paths of the same arena and day, in the units of the files."""
+    """A frame of the video or else the paths of the same arena and day, with the recording's fixed points.
+
+    They are in the frame of the drawing, unless they are `unaligned` because the arena could not be found in them.
+    """
     study, recording = session.study, session.recording(key)
     if is_video(recording.files[0]):
-        return {"picture": as_address(next(footage_of(recording, study.cache).pictures(0, np.inf))[1])}
+        picture = next(footage_of(recording, study.cache).pictures(0, np.inf))[1]
+        try:
+            projection = to_drawing(study, recording)
+        except InputError:
+            return {"picture": as_address(picture), "unaligned": True}
+        if projection and recording.arena:
+            size = (
+                footage_of(study.recording(str(recording.arena.drawn_on)), study.cache)
+                .parts[0]
+                .video.to_display()[1]
+            )
+            picture = cv2.warpPerspective(picture, projection.matrix, size)
+        return {"picture": as_address(picture)}
     alike = [
         r
         for r in study.recordings
-        if r.arena is recording.arena and _occasion(r) == _occasion(recording)
+        if r.arena is recording.arena and _occasion(r) == _occasion(recording) and r is not recording
         if not is_video(r.files[0]) and not r.exclusion
     ]
-    tracks = []
-    for other in alike[:: len(alike) // MOST_PATHS + 1]:
+    tracks, tied, aligned = (
+        {},
+        recording.arena if recording.arena and recording.arena.anchors else None,
+        set(),
+    )
+    for other in (recording, *alike[:: len(alike) // MOST_PATHS + 1]):
         with suppress(InputError, OSError):
-            tracks.append(read_track(other.files[0], read_options_of(study, other)).observed())
-    if not (tracks := [x for x in tracks if len(x)]):
+            tracks[other.id] = track = read_track(other.files[0], read_options_of(study, other))
+            tracks[other.id] = track.transformed(by_anchors(tied, track, ""), track.unit) if tied else track
+            aligned.add(other.id)
+    if not (paths := [x.observed().xy for x in tracks.values() if x.seen.any()]):
         raise InputError("None of these tracks can be read. The Study screen says why.")
-    thinned = [x.xy[np.linspace(0, len(x) - 1, min(len(x), MOST_POINTS)).astype(int)] for x in tracks]
-    return {"paths": [as_list(xy, 4) for xy in thinned], "up": tracks[0].unit != "px"}
+    sites = fixed_points(tracks[recording.id]) if recording.id in tracks else {}
+    return {
+        "paths": [
+            as_list(xy[np.linspace(0, len(xy) - 1, min(len(xy), MOST_POINTS)).astype(int)], 4) for xy in paths
+        ],
+        "up": next(iter(tracks.values())).unit != "px",
+        "sites": {name: (round(x.real, 3), round(x.imag, 3)) for name, x in sites.items()},
+        "unaligned": bool(tied) and recording.id not in aligned,
+    }
+
+
+@router.post("/template")
+def template(session: Current, clicks: list[Point]) -> dict[str, Any]:
+    """The parts of an arena that the assay's template draws from these clicks."""
+    known = session.study.assay.template
+    if known is None or len(clicks) != known.clicks:
+        raise InputError("This assay has no template for so many clicks.")
+    return known.drawn(np.array(clicks))
 
 
 class Drawn(Strict):
@@ -115,7 +172,7 @@ def save_arena(session: Current, drawn: Drawn) -> dict[str, str]:
         return cells
 
     def edit() -> None:
-        set_arena(session.folder / "study.toml", name, drawn.arena)
+        set_arena(session.folder / "study.toml", name, _as_stored(session, drawn.arena))
         if drawn.scope != "shared":
             change_table(session, assign)
 
@@ -131,18 +188,19 @@ class Looked(Strict):
 def silhouettes(session: Current, key: str, looked: Looked) -> list[dict[str, Any]]:
     """Frames, each with the outline that tracking would find."""
     recording = session.recording(key)
+    arena = _as_stored(session, looked.arena) if looked.arena else recording.arena
     return [
         {
             "time_s": float(x.time_s[0]),
             "picture": as_address(picture),
             "outline": as_list(x.points[0], 1) if x.seen[0] else None,
         }
-        for picture, x in outlined(
-            session, replace(recording, arena=looked.arena or recording.arena), np.array(looked.at)
-        )
+        for picture, x in outlined(session, replace(recording, arena=arena), np.array(looked.at))
     ]
 
 
 def outlined(session: Session, recording: Recording, shares: Array) -> list[tuple[Array, Outlines]]:
     study = session.study
-    return preview(pointed(study, [recording])[0], study.cache, shares.clip(0, 0.999), study.shape())
+    return preview(
+        pointed(study, [in_picture(study, recording)])[0], study.cache, shares.clip(0, 0.999), study.shape()
+    )

@@ -66,12 +66,7 @@ def candidates(
     labels, shown = session.labels, session.shown(blind=blind)
     counted, recordings, unjudged = Spans(labels.counted), [], list[Span]()
     own = Spans(x for x in counted if x.rater == rater)
-    scored = [
-        (x.entry.key, span)
-        for x in labels.standing
-        for span in labels.spans_of([x])
-        if (span.label, span.rater) == (SCORED, rater)
-    ]
+    scored = [(key, span) for key, span in labels.keyed if (span.label, span.rater) == (SCORED, rater)]
     for name in ready:
         video, (confirmed, undecided) = data.videos[name], review.verdicts(name, own.of(name))
         unjudged += undecided

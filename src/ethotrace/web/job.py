@@ -14,6 +14,7 @@ from typing import Any
 import ethotrace
 from ethotrace.errors import InputError, readable
 from ethotrace.jobs.local import end_with
+from ethotrace.model import Spans
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.saved import Results
 from ethotrace.web.changes import describe
@@ -61,15 +62,17 @@ def _work(folder: Path, task: str, options: dict[str, Any]) -> None:
         if options.get("only") == "shape":
             summary = "Trained the shape model. The next run tracks the videos with it."
         elif task == "train":
-            before, rejection = (
-                Results(folder / "results").to_review,
-                StudyFolder.open(folder).assay.rejection,
-            )
+            before, rejection = _answers(folder), StudyFolder.open(folder).assay.rejection
             outcome = ethotrace.run(folder, method=options["method"], progress=progress)
-            summary = f"Retrained. {describe(before, Results(folder / 'results').to_review, rejection)}"
+            summary = f"Retrained. {describe(before, _answers(folder), rejection)}"
         say(summary=summary, notes=list(outcome.notes), problems=list(outcome.problems))
     except (InputError, OSError) as error:
         say(summary="", problems=readable(error).splitlines())
+
+
+def _answers(folder: Path) -> Spans:
+    results = Results(folder / "results")
+    return Spans([*results.to_review, *results.ethogram])
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ def problems(session: Current, blind: bool = True) -> dict[str, Any]:
         "problems": [session.told(x, blind=blind) for x in outcome.problems],
         "outdated": [session.told(x, blind=blind)["text"] for x in outcome.outdated],
         "designed": all(r.factor(name) for r in included for name in ("animal", *asked.by)),
-        "labels": len(session.labels.given),
+        "labels": len(session.labels.keyed),
         "results": sorted(
             x.name for x in study.results.glob("*.*") if x.suffix in (".csv", ".xlsx", ".html")
         ),
@@ -55,7 +55,13 @@ def start_job(session: Current, asked: Task) -> None:
 def _require_enough_of_each(session: Session) -> None:
     """With no built-in model to start from, a few labels would name every path."""
     counts = Counter(answer for x in session.labels.counted for answer in x.answers)
-    if not session.study.assay.vocabulary and min(counts.values(), default=0) < LEAST_LABELS:
+    if session.labels.behaviours and not counts:
+        return
+    if (
+        session.study.assay.detectors
+        and not session.study.assay.vocabulary
+        and min(counts.values(), default=0) < LEAST_LABELS
+    ):
         having = ", ".join(
             f"{words(name)} has {count}" for name, count in counts.items() if count < LEAST_LABELS
         )

@@ -79,12 +79,8 @@ def segments(
     Labels are listed by their own spans, which need not be those of today's segments.
     """
     shown, proposed = session.shown(blind=blind), session.results.to_review
-    mine = [
-        (x.entry.key, span)
-        for x in session.labels.standing
-        for span in session.labels.spans_of([x])
-        if span.rater == rater
-    ]
+    given = set(session.labels.given)
+    mine = [(key, span) for key, span in session.labels.keyed if span.rater == rater and span in given]
     spans = _spans_in(state, session, Spans(span for _, span in mine))
     spans = spans[
         np.array([x.recording in shown and animal in ("", shown[x.recording]["animal"]) for x in spans], bool)

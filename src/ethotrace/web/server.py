@@ -17,6 +17,7 @@ from ethotrace.study.settings import explain
 from ethotrace.web import (
     arenas,
     design,
+    ethogram,
     events,
     labels,
     outlines,
@@ -80,6 +81,7 @@ def create_app(folder: Path | None, port: int) -> FastAPI:
         arenas,
         paths,
         events,
+        ethogram,
         labels,
         pointing,
         outlines,

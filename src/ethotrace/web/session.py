@@ -42,14 +42,14 @@ class Session:
     def id(self) -> str:
         return key_of(str(self.folder))
 
-    def remember(self, name: str, files: Iterable[str | Path], make: Callable[[], T]) -> T:
-        """What `make` gives, until a run ends, or the study's two files or any of these change."""
+    def remember(self, name: str, files: Iterable[str | Path], make: Callable[[], T], about: str = "") -> T:
+        """What `make` gives, until a run ends, or the study's two files, any of these or what it is `about` change."""
         with self._locks.setdefault(name, threading.Lock()):
             paths = [
                 self.folder / file
                 for file in ("study.toml", "recordings.csv", "results/provenance.json", *files)
             ]
-            stamp = [edition_of(path) if path.exists() else None for path in paths]
+            stamp = about, [edition_of(path) if path.exists() else None for path in paths]
             if name not in self._remembered or self._remembered[name][0] != stamp:
                 self._remembered[name] = stamp, make()
             return self._remembered[name][1]

@@ -32,7 +32,7 @@ def settings(session: Current) -> dict[str, Any]:
     names = {answer for x in session.labels.standing for answer in x.entry.label.answers}
     keys = {
         "phase_limits_s": {r.factor("phase") for r in study.with_phases(study.recordings)} - {""},
-        "labels": names - {*study.assay.vocabulary, SCORED},
+        "labels": {x for x in names if not x.startswith(SCORED)} - {*study.assay.vocabulary},
     }
     return {
         "fields": list(_fields(study.settings, (), keys)),
@@ -91,7 +91,7 @@ def save_settings(session: Current, changed: list[Setting]) -> dict[str, str]:
 
 
 def _model_names(session: Session) -> list[str]:
-    return [*session.study.assay.detectors, *session.study.assay.other_models, SHAPE]
+    return [*session.study.assay.detectors, *session.study.other_models, SHAPE]
 
 
 @router.get("/models")

@@ -47,17 +47,21 @@ def about(session: Current) -> dict[str, Any]:
                 f"The study is no longer in {session.folder}. Stop the app, and open it where it is now."
             )
         return known
-    study, assay = session.study, session.study.assay
+    study, assay, results = session.study, session.study.assay, session.results
     return known | {
         "title": study.settings.title or session.folder.name,
         "assay": study.settings.assay,
-        "methods": list(assay.detectors),
+        "methods": assay.methods,
         "arena_parts": assay.arena_parts,
-        "needs_arena": not assay.needs_outlines,
+        "needs_arena": assay.needs_arena,
+        "template": assay.template
+        and {name: getattr(assay.template, name) for name in ("instruction", "clicks")},
+        "segments": bool(assay.detectors) and not assay.events,
+        "only_behaviours": not (assay.detectors or assay.needs_arena),
         "events": assay.events
         and {name: getattr(assay.events, name) for name in ("label", "rejection", "moment", "variant")},
         "video": any(is_video(recording.files[0]) for recording in study.recordings),
-        "has_results": bool(session.results.to_review.observed or session.results.timeline.observed),
+        "has_results": any(x.observed for x in (results.to_review, results.timeline, results.clips)),
     }
 
 

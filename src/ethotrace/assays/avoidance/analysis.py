@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ethotrace.assays import figures, maps
+from ethotrace.assays.activity import DENSEST
 from ethotrace.assays.avoidance.frames import turning_rpm
 from ethotrace.assays.base import Compared, Findings, totals_in
 from ethotrace.assays.experiment import Experiment
@@ -28,7 +29,6 @@ from ethotrace.model.design import are_alike
 from ethotrace.paths import jitter
 from ethotrace.paths.visits import presence
 
-DENSEST = 10  # multiple of an even spread that a map tells apart
 _AXES = {
     "entrances": "Entrances",
     "shocks": "Shocks",

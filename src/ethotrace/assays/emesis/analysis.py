@@ -68,10 +68,9 @@ def paths_of(experiment: Cages) -> dict[str, ArenaPath]:
     paths = {}
     for r in experiment.recordings:
         if r.arena and r.arena.zones:
-            track, cage = (
-                experiment.videos[r.id].track(),
-                r.arena.model_copy(update={"width_cm": r.arena.width_cm or USUAL_CAGE_CM}),
-            )
+            track = experiment.videos[r.id].track(points=any(x.by != "centre" for x in r.arena.zones))
+            track = track.transformed(experiment.projections[r.id], track.unit)
+            cage = r.arena.model_copy(update={"width_cm": r.arena.width_cm or USUAL_CAGE_CM})
             if (
                 after := track[
                     (track.time_s >= injection_s(r)) & window_of(experiment, r).contains(track.time_s)

@@ -79,7 +79,7 @@ def _joined(own: pd.DataFrame) -> dict[str, object]:
             else measured
         )
         weights = weights.where(values.notna(), 0).fillna(0)
-        if name in _SUMMED or name.endswith("_entries"):
+        if name in _SUMMED or name.endswith(("_entries", "_bouts", "behaviours_observed_s")):
             row[name] = values.sum(min_count=numbers["episodes"].count() or 1 if name in ENDINGS else 1)
         else:
             row[name] = (values * weights).sum() / weights.sum() if weights.any() else np.nan
@@ -88,5 +88,5 @@ def _joined(own: pd.DataFrame) -> dict[str, object]:
         "had_emesis": had.max(),
         "latency_s": latency_s[had == 1].min() if had.max() == 1 else latency_s.max(),
     }
-    # The latency to a zone is counted from each recording's own start, so the parts have none in common.
-    return row | {name: np.nan for name in numbers if name.endswith(("_reached", "_latency_s"))}
+    # The latency to a zone or a behaviour is counted from each recording's own start, so the parts have none in common.
+    return row | {name: np.nan for name in numbers if name.endswith(("_reached", "_occurred", "_latency_s"))}

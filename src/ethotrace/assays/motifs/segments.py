@@ -15,6 +15,7 @@ from ethotrace.model.arena import Region
 from ethotrace.paths.catalogue import Feature, Piece, feature
 from ethotrace.paths.cutting import by_sinuosity, by_time
 from ethotrace.paths.segments import overlapping_segments
+from ethotrace.paths.visits import beyond_zone
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,8 @@ def _describe(settings: Motifs, features: Sequence[Feature], path: ArenaPath) ->
 
 
 def _to_sites(path: ArenaPath) -> dict[str, Array]:
-    sites = {zone.name: path.beyond_cm(zone) for zone in path.arena.zones}
+    zones = path.arena.shapes_of_zones.values()
+    sites = {shapes[0].name: beyond_zone(path.arena, shapes)(path.track.xy) for shapes in zones}
     if path.arena.goal:
         sites["goal"] = path.beyond_cm(Region(shape="circle", **dict(path.arena.goal)))
     if path.arena.sector:

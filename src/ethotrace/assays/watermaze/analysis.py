@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from ethotrace.assays.base import Findings
+from ethotrace.assays.chance import against_chance
 from ethotrace.assays.motifs.analysis import with_motifs
 from ethotrace.assays.motifs.detectors import MotifDetector
 from ethotrace.assays.watermaze import report_text
 from ethotrace.assays.watermaze.figures import curves, pools, quadrants, strategies
-from ethotrace.assays.watermaze.measures import in_bins, measure
+from ethotrace.assays.watermaze.measures import QUADRANT_CHANCE, in_bins, measure
 from ethotrace.assays.watermaze.methods import SwimDetector
 from ethotrace.assays.watermaze.phases import MOVED_RADII, moves
-from ethotrace.assays.watermaze.probes import against_chance
 from ethotrace.assays.watermaze.strategy_measures import classes_by_day, of_strategies
 from ethotrace.assays.watermaze.swims import Maze, Swims
 from ethotrace.assays.watermaze.timeline import in_detail, timeline_table, transition_table, while_swimming
@@ -53,7 +53,9 @@ def analyse(experiment: Maze, detector: SwimDetector) -> Findings:
     }
     shown = dict(own.shown)
     if trials["probe"].any() and "goal_quadrant_share" in trials:
-        tables["probes"] = against_chance(trials[trials["probe"]], experiment.design)
+        tables["probes"] = against_chance(
+            trials[trials["probe"]], experiment.design, "goal_quadrant_share", QUADRANT_CHANCE
+        )
         shown = {"probes": "Time in the goal's quadrant against chance", **shown}
     findings = Findings(
         tables,

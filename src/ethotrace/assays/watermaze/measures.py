@@ -14,6 +14,7 @@ FINEST_CM = 0.25  # the path is cut this fine, so that it cannot step over a zon
 LEAVING_CM = 2.0  # how far an animal must leave a site before it can cross it again
 MOST_MISSED = 0.1  # of a path
 HEADING_RADII = 0.25  # how far from the start the initial heading is taken
+QUADRANT_CHANCE = 0.25
 
 
 @dataclass(frozen=True, eq=False)

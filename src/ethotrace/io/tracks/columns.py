@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -107,29 +107,38 @@ class Samples:
         words = {*column.split("_"), self.units.get(column, "")}
         return not words & {*SECONDS, *_FRAMES} and ":" not in "".join(self.table.text(column)[:5])
 
-    def export(self, format: str, time_s: Array, pair: Sequence[str], lost: Array | None = None) -> Export:
+    def export(
+        self,
+        format: str,
+        time_s: Array,
+        pair: Sequence[str],
+        lost: Array | None = None,
+        points: Mapping[str, Array] | None = None,
+    ) -> Export:
+        """`points` are the named ones to keep. By default those are the nose and the tail base."""
         xy = np.column_stack([self.table.numbers(column) for column in pair])
         if lost is not None:
             xy[lost] = np.nan
         cut = self._cut_within(pair)
         if cut:
             xy[-1] = np.nan
-        x, y = self._units_of(pair)
-        track, notes = timed(self.source, time_s, xy, self.table.place, self._nose_and_tail((x, y)), x)
+        x, y = self.units_of(pair)
+        named = dict(points or self._nose_and_tail((x, y)))
+        track, notes = timed(self.source, time_s, xy, self.table.place, named, x)
         if cut:
             notes.append(f"{self.table.place(-1)}: the file seems cut short, so this sample counts as lost.")
         if x and y and x != y:
             raise InputError(f"{self.source} has x in {x} and y in {y}. Export both in the same unit.")
         return Export(track, format, notes=notes)
 
-    def _units_of(self, pair: Sequence[str]) -> tuple[str | None, ...]:
+    def units_of(self, pair: Sequence[str]) -> tuple[str | None, ...]:
         return tuple(LENGTHS.get(self.units.get(name) or name.rpartition("_")[2]) for name in pair)
 
     def _nose_and_tail(self, units: tuple[str | None, ...]) -> dict[str, Array]:
         """The points `nose` and `tail_base`, if the table has just one of each in the track's own units."""
         found = defaultdict(list)
         for point, pair in pairs(self.table.names).items():
-            if self._units_of(pair) == units:
+            if self.units_of(pair) == units:
                 found[_BONSAI_PATH.sub("", point).replace("_", "")].append(pair)
         points = {}
         for name, own in (("nose", found[self.nose]), ("tail_base", found["tailbase"] or found["tail"])):

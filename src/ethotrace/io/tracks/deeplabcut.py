@@ -91,5 +91,10 @@ def _export(
         animals = list(filter(appears, animals)) or animals
     who = choose(source, "individual", options.individual, animals) if any(animals) else ""
     points = [point for owner, point in placed if owner == who]
-    export = pose_export(source, "DeepLabCut", frames, points, partial(part, who), options, PCUTOFF)
+    scenery = [point for owner, point in placed if owner == _SCENERY and point not in points]
+
+    def own(point: str, strict: bool) -> Array:
+        return part(_SCENERY if point in scenery else who, point, strict)
+
+    export = pose_export(source, "DeepLabCut", frames, points, own, options, PCUTOFF, scenery)
     return export.in_unit(None) if any(axis == "z" for _, _, axis in where) else export

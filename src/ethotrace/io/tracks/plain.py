@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from ethotrace.errors import InputError
 from ethotrace.io.sheets import Sheet
 from ethotrace.io.tracks.clock import counts_frames
@@ -80,15 +82,29 @@ def _read(format: str, time: str, pair: Sequence[str], samples: Samples, options
             samples = _split(samples, column)[choose(samples.source, "individual", options.individual, names)]
     pair = pair or pick_pair(samples.source, pairs(samples.table.names), options.point)
     time = time if options.columns else _true_clock(samples, time, options)
-    export = samples.export(
-        format, samples.seconds(time, options), pair, _doubtful(samples, pair[0], options)
-    )
+    lost, points = _doubtful(samples, pair[0], options), _pose_in(samples, pair, options)
+    export = samples.export(format, samples.seconds(time, options), pair, lost, points)
     if samples.reads_as_frames(time, options):
         note = f"`{time}` goes up in ones, so it was read as frames. Name it `time_s` if it is seconds."
         export = replace(export, notes=[*export.notes, f"{samples.source}: {note}"])
     stated = {name: _values(samples, name) for name in ("animal", "animal_id", "group", "day", "trial")}
     facts = facts_of((name, x[0]) for name, x in stated.items() if len(x) == 1)
     return replace(export, facts=facts, bare_time=samples.has_no_unit(time, options))
+
+
+def _pose_in(samples: Samples, followed: Sequence[str], options: ReadOptions) -> dict[str, Array] | None:
+    """Every point, if the table has more than a centre, a nose and a tail, and so is a pose file made flat."""
+    units = samples.units_of(followed)
+    every = {
+        name: pair for name, pair in pairs(samples.table.names).items() if samples.units_of(pair) == units
+    }
+    if len(every) <= 3:
+        return None
+    points = {name: samples.table.numbers_or_nan(pair) for name, pair in every.items()}
+    for name, pair in every.items():
+        if (lost := _doubtful(samples, pair[0], options)) is not None:
+            points[name][lost] = np.nan
+    return points
 
 
 def _true_clock(samples: Samples, time: str, options: ReadOptions) -> str:

@@ -1,6 +1,5 @@
 """From the body parts that a network found to one track."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
@@ -10,13 +9,12 @@ from ethotrace.io.tracks.centre import centre_of
 from ethotrace.io.tracks.clock import from_frames, timed
 from ethotrace.io.tracks.columns import centre_among
 from ethotrace.io.tracks.export import Export, ReadOptions, choose
-from ethotrace.io.tracks.scenery import body_parts
+from ethotrace.io.tracks.scenery import body_parts, trunk_parts
 from ethotrace.model import Array
 
 NOTABLY_DOUBTFUL = 0.05  # of the frames; every network doubts a few
 RARE_PART = 0.5  # a part known in under this share of the best part's frames is left out of a mean
 RARE_CENTRE = 0.1  # and a named centre that is known in under this share is not followed
-_TAIL = re.compile(r"^(?!.*(base|start|root)).*tail", re.I)  # beyond its base
 
 Part = Callable[[str, bool], Array]
 """Gives a body part's x, y and likelihood in each frame, (n, 3). An unknown likelihood is NaN.
@@ -40,10 +38,11 @@ def pose_export(
     part: Part,
     options: ReadOptions,
     usual: float,
+    scenery: Sequence[str] = (),
 ) -> Export:
     """A track that has every body part, and follows the one that was asked for or else the centre.
 
-    `usual` is the tracker's own least likelihood.
+    `usual` is the tracker's own least likelihood. `scenery` are further points, which the file gives to no animal.
     """
     time_s = from_frames(source, frames, options.fps)
     least = usual if options.likelihood is None else options.likelihood
@@ -62,6 +61,7 @@ def pose_export(
             f"{source}: {doubtful:,} of {len(frames):,} samples count as lost because their parts are misplaced "
             f"or their `likelihood` (--likelihood) is under {least:g}."
         )
+    named |= {point: _trusted(part(point, False), least) for point in scenery}
     track, repairs = timed(source, time_s, xy, lambda row: f"{source}, sample {row + 1}", named, "px")
     return Export(track, format, notes=[*notes, *repairs])
 
@@ -69,8 +69,7 @@ def pose_export(
 def _centre(time_s: Array, named: Mapping[str, Array]) -> tuple[Array, list[str]]:
     """The body's centre, and the named centre or else the parts of which it is the mean."""
     places = {name: xy @ np.array([1, 1j]) for name, xy in named.items()}
-    body = body_parts(places)
-    body = [name for name in body if not _TAIL.search(name)] or body
+    body = trunk_parts(body_parts(places))
     counts = {name: np.isfinite(places[name]).sum() for name in body}
     most = max(counts.values())
     centre = centre_among([name for name in body if counts[name] >= RARE_CENTRE * most])

@@ -1,11 +1,11 @@
 """Which points of a pose file are the animal, and which are objects, corners or lamps."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ethotrace.model import Array
+from ethotrace.model import Array, Track
 from ethotrace.model.names import simplify
 
 _ANATOMY = re.compile(
@@ -15,6 +15,7 @@ _ANATOMY = re.compile(
 _FURNITURE = re.compile(
     r"corner|arena|maze|platform|feeder|spout|(^|_)(obj|object|led|lamp|light|wall|box|cage|pool|cup)(?![a-z])"
 )
+_TAIL = re.compile(r"^(?!.*(base|start|root)).*tail", re.I)  # beyond its base
 SPREAD_QUANTILE = 0.9  # a network misplaces even a corner in a few frames
 STILL = 0.1  # a point that spreads less than this share of the animal's spread is fixed
 MOVING = 0.3  # of the widest spread: with no names to go by, such points are the animal
@@ -47,6 +48,25 @@ def body_parts(points: Mapping[str, Array]) -> list[str]:
         return bool(fixed or (len(sure) > 2 and usual > FAR_LENGTHS * length > 0))
 
     return [name for name in names if name in sure or not is_scenery(name)]
+
+
+def trunk_parts(body: Sequence[str]) -> list[str]:
+    """A body's parts without those of its tail."""
+    return [name for name in body if not _TAIL.search(name)] or list(body)
+
+
+def fixed_points(track: Track) -> dict[str, complex]:
+    """The usual place of each point that is not the animal and stays where it is, by its simplified name."""
+    points = {name: xy @ np.array([1, 1j]) for name, xy in track.points.items()}
+    if len(body := body_parts(points)) == len(points):
+        return {}
+    reach, found = STILL * max(_spread(track.place), length_of(np.array([points[name] for name in body]))), {}
+    for name, place in points.items():
+        if name not in body and len(place := place[np.isfinite(place)]):
+            usual = complex(np.median(place.real), np.median(place.imag))
+            if np.median(np.abs(place - usual)) <= reach:
+                found[simplify(name)] = usual
+    return found
 
 
 def middle_of(parts: Array) -> Array:

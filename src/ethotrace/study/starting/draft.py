@@ -1,5 +1,6 @@
 """What is known about a study before it is written down."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -32,6 +33,7 @@ class Entry:
     track: Track | None = None  # if it could be read
     unit: str | None = None
     arena: Arena | None = None  # as its header gives it
+    sites: Mapping[str, complex] = field(default_factory=dict)  # the fixed points of its pose file
     rewritten: bool = (
         False  # the study gets the track as a plain table, since the source cannot be read as it is
     )

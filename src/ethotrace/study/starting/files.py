@@ -8,8 +8,10 @@ from pathlib import Path
 
 from ethotrace.errors import InputError
 from ethotrace.io.access import is_missing, why_unreadable
+from ethotrace.io.labels import read_labels
 from ethotrace.io.names import file_order
 from ethotrace.io.tracks import SUFFIXES, ReadOptions, count_trials, read_export
+from ethotrace.io.tracks.scenery import fixed_points
 from ethotrace.io.video import SUFFIXES as VIDEO_SUFFIXES
 from ethotrace.io.video import has_timestamps, is_video
 from ethotrace.io.video.images import looks_like_recording
@@ -84,7 +86,12 @@ def from_files(
                 draft.entries += _exports(path, cells, reading, named_first=pattern is not None)
             except InputError as error:
                 draft.sheets += (sheets := read_lab_sheets(path))
-                draft.problems += [] if sheets else [f"Not added: {error}"]
+                if not sheets and _holds_labels(path):
+                    draft.notes.append(
+                        f"{path} seems to hold labels. Add them with `ethotrace labels import`."
+                    )
+                elif not sheets:
+                    draft.problems.append(f"Not added: {error}")
                 continue
         unmatched += [] if named else [path.name]
         by_words |= set() if pattern else set(cells)
@@ -101,6 +108,13 @@ def from_files(
             f"Where headers did not say, {' and '.join(sorted(by_words))} came from the file names. Check them."
         )
     return draft
+
+
+def _holds_labels(path: Path) -> bool:
+    try:
+        return bool(read_labels(path).placed)
+    except InputError:
+        return False
 
 
 def _add_video(draft: Draft, path: Path, source: Path, cells: dict[str, str], fps: float | None) -> None:
@@ -129,7 +143,6 @@ def _exports(path: Path, cells: dict[str, str], reading: ReadOptions, *, named_f
         own = facts | cells if named_first else cells | facts
         own |= {"file_trial": str(trial)} if count > 1 else {}
         name = f"{path.stem}-{trial}" if count > 1 else path.stem
-        entries.append(
-            Entry(name, path.absolute(), own, replace(export.track, points={}), export.unit, export.arena)
-        )
+        track, sites = replace(export.track, points={}), fixed_points(export.track)
+        entries.append(Entry(name, path.absolute(), own, track, export.unit, export.arena, sites))
     return entries

@@ -5,6 +5,7 @@
 
 import arena from "./arena.js";
 import { capital, empty, h, listenForKeys, remedyOf, showError, working } from "./dom.js";
+import ethogram from "./ethogram.js";
 import events from "./events.js";
 import { showLast, undo } from "./history.js";
 import { watch } from "./job.js";
@@ -31,7 +32,9 @@ function screensOf(about) {
     Study: study,
     Settings: settings,
     Arena: arena,
-    ...(about.events ? { [capital(about.events.label)]: events } : { Paths: paths, Label: label }),
+    ...(about.events && { [capital(about.events.label)]: events }),
+    ...(about.segments && { Paths: paths, Label: label }),
+    Behaviours: ethogram,
     Journal: journal,
     ...(about.video && { Point: point, Outline: outline }),
   };
@@ -95,8 +98,8 @@ blind.onchange = () => {
 };
 document.querySelector("#undo").onclick = undo;
 // Once there is something to judge, whoever opens the app may be a rater.
-if (!location.hash)
-  history.replaceState(null, "", about.has_results ? `#${about.events?.label ?? "label"}` : "#study");
+const judged = about.events?.label ?? (about.segments ? "label" : "behaviours");
+if (!location.hash) history.replaceState(null, "", about.has_results ? `#${judged}` : "#study");
 openOutbox();
 show();
 if ((await get("job")).running) watch();

@@ -16,13 +16,17 @@ import {
 import { editFiles, record, snapshot } from "./history.js";
 import { pointAt } from "./point.js";
 import { previews } from "./previews.js";
-import { get } from "./server.js";
+import { ask, get } from "./server.js";
 import { kept, recall, remember } from "./store.js";
 
 const HINTS = {
   circle: "Drag from the centre to the edge.",
   rectangle: "Drag from corner to corner.",
   polygon: "Click each corner in turn, and then the first again.",
+};
+const TILT = {
+  clicks: 4,
+  instruction: "If the camera was tilted, click the four corners of a real rectangle on the floor, in order.",
 };
 const LEAST_WALL = 0.05; // of the picture's width: a shorter drag is a slip, and leaves the wall as it is
 const CHOSEN = "arena shown";
@@ -75,13 +79,13 @@ export default async function arena(about) {
   }
 }
 
-function editor(about, known, recording, which, { image, paths = [], up }) {
+function editor(about, known, recording, which, { image, paths = [], up, sites = {}, unaligned }) {
   const [draft, corners] = [`drawing of ${recording.arena}`, `corners of ${recording.arena}`],
     saved = asDrawing(known.arenas[recording.arena]);
   const drawing = () => recall(draft, structuredClone(saved));
   const box = image
       ? [0, 0, image.width, image.height]
-      : bounds([...paths.flat(), ...(saved.wall ? edgeOf(saved.wall) : [])], 0.1),
+      : bounds([...paths.flat(), ...Object.values(sites), ...(saved.wall ? edgeOf(saved.wall) : [])], 0.1),
     [wide, high] = [box[2] - box[0], box[3] - box[1]];
   const surface = new Surface(
     "canvas.floor.drawing",
@@ -97,9 +101,12 @@ function editor(about, known, recording, which, { image, paths = [], up }) {
     h(".list"),
     h(".previews"),
   ];
-  const kinds = Object.keys(PARTS).filter((kind) =>
-    ["wall", "zones", "ignore", ...about.arena_parts].includes(kind),
-  );
+  const offered = ["wall", "zones", "ignore", ...about.arena_parts, about.template && "template"],
+    kinds = Object.keys(PARTS).filter((kind) =>
+      kind === "perspective" ? !offered.includes("sector") : offered.includes(kind),
+    );
+  // The tools that take a set number of clicks.
+  const CLICKED = { perspective: TILT, template: about.template };
   const form = kept(
     "form",
     select(
@@ -109,21 +116,27 @@ function editor(about, known, recording, which, { image, paths = [], up }) {
       () => choose(tool),
     ),
   );
-  let tool = recall("tool", "wall"),
+  let tool = recall("tool", about.template && !saved.zones.length ? "template" : "wall"),
     typing;
-  const formNow = () => (tool.endsWith("goal") || tool === "sector" ? "circle" : form.value);
+  const formNow = () =>
+    CLICKED[tool] ? "polygon" : tool.endsWith("goal") || tool === "sector" ? "circle" : form.value;
 
   function draw(shown = drawing()) {
     surface.frame(box, { up });
     if (image) surface.image(image);
     for (const path of paths) surface.line(path, FAINT, 1.5);
     for (const path of paths) surface.dot(path.at(-1), INK, 4);
+    for (const [point, place] of Object.entries(sites)) {
+      surface.dot(place, PARTS.wall[1], 6);
+      surface.text(place, point, INK);
+    }
     paint(surface, saved, image ? "white" : INK);
     paint(surface, shown);
     surface.line(recall(corners, []), PARTS[tool][1], 4);
     for (const corner of recall(corners, [])) surface.dot(corner, PARTS[tool][1], 8);
     discard.hidden = !recall(draft);
-    finish.hidden = recall(corners, []).length < 3;
+    finish.hidden = recall(corners, []).length < 3 || Boolean(CLICKED[tool]);
+    middle.hidden = Boolean(CLICKED[tool]);
     status.textContent = recall(draft)
       ? "Not saved yet. What is saved is dashed."
       : saved.wall
@@ -157,10 +170,12 @@ function editor(about, known, recording, which, { image, paths = [], up }) {
           : undefined;
         change(`removed the ${name}`, changed);
       };
-      return regionForm(regionsOf(drawing())[i], edit, remove);
+      return regionForm(regionsOf(drawing())[i], edit, remove, Object.keys(sites));
     };
     parts.replaceChildren(...regionsOf(drawing()).map(part));
     width.value = drawing().width_cm ?? "";
+    width.disabled = Boolean(drawing().perspective || drawing().ruler);
+    tie.checked = Boolean(drawing().drawn_on || drawing().anchors?.length);
     draw();
   }
 
@@ -168,9 +183,23 @@ function editor(about, known, recording, which, { image, paths = [], up }) {
     change(`drew the ${PARTS[tool][0].toLowerCase()}`, withRegion(drawing(), tool, region));
   const closePolygon = () => add({ shape: "polygon", corners: recall(corners) });
 
+  async function finishClicks(clicks) {
+    try {
+      add(tool === "template" ? await ask("template", clicks) : { corners: clicks });
+    } finally {
+      remember(corners, null);
+      draw();
+    }
+  }
+
   function addCorner(point) {
     const before = recall(corners, []);
-    if (before.length >= 3 && [before[0], before.at(-1)].some((corner) => isNear(surface, corner, point)))
+    if (before.length + 1 === CLICKED[tool]?.clicks) return finishClicks([...before, point]);
+    if (
+      !CLICKED[tool] &&
+      before.length >= 3 &&
+      [before[0], before.at(-1)].some((corner) => isNear(surface, corner, point))
+    )
       return closePolygon();
     record({ text: "added a corner", drafts: snapshot(corners, CHOSEN) });
     remember(corners, [...before, point]);
@@ -211,7 +240,9 @@ function editor(about, known, recording, which, { image, paths = [], up }) {
     tool = kind;
     remember("tool", kind);
     for (const [i, one] of tools.entries()) one.ariaPressed = kinds[i] === kind;
-    const how = kind === "sector" ? "Drag across the sector, from one side to the other." : HINTS[formNow()];
+    const how =
+      CLICKED[kind]?.instruction ??
+      (kind === "sector" ? "Drag across the sector, from one side to the other." : HINTS[formNow()]);
     hint.textContent = `${how} ${image ? "" : "Dots mark where paths end."}`;
     draw();
   }
@@ -223,6 +254,18 @@ function editor(about, known, recording, which, { image, paths = [], up }) {
     oninput: () =>
       change("changed the width", { ...drawing(), width_cm: Number(width.value) || undefined }, width),
   });
+  // One drawing serves recordings in which the arena lies differently, if it is tied to something that they all show.
+  const anchors = Object.entries(sites).map(([point, at]) => ({ point, at })),
+    untied = { drawn_on: undefined, anchors: undefined, ruler: undefined };
+  const tie = h("input", {
+    type: "checkbox",
+    onchange: () =>
+      change("changed what the arena follows", {
+        ...drawing(),
+        ...(!tie.checked ? untied : image ? { drawn_on: recording.key } : { anchors }),
+      }),
+  });
+  const tying = image ? "Find it again in each video, if it moved" : "Tie it to the files’ fixed points";
   const name = kept("new arena", h("input", { size: 14 })),
     naming = field("A name for the new arena", name);
   const scopes = scopesOf(recording, known.recordings),
@@ -234,7 +277,7 @@ function editor(about, known, recording, which, { image, paths = [], up }) {
 
   async function save() {
     const body = {
-      arena: asArena(drawing()),
+      arena: asArena({ ...drawing(), ...(unaligned && scope.value !== "shared" && untied) }),
       recording: recording.key,
       scope: scope.value,
       name: name.value,
@@ -257,6 +300,7 @@ function editor(about, known, recording, which, { image, paths = [], up }) {
     );
   }
   const discard = button("Discard", () => change("discarded the drawing", null)),
+    middle = button("Add in the middle", addInMiddle, { key: "a" }),
     finish = button("Finish the polygon", closePolygon, { key: "f" });
 
   choose(tool);
@@ -265,13 +309,7 @@ function editor(about, known, recording, which, { image, paths = [], up }) {
   const screen = h(
     ".columns",
     {},
-    h(
-      ".card",
-      {},
-      h(".row", {}, tools, form, button("Add in the middle", addInMiddle, { key: "a" }), finish),
-      hint,
-      surface.element,
-    ),
+    h(".card", {}, h(".row", {}, tools, form, middle, finish), hint, surface.element),
     h(
       ".stack",
       {},
@@ -280,6 +318,13 @@ function editor(about, known, recording, which, { image, paths = [], up }) {
         {},
         which,
         field("Real width (cm)", width),
+        (image || anchors.length > 1) && h("label.check", {}, tie, ` ${tying}`),
+        unaligned &&
+          h(
+            "p.bad",
+            {},
+            "The arena was not found in this recording. Draw it, and save it for this one only.",
+          ),
         parts,
         scopes.length > 1 && field("Save for", scope),
         naming,

@@ -25,7 +25,7 @@ export function bounds(points, margin) {
   return [left - extra, top - extra, right + extra, bottom + extra];
 }
 
-export function edgeOf({ shape = "circle", centre, radius, corners }) {
+export function edgeOf({ centre, radius, corners, shape = centre ? "circle" : "polygon" }) {
   if (shape === "polygon") return corners;
   if (shape === "rectangle")
     return [corners[0], [corners[1][0], corners[0][1]], corners[1], [corners[0][0], corners[1][1]]];

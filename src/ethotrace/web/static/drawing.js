@@ -1,7 +1,7 @@
 // Drawing the parts of an arena with the pointer. A drawing has a `wall`, and the other parts under their own names.
 
 import { BLUE, edgeOf, middleOf, ORANGE, sectorEdge } from "./canvas.js";
-import { button, h } from "./dom.js";
+import { button, h, select } from "./dom.js";
 
 export const PARTS = {
   wall: ["Wall", BLUE],
@@ -10,6 +10,8 @@ export const PARTS = {
   sector: ["Shock sector", ORANGE],
   zones: ["Zone", "#009e73"],
   ignore: ["Ignore", "#cc79a7"],
+  perspective: ["Tilt", "#56b4e9"],
+  template: ["Template", "#009e73"],
 };
 const LEAST_DRAG = 10; // in pixels of the canvas; anything less is a stray click
 const DEGREES = 180 / Math.PI;
@@ -20,7 +22,10 @@ export function asDrawing({ shape, centre, radius, corners, ...rest } = {}) {
 
 export function asArena({ wall, ...rest }) {
   if (!wall) throw new Error("Draw the wall first.");
-  return { ...wall, ...rest };
+  const scaled = rest.perspective || rest.ruler;
+  if (rest.perspective && !rest.perspective.sides_cm.every(Boolean))
+    throw new Error("Under Tilt, give the real lengths of the first two sides that you clicked along.");
+  return { ...wall, ...rest, ...(scaled && { width_cm: undefined, unit: undefined }) };
 }
 
 export const regionsOf = (drawing) =>
@@ -40,6 +45,10 @@ export function paint(surface, drawing, faint) {
 
 // The drawing with one more region, or with this one in place of the only one of its kind.
 export function withRegion(drawing, kind, region) {
+  if (kind === "perspective")
+    return { ...drawing, ruler: undefined, perspective: { corners: region.corners, sides_cm: [null, null] } };
+  if (kind === "template")
+    return { ...drawing, zones: region.zones, wall: asDrawing(region).wall ?? drawing.wall };
   if (!Array.isArray(drawing[kind])) return { ...drawing, [kind]: region };
   let number = drawing.zones.length + 1;
   while (drawing.zones.some(({ name }) => name === `zone ${number}`)) number++;
@@ -70,7 +79,8 @@ export function dragged(drawing, kind, form, from, to, round) {
 export const isNear = (surface, a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]) * surface.scale[0] < LEAST_DRAG;
 
 // A region's numbers can be typed too, for precision and for the keyboard. `change` gets a function that edits it.
-export function regionForm([kind, region], change, remove) {
+// `points` are the names of the fixed points of the files.
+export function regionForm([kind, region], change, remove, points) {
   const [title, colour] = PARTS[kind];
   const number = (name, owner, key) =>
     h(
@@ -102,12 +112,41 @@ export function regionForm([kind, region], change, remove) {
     ariaLabel: "Zone name",
     oninput: () => change((own) => (own.name = name.value)),
   });
+  const choice = (text, key, options) =>
+    h(
+      "label",
+      {},
+      `${text} `,
+      select(`Zone ${text}`, options, region[key] ?? options[0][0], (value) =>
+        change((own) => (own[key] = value || undefined)),
+      ),
+    );
+  const ofZone = () => [
+    choice("entered by", "by", [
+      ["centre", "the centre"],
+      ["nose", "the nose"],
+      ["body", "the whole body"],
+    ]),
+    number("margin (cm)", itself, "within_cm"),
+    region.centre &&
+      points.length > 0 &&
+      choice("centred on", "at", [["", "its place"], ...points.map((point) => [point, point])]),
+  ];
+  const sides = () =>
+    ["first", "second"].map((side, i) => number(`${side} side (cm)`, (own) => own.sides_cm, i));
   const swatch = h("span.swatch");
   swatch.style.background = colour;
   return h(
     "details",
-    {},
+    { open: kind === "perspective" && !region.sides_cm.every(Boolean) },
     h("summary", {}, swatch, region.name ?? title),
-    h(".row", {}, kind === "zones" && name, numbers, button("Remove", remove)),
+    h(
+      ".row",
+      {},
+      kind === "zones" && [name, ...ofZone()],
+      kind === "perspective" && sides(),
+      numbers,
+      button("Remove", remove),
+    ),
   );
 }

@@ -11,6 +11,10 @@ const ASSAYS = {
   emesis: "Emesis",
   openfield: "Open field",
   avoidance: "Place avoidance",
+  behaviour: "Behaviours of your own",
+  plusmaze: "Elevated plus maze",
+  novelobject: "Novel object",
+  ymaze: "Y maze",
 };
 
 // A field for a path, which offers the folders with which it could go on.

@@ -23,13 +23,17 @@ function steps(about, found) {
     [found.designed && clear("study"), "Fill in each recording’s animal and group, in the table"],
     [
       seen("arena") && clear("arena"),
-      to("arena", about.needs_arena ? "Check the arena" : "Draw the cages, if a video has several"),
+      to(
+        "arena",
+        about.needs_arena ? "Check the arena" : "Draw any zones, and the cages if a video has several",
+      ),
     ],
     [seen("settings") && clear("settings"), to("settings", "Check the groups to compare, and the settings")],
     [hasRun && !found.outdated.length, "Run"],
     ...(about.events
       ? [[found.labels > 0, to(about.events.label, "Review the detections, and run again")]]
       : []),
+    ...(about.only_behaviours ? [[found.labels > 0, to("behaviours", "Label some clips, and retrain")]] : []),
     [false, hasRun ? link("report.html", "Read the report") : "Read the report"],
   ];
   const next = all.findIndex(([done]) => !done);

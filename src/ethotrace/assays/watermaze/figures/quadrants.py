@@ -9,8 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ethotrace.assays.figures import group_legend
-from ethotrace.assays.watermaze.measures import QUADRANTS
-from ethotrace.assays.watermaze.probes import CHANCE
+from ethotrace.assays.watermaze.measures import QUADRANT_CHANCE, QUADRANTS
 from ethotrace.model import Design
 from ethotrace.plot.groups import spread_out
 from ethotrace.plot.style import (
@@ -80,7 +79,7 @@ def _draw_probe(axes: Axes, probe: pd.DataFrame, design: Design) -> None:
         axes.errorbar(x, animals.mean(), animals.sem(), fmt="none", color=INK, elinewidth=0.8, zorder=3)
         dots = x + spread_out(len(animals), 0.8 * width)[:, None]
         axes.scatter(dots, animals.to_numpy(), 7, colour, marker=markers[name], linewidths=0, clip_on=False)
-    axes.axhline(CHANCE, color=INK, linestyle="--", linewidth=0.7)
+    axes.axhline(QUADRANT_CHANCE, color=INK, linestyle="--", linewidth=0.7)
     axes.set_xticks(places, [wrapped(words(name), 8) for name in names])
     axes.set_xlabel("Quadrant")
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
