@@ -11,6 +11,7 @@ from pathlib import Path
 import av
 import matplotlib
 import pandas as pd
+import posing
 import pytest
 from commands import ethotrace, read
 from encoding import encode, save_images
@@ -67,6 +68,17 @@ def no_real_teacher(monkeypatch):
     replace_teacher(monkeypatch.setattr)
 
 
+def write_poses(folder):
+    """Three simulated animals, and beside their folder the labels of one behaviour."""
+    posing.write_study(folder, 3, 60)
+    read(folder / "truth.csv").query("label in ('scored', 'explore')").to_csv(
+        folder.parent / "bouts.csv", index=False
+    )
+    for name in ("truth.csv", "study.toml"):
+        (folder / name).unlink()
+    (folder / "recordings.csv").rename(folder / "animals.csv")
+
+
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     """What the examples name."""
@@ -88,6 +100,7 @@ def files(tmp_path_factory):
     film(folder / "hooded.mp4", 5)
     shutil.copyfile(folder / "exports/c01-t01.csv", folder / "rat.csv")
     ethotrace("run", folder / "MAZE", "--workers", 1)
+    write_poses(folder / "poses")
     for name, content in FILES.items():
         (folder / name).write_text(content)
     return folder

@@ -83,3 +83,64 @@ def test_totals_over_unequal_times_are_compared_per_minute_or_cut_to_one_duratio
         "difference",
         pytest.approx(1, abs=0.01),
     ]
+
+
+def strip(name, left, right, **more):
+    return {"name": name, "shape": "rectangle", "corners": [(left, 0), (right, 50)], **more}
+
+
+def along_x(*stops_cm):
+    """At 10 cm/s, with the nose 4 cm ahead in x and the tail base 4 cm behind."""
+    along_s = np.r_[0, np.cumsum(np.abs(np.diff(stops_cm)))] / 10
+    time_s = np.arange(0, along_s[-1] + 0.01, 0.04)
+    xy = np.c_[np.interp(time_s, along_s, stops_cm), np.full(len(time_s), 25)]
+    return et.Track(time_s, xy, {"Snout": xy + np.array([4, 0]), "tailbase": xy - np.array([4, 0])})
+
+
+def visits_to(track, *zones):
+    found = et.zones.visits(track, et.Arena(**BOX, zones=zones))
+    return np.round(np.c_[found.start_s, found.end_s], 1).tolist()
+
+
+def test_shapes_of_one_name_are_one_zone_with_no_edge_between_them():
+    zones = strip("z", 10, 15), strip("z", 15.1, 20), strip("z", 18, 25), strip("z", 35, 40)
+    assert visits_to(along_x(5, 45), *zones) == [[0.5, 2], [3, 3.5]]
+    with pytest.raises(ValueError, match="`by` the same part"):
+        et.Arena(**BOX, zones=[strip("z", 0, 5), strip("z", 9, 12, by="nose")])
+    with pytest.raises(ValueError, match="`name` of its own"):
+        et.Arena(**BOX, zones=[strip("z", 0, 5), strip("Z", 9, 12)])
+
+
+def test_a_zone_is_entered_by_the_part_that_it_names():
+    track = along_x(5, 45)
+    assert visits_to(track, strip("z", 20, 35, by="nose")) == [[1.1, 2.6]]
+    assert visits_to(track, strip("z", 20, 35, by="nose", within_cm=2)) == [[0.9, 2.8]]
+    assert visits_to(track, strip("z", 20, 35, by="body")) == [[1.9, 2.6]]
+
+
+def test_the_whole_body_enters_once_however_often_its_nose_looks_out():
+    track, zone = along_x(5, 34, 28, 34, 28, 5, 22, 5), strip("z", 20, 35, by="body")
+    assert visits_to(track, zone) == [[1.9, 5.1]]
+    assert et.zones.measures(track, et.Arena(**BOX, zones=[zone]))["zone_z_s"] == pytest.approx(2, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("corners", "has_centre"),
+    [
+        ([(0, 20), (10, 0), (40, 0), (50, 20), (40, 40), (10, 40)], True),
+        ([(0, 20), (50, 20), (50, 30), (0, 30)], False),
+        ([(0, 20), (50, 20), (50, 30), (30, 30), (30, 50), (20, 50), (20, 30), (0, 30)], False),
+    ],
+)
+def test_only_an_open_floor_gets_a_centre(corners, has_centre):
+    found = et.openfield.measures(along_x(5, 45), et.Arena(shape="polygon", corners=corners, width_cm=50))
+    assert ("zone_centre_s" in found) == has_centre
+
+
+def test_the_time_in_a_hand_is_no_part_of_the_session():
+    track = along_x(5, 45, 5)
+    held = np.c_[90 + np.sin(np.arange(100)), np.full(100, 25)]
+    found = et.openfield.measures(
+        et.Track(np.arange(100 + len(track)) / 25, np.r_[held, track.xy]), et.Arena(**BOX)
+    )
+    assert found[["duration_s", "path_length_cm"]].tolist() == pytest.approx([8, 80], rel=0.01)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import posing
 import pytest
 from commands import ethotrace, read
 from stored import FORMAT_1
@@ -66,3 +67,14 @@ def test_a_model_of_strategies_brings_its_own_network():
     chances = model.probabilities(Windows.join(windows).features())
     assert [model.names[n] for n in chances.argmax(axis=1)] == ["thigmotaxis", "chaining"]
     assert chances.max(axis=1) == pytest.approx([0.992, 0.98], abs=0.002)
+
+
+def test_a_model_of_behaviours_finds_the_same_bouts(tmp_path):
+    study = posing.write_study(tmp_path, 1, 40)
+    (study / "models").mkdir()
+    shutil.copy(FORMAT_2 / "behaviours.npz", study / "models")
+    ethotrace("run", study, "--workers", 1)
+    found = read(study / "results/measures.csv").iloc[0]
+    assert found[["behaviour_groom_s", "behaviour_explore_s"]].tolist() == pytest.approx(
+        [12.24, 13.28], abs=0.1
+    )

@@ -4,21 +4,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import pandas as pd
-from pydantic import Field
 
 from ethotrace.assays import activity, figures
 from ethotrace.assays.base import Assay, Compared, Findings, Template, totals_in
 from ethotrace.assays.chance import against_chance
 from ethotrace.assays.experiment import Experiment
 from ethotrace.assays.roaming import check_arena, walked_paths
-from ethotrace.assays.settings import Settings
+from ethotrace.assays.settings import ActivitySettings
 from ethotrace.assays.zones import drawn_zones
 from ethotrace.model import Arena, ArenaPath, Measure, Recording
 from ethotrace.paths.visits import Presence
-
-
-class ProcedureSettings(Settings):
-    bin_s: float = Field(default=60, ge=1)
 
 
 @dataclass(frozen=True)
@@ -42,9 +37,9 @@ class Procedure:
     chance: float | None = None  # against which the primary measure is tested
     columns: tuple[str, ...] = ()  # of recordings.csv, that it reads
 
-    def as_assay(self) -> Assay[ProcedureSettings]:
+    def as_assay(self) -> Assay[ActivitySettings]:
         return Assay(
-            settings=ProcedureSettings,
+            settings=ActivitySettings,
             hints="",
             design_columns=("day", "trial", *self.columns),
             template=self.template,
@@ -54,12 +49,12 @@ class Procedure:
             compared=lambda table, _: Compared(table, [*self.compared, *activity.MEASURES], totals_in(table)),
         )
 
-    def _check(self, settings: ProcedureSettings, recording: Recording) -> str | None:
+    def _check(self, settings: ActivitySettings, recording: Recording) -> str | None:
         if fault := check_arena(settings, recording):
             return fault
         return self.fault(recording.arena, recording) if recording.arena else None
 
-    def _analyse(self, experiment: Experiment[ProcedureSettings], _: None) -> Findings:
+    def _analyse(self, experiment: Experiment[ActivitySettings], _: None) -> Findings:
         paths, design = experiment.paths, experiment.design
         visits = {name: drawn_zones(path) for name, path in paths.items()}
         common = activity.findings_of(experiment, visits, {}, {})

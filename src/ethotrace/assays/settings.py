@@ -78,3 +78,9 @@ class Settings(Strict):
     behaviours: BehaviourSettings = BehaviourSettings()
     labels: dict[str, str] = {}  # noqa: RUF012 - what a lab's own names of behaviours mean
     arenas: dict[str, Arena] = {}  # noqa: RUF012 - pydantic copies defaults
+
+
+class ActivitySettings(Settings):
+    """Of an assay in which an animal walks about a dry arena."""
+
+    bin_s: float = Field(default=300, ge=1)

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ethotrace.compiled import compiled
 from ethotrace.errors import InputError
@@ -111,6 +112,7 @@ def fit_forest(features: Array, allowed: Array, weights: Array, seed: int, recip
     # Given weights, scikit-learn takes longer to cut the features into bins than to grow the trees.
     edges = np.quantile(features, np.arange(1, recipe.bins) / recipe.bins, axis=0).T.astype(np.float32)
     binned = np.column_stack(list(map(np.searchsorted, edges, features.T.astype(np.float32))))
+    sample = slice(0, None, len(features) // CHECKED_SAMPLES + 1)
     booster = HistGradientBoostingClassifier(
         max_iter=recipe.rounds,
         max_depth=recipe.depth,
@@ -119,10 +121,14 @@ def fit_forest(features: Array, allowed: Array, weights: Array, seed: int, recip
         l2_regularization=recipe.penalty,
         early_stopping=False,
         random_state=seed,
-    ).fit(binned[rows], classes, (weights / allowed.sum(axis=1))[rows])
+    )
+    with threadpool_limits(
+        1
+    ):  # on a busy computer, threads that wait for each other take thirty times as long
+        booster.fit(binned[rows], classes, (weights / allowed.sum(axis=1))[rows])
+        theirs = booster.decision_function(binned[sample])
     scored = present[-booster.n_trees_per_iteration_ :]  # of two classes, only the second gets a score
     # scikit-learn has no public way to read these trees, so the copy must prove that it answers as they do.
-    sample = slice(0, None, len(features) // CHECKED_SAMPLES + 1)
     with suppress(AttributeError, KeyError, ValueError, IndexError, TypeError):
         prior[scored] = booster._baseline_prediction[0]
         trees = [tree.nodes for trees in booster._predictors for tree in trees]
@@ -130,7 +136,7 @@ def fit_forest(features: Array, allowed: Array, weights: Array, seed: int, recip
         splits = forest.feature >= 0
         forest.value[splits] = edges[forest.feature[splits], forest.value[splits].astype(int)]
         ours = forest.scores(features[sample])[:, scored]
-        if np.allclose(ours, booster.decision_function(binned[sample]).reshape(ours.shape), atol=1e-3):
+        if np.allclose(ours, theirs.reshape(ours.shape), atol=1e-3):
             return forest
     raise InputError(
         f"This ethotrace cannot read the trees that scikit-learn {version('scikit-learn')} fits. Upgrade "

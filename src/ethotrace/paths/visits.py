@@ -11,7 +11,6 @@ from ethotrace.errors import InputError
 from ethotrace.model import Arena, ArenaPath, Array, Intervals, Track
 from ethotrace.model.arena import Zone
 from ethotrace.model.body_parts import NOSE, TAIL_BASE, usual_names
-from ethotrace.paths.jitter import without_jitter
 
 MARGIN_CM = 1.0  # how far an animal must get past a zone's edge, either way, for that to count at once
 NEAR_SHARE, NEAR_S = 0.25, 1.0  # or this share of that distance, for this long
@@ -48,8 +47,8 @@ def in_zone(path: ArenaPath, shapes: Sequence[Zone]) -> Presence:
 
 
 def path_of(part: str, path: ArenaPath) -> ArenaPath:
-    own = _following(part, path.as_recorded.track).observed()
-    return ArenaPath(Track(own.time_s, without_jitter(own.time_s, own.xy)), path.arena)
+    """It is not smoothed, since a head's quick turns would pass for jitter."""
+    return ArenaPath(_following(part, path.as_recorded.track).observed(), path.arena)
 
 
 def part_doubts(track: Track, arena: Arena) -> list[str]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ethotrace.errors import InputError
-from ethotrace.io.tracks import Export, ReadOptions, read_export
+from ethotrace.io.tracks import Export
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Runner
 from ethotrace.model import Arena, Array, Recording, Track
@@ -14,6 +14,7 @@ from ethotrace.paths.registration import placed
 from ethotrace.paths.visits import part_doubts
 from ethotrace.study import window
 from ethotrace.study.aligning import in_picture, to_drawing
+from ethotrace.study.exports import export_of
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.trackers import pointed
 from ethotrace.vision.pipeline import track_videos
@@ -31,11 +32,7 @@ class CleanTrack:
 def clean_track(study: StudyFolder, recording: Recording, video: TrackedVideo | None) -> CleanTrack:
     """From the recording's tracked video, or else from its export."""
     source, arena = recording.files[0], recording.arena
-    export = (
-        Export(video.track(points=True), "video")
-        if video
-        else read_export(source, read_options_of(study, recording))
-    )
+    export = Export(video.track(points=True), "video") if video else export_of(study, recording)
     track = window.cut(export.track, recording)
     if arena:
         place = placed(arena, track, str(source), to_drawing(study, recording))
@@ -71,17 +68,9 @@ def track_of(study: StudyFolder, recording: Recording, *, anew: bool = False) ->
     return own.track, own.arena
 
 
-def read_options_of(study: StudyFolder, recording: Recording) -> ReadOptions:
-    """The study's way of reading exports, with what the recording's own row says."""
-    own = {"fps": recording.fps, **recording.read_options} if recording.fps else recording.read_options
-    return ReadOptions.model_validate(study.settings.tracks.model_dump() | dict(own))
-
-
 def with_arena(study: StudyFolder, recording: Recording) -> Recording:
     """If the study gives the recording no arena, it gets the one in its file's header. A fault is met later."""
     if recording.arena is None and not is_video(recording.files[0]):
         with suppress(InputError, OSError):
-            return replace(
-                recording, arena=read_export(recording.files[0], read_options_of(study, recording)).arena
-            )
+            return replace(recording, arena=export_of(study, recording).arena)
     return recording

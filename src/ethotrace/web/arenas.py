@@ -11,7 +11,6 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from ethotrace.errors import InputError
-from ethotrace.io.tracks import read_track
 from ethotrace.io.tracks.scenery import fixed_points
 from ethotrace.io.video import is_video
 from ethotrace.model import Arena, Array, Outlines, Recording, Strict
@@ -19,9 +18,9 @@ from ethotrace.model.arena import Point
 from ethotrace.model.names import simplify
 from ethotrace.paths.registration import by_anchors
 from ethotrace.study.aligning import in_picture, to_drawing
+from ethotrace.study.exports import export_of
 from ethotrace.study.settings_editing import set_arena
 from ethotrace.study.trackers import pointed
-from ethotrace.study.tracks import read_options_of
 from ethotrace.vision.pipeline import footage_of, preview
 from ethotrace.web.blinding import key_of
 from ethotrace.web.design import change_table, column_of, with_row
@@ -110,7 +109,7 @@ def backdrop(session: Current, key: str) -> dict[str, Any]:
     )
     for other in (recording, *alike[:: len(alike) // MOST_PATHS + 1]):
         with suppress(InputError, OSError):
-            tracks[other.id] = track = read_track(other.files[0], read_options_of(study, other))
+            tracks[other.id] = track = export_of(study, other).track
             tracks[other.id] = track.transformed(by_anchors(tied, track, ""), track.unit) if tied else track
             aligned.add(other.id)
     if not (paths := [x.observed().xy for x in tracks.values() if x.seen.any()]):

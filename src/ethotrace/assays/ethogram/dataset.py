@@ -85,9 +85,12 @@ def _examples(
     pieces = []
     for start_s, end_s in body.pieces(near | far):
         time_s, _, features = description.of(body, start_s, end_s)
+        seconds = np.zeros(len(time_s))
         for times, stride in zip((near, far), strides, strict=True):
-            rows = np.flatnonzero((times & body.seen).contains(time_s))[::stride]
-            pieces.append((time_s[rows], features[rows], np.full(len(rows), stride / description.rate_hz)))
+            seconds[np.flatnonzero((times & body.seen).contains(time_s))[::stride]] = (
+                stride / description.rate_hz
+            )
+        pieces.append((time_s[seconds > 0], features[seconds > 0], seconds[seconds > 0]))
     return Examples(*map(np.concatenate, zip(*pieces, strict=True))) if pieces else None
 
 

@@ -3,45 +3,22 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
+from itertools import chain
 from typing import Self
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit
 
 from ethotrace.assays.ethogram.bodies import Body
 from ethotrace.assays.ethogram.dataset import Dataset
 from ethotrace.assays.ethogram.features import VERSION, Description
-from ethotrace.assays.ethogram.truth import Truth, truth_of
+from ethotrace.assays.ethogram.training import Classifier, fit_classifier, lack_in
+from ethotrace.assays.ethogram.truth import truth_of
 from ethotrace.errors import InputError
-from ethotrace.learn.forest import Forest, Recipe, fit_forest
-from ethotrace.model import SCORED, Array, Bundle, Intervals, Span, Spans
-from ethotrace.model.names import plural
+from ethotrace.learn.forest import Forest
+from ethotrace.model import Array, Bundle, Span, Spans
 
 MODEL = "behaviours"
-# Neighbouring frames are nearly one example, so leaves are held back far more than for independent ones.
-RECIPE = Recipe(rounds=120, depth=5, bins=63, features=0.05, penalty=50)
-EXAMPLES_PER_S = 10  # that a second of labels counts as, whatever the frame rate
-FEWEST_BOUTS, LEAST_ABSENT_S = 3, 10.0  # from which a behaviour is learned
-SMOOTHING_S = 0.05
-THRESHOLD = 0.4  # F1 is highest at about half of its own value, and totals then come out about right
-BRIEF = 0.5  # of the first decile of the labelled bouts' lengths: a briefer bout is dropped, and a briefer gap closed
-
-
-@dataclass(frozen=True, eq=False)
-class Classifier:
-    """For one behaviour."""
-
-    forest: Forest
-    shortest_s: float
-    longest_gap_s: float  # inside a bout
-
-    def bouts(self, time_s: Array, chances: Array, frame_s: float) -> Intervals:
-        above_s = time_s[chances > THRESHOLD]
-        frames = Intervals.of(np.c_[above_s, above_s + frame_s]).merge_close(
-            self.longest_gap_s + frame_s / 10
-        )
-        return frames.drop_short(self.shortest_s)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,16 +44,18 @@ class BehaviourDetector:
         return cls().fit(data, data.labels)
 
     def fit(self, data: Dataset, labels: Spans) -> Self:
-        data, classifiers, unlearned = data.with_examples(), {}, {}
-        for name in labels.vocabulary:
-            truths = {x: truth_of(own, name) for x, own in labels.by_recording.items() if x in data.examples}
-            if lack := _lack(truths, data):
-                unlearned[name] = lack
-            else:
-                classifiers[name] = _fitted(truths, data)
-        if not classifiers:
+        data = data.with_examples()
+        labelled = {name: own for name, own in labels.by_recording.items() if name in data.examples}
+        truths = {x: {name: truth_of(own, x) for name, own in labelled.items()} for x in labels.vocabulary}
+        unlearned = {name: lack for name, own in truths.items() if (lack := lack_in(own, data))}
+        if len(unlearned) == len(truths):
             return type(self)(unlearned=unlearned)
-        return type(self)(data.description, data.description.names(_any_of(data)), classifiers, unlearned)
+        kinds = data.description.kinds(data.bodies[next(iter(labelled))])
+        widths = np.unique(np.cumsum(list(map(len, kinds)))).tolist()
+        classifiers = {
+            x: fit_classifier(own, data, widths) for x, own in truths.items() if x not in unlearned
+        }
+        return type(self)(data.description, list(chain(*kinds)), classifiers, unlearned)
 
     def chances(self, data: Dataset) -> dict[str, Chances]:
         if not self.classifiers:
@@ -88,10 +67,14 @@ class BehaviourDetector:
         scanned = data.runner.map("Scoring", work, [(data.bodies[name].around(*x), *x) for name, x in tasks])
         for (name, _), scan in zip(tasks, scanned, strict=True):
             scans[name].append(scan)
-        whole = {name: np.concatenate(own, axis=1) for name, own in scans.items() if own}
-        return {
-            name: Chances(x[0], dict(zip(self.classifiers, x[1:], strict=True))) for name, x in whole.items()
-        }
+        return {name: self._joined(own) for name, own in scans.items() if own}
+
+    def _joined(self, scans: Sequence[Array]) -> Chances:
+        time_s, *rows = np.concatenate(scans, axis=1)
+        each = zip(self.classifiers.items(), rows, strict=True)
+        return Chances(
+            time_s, {name: own.smoothed(row, self.description.rate_hz) for (name, own), row in each}
+        )
 
     def predict(self, data: Dataset) -> Spans:
         return self.bouts(self.chances(data), data)
@@ -133,37 +116,6 @@ class BehaviourDetector:
         return cls(Description(**facts["description"]), facts["features"], classifiers, facts["unlearned"])
 
 
-def _any_of(data: Dataset) -> Body:
-    return next(iter(data.bodies.values()))
-
-
-def _lack(truths: Mapping[str, Truth], data: Dataset) -> str | None:
-    bouts = sum(len(x.present & data.bodies[name].seen) for name, x in truths.items())
-    if bouts < FEWEST_BOUTS:
-        return f"it has {plural(bouts, 'labelled bout')} with a start and an end, and needs {FEWEST_BOUTS} or more"
-    if sum((x.absent & data.bodies[name].seen).total_s for name, x in truths.items()) < LEAST_ABSENT_S:
-        return (
-            f"its labels do not show when it did not happen. For each span that was watched throughout, add the "
-            f"label `{SCORED}`"
-        )
-    return None
-
-
-def _fitted(truths: Mapping[str, Truth], data: Dataset) -> Classifier:
-    rows = []
-    for name, truth in truths.items():
-        own = data.examples[name]
-        middle_s = own.time_s + 0.5 / data.description.rate_hz
-        known = truth.known.contains(middle_s)
-        rows.append((own.features[known], truth.present.contains(middle_s)[known], own.seconds[known]))
-    features, present, seconds = map(np.concatenate, zip(*rows, strict=True))
-    forest = fit_forest(features, np.c_[~present, present], seconds * EXAMPLES_PER_S, data.seed, RECIPE)
-    bouts = [x.present for x in truths.values()]
-    shortest_s = BRIEF * np.quantile(np.concatenate([x.end_s - x.start_s for x in bouts]), 0.1)
-    gaps_s = np.concatenate([[shortest_s / BRIEF], *(x.start_s[1:] - x.end_s[:-1] for x in bouts)])
-    return Classifier(forest, float(shortest_s), float(min(shortest_s, BRIEF * np.quantile(gaps_s, 0.1))))
-
-
 def _scan(
     description: Description, names: Sequence[str], forests: Sequence[Forest], task: tuple[Body, float, float]
 ) -> Array:
@@ -172,5 +124,4 @@ def _scan(
     if made != list(names):
         raise InputError(f"models/{MODEL}.npz is damaged. Train again with `ethotrace train`.")
     chances = [expit(np.diff(forest.scores(features))[:, 0]) for forest in forests]
-    smooth = gaussian_filter1d(np.array(chances), SMOOTHING_S * description.rate_hz, mode="nearest")
-    return np.vstack([time_s, smooth])[:, task[0].seen.contains(time_s)]
+    return np.vstack([time_s, *chances])[:, task[0].seen.contains(time_s)]

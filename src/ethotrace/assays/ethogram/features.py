@@ -96,13 +96,19 @@ class Description:
             (names[0], what) for what, names in self.absences(bodies).items() if len(names) == len(bodies)
         )
 
-    def names(self, body: Body) -> list[str]:
-        return self.of(body, body.seen.start_s[0], body.seen.start_s[0] + 1)[1]
+    def kinds(self, body: Body) -> list[list[str]]:
+        """The names of the features of movement, of posture and of place, which come in that order."""
+        motion = self._motion(body, body.seen.start_s[0], body.seen.start_s[0] + 1)[2]
+        return [
+            [name for name, _ in kind(motion)]
+            for kind in (self._of_movement, self._of_posture, self._of_place)
+        ]
 
     def of(self, body: Body, start_s: float, end_s: float) -> tuple[Array, list[str], Array]:
         """The times of the frames in a span, the names of the features, and their values (n, features)."""
         time_s, inner, motion = self._motion(body, start_s, end_s)
-        named = {name: values[inner].astype(np.float32) for name, values in self._features(motion)}
+        features = chain(self._of_movement(motion), self._of_posture(motion), self._of_place(motion))
+        named = {name: values[inner].astype(np.float32) for name, values in features}
         return time_s[inner], list(named), np.column_stack(list(named.values()))
 
     def _motion(self, body: Body, start_s: float, end_s: float) -> tuple[Array, slice, Motion]:
@@ -125,17 +131,13 @@ class Description:
             for name, own in levels.items()
         }
 
-    def _features(self, motion: Motion) -> Signals:
+    def _of_movement(self, motion: Motion) -> Signals:
         noise = self.noise[motion.body.setup]
 
         def scaled(name: str, speed: Array) -> Array:
             """0 at the noise, and 1 at a body length a second."""
             return 1 - np.log(speed + STILLEST) / noise[name]
 
-        for name, values in signals.postures(motion):
-            yield from self._means(name, values, BRIEF_S, LONG_S)
-            variance = self._mean(values**2, MIDDLE_S) - self._mean(values, MIDDLE_S) ** 2
-            yield f"{name}_sd", np.sqrt(np.maximum(variance, 0))
         for name, speed in signals.speeds(motion):
             values = scaled(name, speed)
             yield from self._means(name, values, BRIEF_S, MIDDLE_S, LONG_S)
@@ -151,8 +153,16 @@ class Description:
             yield from self._means(f"{name}_share", level - overall, BRIEF_S, LONG_S)
         for name, values in signals.flickers(motion) if self.filmed else ():
             yield from self._means(name, values, BRIEF_S, LONG_S)
+
+    def _of_posture(self, motion: Motion) -> Signals:
+        for name, values in signals.postures(motion):
+            yield from self._means(name, values, BRIEF_S, LONG_S)
+            variance = self._mean(values**2, MIDDLE_S) - self._mean(values, MIDDLE_S) ** 2
+            yield f"{name}_sd", np.sqrt(np.maximum(variance, 0))
         for name, values in signals.distances(motion, self.parts):
             yield from self._means(name, values, BRIEF_S)
+
+    def _of_place(self, motion: Motion) -> Signals:
         for name, values in signals.places(motion, self.sites, self.zones):
             yield name, values
             yield from self._means(name, values, MIDDLE_S)

@@ -155,6 +155,7 @@ def places(motion: Motion, sites: Sequence[str], zones: Sequence[str]) -> Signal
         yield f"{name}_from_centre", np.abs(site - motion.centre)
         yield f"{name}_ahead", np.abs(site - motion.centre) - np.abs(site - front)
         yield f"{name}_off_gaze", np.abs(np.angle((site - front) / motion.gaze))
+        yield f"{name}_off_heading", np.abs(np.angle((site - motion.centre) / motion.heading))
         yield f"{name}_approach", motion.velocity(np.abs(site - front), SLOW_S)
     if zones:
         absent = dict.fromkeys(zones, np.full(len(front), FAR))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat
 
-from ethotrace.assays.settings import Settings
+from ethotrace.assays.settings import ActivitySettings
 from ethotrace.model import Strict
 
 USUAL_FEATURES = ("speed", "pauses", "sinuosity", "focus", "eccentricity", "wall_distance", "wall_spread")
@@ -21,6 +21,5 @@ class Motifs(Strict):
     count: int | None = Field(default=None, ge=1, le=30)  # by default it is chosen
 
 
-class RoamingSettings(Settings):
-    bin_s: float = Field(default=300, ge=1)
+class RoamingSettings(ActivitySettings):
     motifs: Motifs = Motifs()

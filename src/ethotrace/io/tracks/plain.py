@@ -100,6 +100,9 @@ def _pose_in(samples: Samples, followed: Sequence[str], options: ReadOptions) ->
     }
     if len(every) <= 3:
         return None
+    every = {
+        name: pair for name, pair in every.items() if pair != ("x", "y")
+    }  # which is no part, but their centre
     points = {name: samples.table.numbers_or_nan(pair) for name, pair in every.items()}
     for name, pair in every.items():
         if (lost := _doubtful(samples, pair[0], options)) is not None:

@@ -6,6 +6,7 @@ import { recall, remember } from "./store.js";
 
 const CLOSE = 1.1; // body lengths on each side of the animal
 const STEADY_FRAMES = 8; // on each side, over which the close view's place is averaged
+const NEAR_END_S = 0.3;
 const ZONE = "#009e73";
 
 // `moved` is called with the time of each frame that is shown, and `ended` when the clip has played to its end.
@@ -17,6 +18,7 @@ export function clipPlayer(moved, ended) {
     frame,
     time,
     playing,
+    sawEnd,
     speed = recall("clip speed", 1);
 
   function scene(surface, size) {
@@ -60,6 +62,7 @@ export function clipPlayer(moved, ended) {
       reach = CLOSE * clip.length;
     close.frame([x - reach, y - reach, x + reach, y + reach], { up: clip.up });
     if (near.length) scene(close, 6);
+    sawEnd ||= clip.times_s[frame] > clip.times_s.at(-1) - NEAR_END_S;
     now.textContent = clock(clip.times_s[frame]);
     moved(clip.times_s[frame]);
   }
@@ -108,11 +111,12 @@ export function clipPlayer(moved, ended) {
       now,
     ],
     at: () => clip.times_s[frame],
+    sawEnd: () => sawEnd,
     seek: (wanted) => clip && go(frameAt(wanted)),
     // The clip that is shown already stays where it is.
     show(loaded) {
       if (loaded === clip) return clip && draw();
-      clip = loaded;
+      [clip, sawEnd] = [loaded, false];
       go(0);
     },
   };

@@ -39,7 +39,7 @@ export function paint(surface, drawing, faint) {
       closed: true,
       dashed: Boolean(faint) || kind === "ignore",
     });
-    if (region.name && !faint) surface.text(edge[0], region.name, PARTS[kind][1], 28);
+    if (region.name && !faint) surface.text(middleOf(region), region.name, PARTS[kind][1], 28);
   }
 }
 

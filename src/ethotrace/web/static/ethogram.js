@@ -16,6 +16,8 @@ import { own, recall, remember, user } from "./store.js";
 const HINT =
   "Press a behaviour’s number as it starts and again as it ends, or drag along its lane. " +
   "Saving says that whatever you did not mark did not happen.";
+const UNWATCHED = "You have not seen this clip to its end. Save that nothing else happens in it?";
+const EDGE_S = 0.1;
 const refresh = () => dispatchEvent(new Event("refresh"));
 const overlap = (a, b) => a.start_s < b.end_s && b.start_s < a.end_s;
 
@@ -90,8 +92,11 @@ export default async function ethogram() {
   }
   function toggle(label) {
     if (!review.shown) return;
-    if (label in begun) end(label, player.at());
-    else begun[label] = player.at();
+    // A bout that reaches the first frame or the last goes on in the next clip.
+    const { start_s, end_s } = review.shown,
+      at = [start_s, end_s].find((edge) => Math.abs(edge - player.at()) < EDGE_S) ?? player.at();
+    if (label in begun) end(label, at);
+    else begun[label] = at;
     draw(player.at());
   }
   const endAll = () => Object.keys(begun).map((label) => end(label, review.shown.end_s));
@@ -115,7 +120,7 @@ export default async function ethogram() {
 
   async function save(onward) {
     const item = review.shown;
-    if (!item) return;
+    if (!item || !(player.sawEnd() || confirm(UNWATCHED))) return;
     endAll();
     while (review.listing) await pause(20); // earlier labels can be replaced only once the journal has them
     if (review.shown !== item) return;
