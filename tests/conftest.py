@@ -7,7 +7,7 @@ from hypothesis import settings
 from matplotlib.figure import Figure
 
 from ethotrace.plot.style import style
-from ethotrace.report import page, saving
+from ethotrace.report import saving
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -27,9 +27,9 @@ def figures_drawn_but_not_printed(request, monkeypatch):
     """Printing figures is most of a small run. Tests marked `figures` get them, as do the fixtures of whole modules."""
     if not request.node.get_closest_marker("figures"):
 
-        def save(plot, folder, **options):
+        def printed(filmed, plot, really=saving.printed):
             with style():
                 plot.draw()
-            return saving.save(replace(plot, draw=lambda: Figure((0.1, 0.1))), folder, **options)
+            return really(filmed, replace(plot, draw=lambda: Figure((0.1, 0.1))))
 
-        monkeypatch.setattr(page, "save", save)
+        monkeypatch.setattr(saving, "printed", printed)

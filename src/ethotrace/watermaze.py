@@ -7,7 +7,7 @@ import pandas as pd
 from ethotrace.api.outcome import PathLike
 from ethotrace.api.tracks import as_series, cleaned
 from ethotrace.assays import zones
-from ethotrace.assays.watermaze.default.classifying import timeline_of
+from ethotrace.assays.watermaze.default.classifying import timelines_of
 from ethotrace.assays.watermaze.default.detector import StrategyDetector
 from ethotrace.assays.watermaze.measures import measure
 from ethotrace.assays.watermaze.settings import Arrival, Segmentation, Zones, pool_fault
@@ -158,7 +158,7 @@ def _timeline(swim: ArenaPath, length_cm: float | None, model: PathLike | None) 
         raise InputError("Strategies are defined relative to the platform. Give the pool a `goal`.")
     openers = {"default": StrategyDetector.from_bundle}
     fitted = (read_model(Path(model), "watermaze", openers) if model else StrategyDetector()).model
-    return timeline_of(fitted, "", swim, Segmentation(length_cm=length_cm))
+    return timelines_of(fitted, {"": swim}, Segmentation(length_cm=length_cm))
 
 
 def _swim(

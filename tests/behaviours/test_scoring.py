@@ -135,6 +135,7 @@ def test_time_in_which_the_animal_is_lost_is_not_observed(study):
 def test_the_pieces_of_a_long_recording_change_nothing(study, monkeypatch):
     whole = et.run(study, workers=1).tables["behaviours"]
     monkeypatch.setattr(bodies, "PIECE_S", 7.0)
+    shutil.rmtree(study / "cache")
     pd.testing.assert_frame_equal(et.run(study, workers=1).tables["behaviours"], whole)
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import cv2
 
 from ethotrace.api.outcome import Outcome, PathLike, output_path
-from ethotrace.api.sources import Videos, as_source, recording_of, scratch, study_in, tracked, with_tracker
+from ethotrace.api.sources import Videos, as_source, recording_of, scratch, tracked, with_tracker
+from ethotrace.api.study import study_in
 from ethotrace.assays.base import EventViewer
 from ethotrace.assays.registry import FOR_LONE_VIDEO, assay_named
 from ethotrace.errors import InputError

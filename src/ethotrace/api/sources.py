@@ -19,7 +19,6 @@ from ethotrace.io.video.images import numbered_images
 from ethotrace.jobs import Cache, Runner
 from ethotrace.model import Click, Recording
 from ethotrace.study.clicks import checked, require_within
-from ethotrace.study.folder import StudyFolder
 from ethotrace.study.trackers import read_tracker, require_size
 from ethotrace.vision.pipeline import footage_of
 from ethotrace.vision.taught import pointing
@@ -69,13 +68,6 @@ def as_source(videos: Videos) -> Source:
     if isinstance(videos, Source):
         return replace(videos, videos=as_source(videos.videos).videos)
     return Source([videos] if isinstance(videos, str | os.PathLike) else videos)
-
-
-def study_in(source: Source) -> StudyFolder | None:
-    """Any lone folder is taken for a study, unless it is one of numbered images."""
-    if len(source.videos) != 1 or not (path := Path(source.videos[0])).is_dir():
-        return None
-    return StudyFolder.open(path) if (path / "study.toml").exists() or not numbered_images(path) else None
 
 
 def recording_of(videos: Videos) -> tuple[Recording, list[str]]:

@@ -34,6 +34,7 @@ from ethotrace.study.starting.naming import compile_pattern
 from ethotrace.study.starting.phases import mark_phases
 from ethotrace.study.starting.probes import mark_probes
 from ethotrace.study.starting.settings_file import settings_text
+from ethotrace.study.tidying import size_of
 from ethotrace.study.trackers import pointed
 from ethotrace.study.training_record import origin_of
 
@@ -257,4 +258,4 @@ def check(folder: PathLike, *, progress: Progress | None = None) -> Outcome:
         f"Checked {plural(len(study.recordings), 'recording')}: {plural(len(faults), 'problem')} "
         f"and {plural(len(notes), 'note')}."
     )
-    return Outcome(summary, notes, faults, outdated=stale)
+    return Outcome(summary, notes, faults, where=f"The cache holds {size_of(study.cache)}.", outdated=stale)

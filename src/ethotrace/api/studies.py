@@ -2,31 +2,28 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
+
+from threadpoolctl import threadpool_limits
 
 from ethotrace.api.outcome import Outcome, PathLike
+from ethotrace.api.publishing import publish
 from ethotrace.assays.base import Compared, Findings
 from ethotrace.errors import InputError
-from ethotrace.io.tables import write_table
-from ethotrace.io.workbook import write_workbook
 from ethotrace.jobs import Progress, Runner
 from ethotrace.jobs.cluster import Scheduler, connected
 from ethotrace.model.names import plural
 from ethotrace.paths.catalogue import Feature
-from ethotrace.report.page import write_report
-from ethotrace.report.prism import prism_sheets
 from ethotrace.study import labelling, training
 from ethotrace.study.analysis import analyse
-from ethotrace.study.attachments import write_attachments
 from ethotrace.study.counting import Labels, absence_notes
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.loading import Loaded, load
-from ethotrace.study.models import BEHAVIOURS, SHAPE, write_model
-from ethotrace.study.provenance import outdated, provenance
-from ethotrace.study.results import REPORT, VALIDATION, Publication
-from ethotrace.study.saved import write_spans
+from ethotrace.study.models import BEHAVIOURS, SHAPE
+from ethotrace.study.results import REPORT, VALIDATION
+from ethotrace.study.tidying import size_of
 from ethotrace.study.training_record import origin_of
 
 
@@ -67,20 +64,21 @@ def run(
     'Analysed 16 recordings.'
     """
     study = _open(folder, method, workers, scheduler)
-    with _working(study, Runner(workers, progress), scheduler) as runner:
-        REPORT.begin(study.results)
-        record = provenance(study, method, REPORT, runner)
+
+    def work() -> tuple[Loaded, Findings, Compared]:
         labels = Labels.of(study)
         for name in (method, BEHAVIOURS):  # a stale model is refused before hours of tracking
             origin_of(labels, name)
-        loaded = load(study, runner)
-        loaded = replace(loaded, experiment=replace(loaded.experiment, features=features or {}))
+        loaded = load(study, runner, labels)
+        loaded = replace(loaded, experiment=loaded.experiment.completed(features=features or {}))
         findings, compared = analyse(study, loaded, method)
-        outcome = _publish(study, loaded, findings, record, REPORT, compared)
-    headline = (
-        f"Analysed {plural(len(loaded.experiment.recordings), 'recording')}. {findings.headline}".strip()
-    )
-    return replace(outcome, headline=headline, where=f"The report is {study.results / REPORT.page}")
+        headline = f"Analysed {plural(len(loaded.experiment.recordings), 'recording')}. {findings.headline}"
+        return loaded, replace(findings, headline=headline.strip()), compared
+
+    with _working(study, Runner(workers, progress), scheduler) as runner:
+        outcome = publish(study, REPORT, method, runner, work, repeatable=not features)
+    where = f"The cache holds {size_of(study.cache)}. The report is {study.results / REPORT.page}"
+    return replace(outcome, where=where)
 
 
 def train(
@@ -168,12 +166,13 @@ def validate(
             f"{study.folder / 'recordings.csv'}: validation keeps animals apart, but recording {nameless[0]} has "
             "no `animal`. Fill in that column."
         )
-    with _working(study, Runner(workers, progress), scheduler) as runner:
-        VALIDATION.begin(study.results)
-        record = provenance(study, method, VALIDATION, runner)
+
+    def work() -> tuple[Loaded, Findings, None]:
         loaded = load(study, runner)
-        findings = training.validate(loaded, method)
-        outcome = _publish(study, loaded, findings, record, VALIDATION)
+        return loaded, training.validate(loaded, method), None
+
+    with _working(study, Runner(workers, progress), scheduler) as runner:
+        outcome = publish(study, VALIDATION, method, runner, work)
     return replace(outcome, where=f"The tables and figures are in {study.results / VALIDATION.page}")
 
 
@@ -193,37 +192,12 @@ def _open(folder: PathLike, method: str, workers: int | None, scheduler: Schedul
 def _working(study: StudyFolder, local: Runner, scheduler: Scheduler | None) -> Iterator[Runner]:
     with (
         study.exclusive(),
+        threadpool_limits(
+            1, "blas"
+        ),  # the matrices are small, and on a busy computer threads wait for each other
         connected(scheduler, study.cache.folder, study.files)
         if scheduler is not None
         else nullcontext() as cluster,
     ):
         study.journal.tie()
         yield replace(local, cluster=cluster)
-
-
-def _publish(
-    study: StudyFolder,
-    loaded: Loaded,
-    findings: Findings,
-    record: dict[str, Any],
-    kind: Publication,
-    compared: Compared | None = None,
-) -> Outcome:
-    runner, design = loaded.experiment.runner, loaded.experiment.design
-    record = record | {"design": asdict(design)}
-    findings = replace(findings, notes=[*loaded.notes, *findings.notes])
-    with kind.publishing(study.results, record) as draft:
-        for name, table in findings.tables.items():
-            write_table(draft / f"{name}.csv", table)
-        if compared is not None:
-            wide = prism_sheets(compared, design) if "comparisons" in findings.tables else {}
-            write_workbook(draft / "results.xlsx", {**findings.tables, **wide})
-            write_spans(draft, findings)
-        for name, model in findings.models.items():
-            write_model(draft / f"{name}.npz", study.settings.assay, name, model.to_bundle())
-        write_attachments(draft, findings.attachments, study.cache, runner)
-        write_report(draft / kind.page, study, findings, compared, loaded, record)
-    notes = [*findings.notes, *outdated(study, runner)]
-    if (kept := kind.kept(study.results, record)).exists():
-        notes.append(f"Earlier results that had been edited, or whose record was lost, are in {kept}.")
-    return Outcome(findings.headline, notes, loaded.faults, findings.tables)

@@ -5,6 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from ethotrace.api.outcome import PathLike
+from ethotrace.api.sources import Source
+from ethotrace.io.video.images import numbered_images
 from ethotrace.jobs import Runner
 from ethotrace.model import Arena, Design, Spans, Track
 from ethotrace.model.names import plural
@@ -91,3 +93,10 @@ class Study:
         if own.arena and (own.arena.anchors or any(zone.at for zone in own.arena.zones)):
             return track_of(self._opened, own, anew=True)[1]
         return own.arena and levelled(own.arena).arena
+
+
+def study_in(source: Source) -> StudyFolder | None:
+    """Any lone folder is taken for a study, unless it is one of numbered images."""
+    if len(source.videos) != 1 or not (path := Path(source.videos[0])).is_dir():
+        return None
+    return StudyFolder.open(path) if (path / "study.toml").exists() or not numbered_images(path) else None

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from ethotrace.api.outcome import Outcome, PathLike, output_path
-from ethotrace.api.sources import Source, Videos, as_source, recording_of, scratch, study_in, with_tracker
+from ethotrace.api.sources import Source, Videos, as_source, recording_of, scratch, with_tracker
+from ethotrace.api.study import study_in
 from ethotrace.errors import InputError
 from ethotrace.jobs import Progress, Runner
 from ethotrace.model.names import plural

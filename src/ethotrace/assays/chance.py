@@ -1,7 +1,7 @@
 """A measure against what chance would give."""
 
 import pandas as pd
-from scipy.stats import ttest_1samp
+import scipy
 
 from ethotrace.model import Design
 
@@ -25,7 +25,7 @@ def against_chance(trials: pd.DataFrame, design: Design, measure: str, chance: f
             "chance": chance,
         }
         if len(values) >= FEWEST_ANIMALS and values.std() > 1e-9:
-            test = ttest_1samp(values, chance)
+            test = scipy.stats.ttest_1samp(values, chance)
             row |= dict(zip(("ci_low", "ci_high"), test.confidence_interval(), strict=True))
             row |= {"t": test.statistic, "df": test.df, "p": test.pvalue}
         else:

@@ -62,6 +62,12 @@ class Experiment(Generic[S]):
             part_of=self.whole,
         )
 
+    def completed(self, **more: Any) -> Self:
+        """With its `design` or `features`, on which nothing that was worked out while it was read depends."""
+        other = replace(self, **more)
+        other._kept.update(self._kept)
+        return other
+
     def once(self, make: Callable[..., T], *arguments: Hashable) -> T:
         """`make(self, *arguments)`, which is worked out only the first time."""
         if (key := (make, *arguments)) not in self._kept:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from ethotrace.model import Array
 
@@ -26,7 +26,7 @@ def near_cannot_links(points: Array, allowed: Array, within: float) -> Constrain
     `allowed` (n, classes) marks the classes that are right for each point; an unlabelled point has none.
     """
     labelled = np.flatnonzero(allowed.any(axis=1))
-    pairs = labelled[KDTree(points[labelled]).query_pairs(within, output_type="ndarray")]
+    pairs = labelled[scipy.spatial.KDTree(points[labelled]).query_pairs(within, output_type="ndarray")]
     return Constraints(cannot=pairs[~(allowed[pairs[:, 0]] & allowed[pairs[:, 1]]).any(axis=1)])
 
 

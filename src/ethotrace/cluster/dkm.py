@@ -1,7 +1,7 @@
 """DKM++: starting centres that are dense and far apart, with no randomness (Nidheesh et al. 2017)."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import scipy
 
 from ethotrace.cluster.rows import checked, evenly, in_order
 from ethotrace.model import Array
@@ -17,11 +17,11 @@ def dkm_starts(points: Array, k: int) -> Array:
     density = local_density(places, copies, radius(places))
     starts = [places[density.argmax()]]
     while len(starts) < k:
-        prospect = density * cdist(places, starts).min(axis=1)
+        prospect = density * scipy.spatial.distance.cdist(places, starts).min(axis=1)
         if prospect.max() > 0:
             starts.append(places[prospect.argmax()])
         else:  # only isolated points are left
-            starts.append(points[cdist(points, starts).min(axis=1).argmax()])
+            starts.append(points[scipy.spatial.distance.cdist(points, starts).min(axis=1).argmax()])
     return np.array(starts)
 
 
@@ -40,7 +40,7 @@ def tree_edges(places: Array) -> Array:
     for left in range(len(edges), 0, -1):
         newest = outside[[joined]]
         outside[joined], reach[joined] = outside[left], reach[left]
-        reach = np.minimum(reach[:left], cdist(newest, outside[:left])[0])
+        reach = np.minimum(reach[:left], scipy.spatial.distance.cdist(newest, outside[:left])[0])
         joined = int(reach.argmin())
         edges[left - 1] = reach[joined]
     return edges
@@ -50,6 +50,6 @@ def local_density(places: Array, copies: Array, within: float) -> Array:
     """Σ exp(−distance / within) over the other points within reach. Each place stands for `copies` points."""
     density = []
     for first in range(0, len(places), BLOCK):
-        apart = cdist(places[first : first + BLOCK], places) / (within or 1.0)
+        apart = scipy.spatial.distance.cdist(places[first : first + BLOCK], places) / (within or 1.0)
         density.append(np.exp(-apart, where=apart <= 1, out=np.zeros_like(apart)) @ copies - 1)
     return np.concatenate(density)

@@ -1,8 +1,8 @@
 """Where the centres of a constrained clustering start."""
 
 import numpy as np
+import scipy
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from ethotrace.model import Array
 
@@ -20,7 +20,9 @@ def neighbourhoods(must: Array, n: int) -> list[Array]:
     """The groups of two or more points that chains of must-links join."""
     if not len(must):
         return []
-    _, group = connected_components(coo_array((np.ones(len(must)), must.T), shape=(n, n)), directed=False)
+    _, group = scipy.sparse.csgraph.connected_components(
+        coo_array((np.ones(len(must)), must.T), shape=(n, n)), directed=False
+    )
     return [np.flatnonzero(group == joined) for joined in np.flatnonzero(np.bincount(group) > 1)]
 
 

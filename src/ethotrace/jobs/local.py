@@ -18,6 +18,7 @@ import psutil
 from joblib.externals.loky.backend import resource_tracker as loky_tracker
 
 from ethotrace.errors import InputError
+from ethotrace.startup import start_lean
 
 
 def in_processes(
@@ -66,6 +67,7 @@ def _ctrl_c_held_back() -> Iterator[None]:
 def _start(parent: int, folder: Path) -> None:
     """Workers are reused only while the parent's folder stays the same."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C too, and ends them
+    start_lean()
     os.chdir(folder)
     end_with(parent)
 

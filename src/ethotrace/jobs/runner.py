@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from ethotrace.jobs.cluster import Cluster
 from ethotrace.jobs.local import in_processes
 
+BATCH = 100
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]
@@ -42,8 +43,14 @@ class Runner:
 
     def map_small(self, stage: str, work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
         """`map` for tasks of a few milliseconds. They go in batches, so a few start no worker at all."""
-        batches = [tasks[first : first + 100] for first in range(0, len(tasks), 100)]
-        return list(chain.from_iterable(self.map(stage, partial(_batch, work), batches)))
+        return self.map_batches(stage, partial(_batch, work), tasks)
+
+    def map_batches(
+        self, stage: str, work: Callable[[Sequence[Task]], list[Result]], tasks: Sequence[Task]
+    ) -> list[Result]:
+        """The same for work that takes a whole batch, and gives a result for each of its tasks."""
+        batches = [tasks[first : first + BATCH] for first in range(0, len(tasks), BATCH)]
+        return list(chain.from_iterable(self.map(stage, work, batches)))
 
     @contextmanager
     def warming(self, work: Callable[[int], object]) -> Iterator[None]:

@@ -1,7 +1,8 @@
 """Which samples are most worth a label."""
 
+import heapq
+
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from ethotrace.model import Array
 
@@ -21,17 +22,28 @@ def most_useful(
     pool = rng.choice(
         len(points), min(len(points), MOST_COMPARED), replace=False, p=doubt**0.5 / np.sum(doubt**0.5)
     )
-    distances = cdist(points[pool], points[pool], "sqeuclidean").astype(np.float32)
+    distances, weights = (
+        _squared_distances(points[pool], points[pool]),
+        (doubt[pool] ** 0.5).astype(np.float32),
+    )
     reach = np.quantile(distances, np.clip(2 / (count + len(labelled)), 0.01, 0.2)) + 1e-9
-    gains = np.exp(-distances / reach) * doubt[pool, None] ** 0.5
-    covered = np.exp(-cdist(points[pool], labelled, "sqeuclidean") / reach).max(axis=1, initial=0)
-    chosen: list[int] = []
-    for _ in range(min(count, len(pool))):
-        worth = (
-            np.maximum(gains - (covered * doubt[pool] ** 0.5)[:, None].astype(np.float32), 0).sum(axis=0)
-            * doubt[pool]
-        )
-        worth[chosen] = -1
-        chosen.append(int(worth.argmax()))
-        covered = np.maximum(covered, np.exp(-distances[chosen[-1]] / reach))
+    nearness = np.exp(-distances / np.float32(reach))
+    covered = np.exp(
+        -_squared_distances(points[pool], labelled).min(axis=1, initial=np.inf) / np.float32(reach)
+    )
+    # A sample's worth only falls as others are chosen. So it is worked out again only when it seems to be the best.
+    waiting, chosen = [(-np.inf, number) for number in range(len(pool))], list[int]()
+    while waiting and len(chosen) < count:
+        number = heapq.heappop(waiting)[1]
+        loss = -float(np.maximum(nearness[number] - covered, 0) @ weights * doubt[pool[number]])
+        if waiting and loss > waiting[0][0]:
+            heapq.heappush(waiting, (loss, number))
+        else:
+            chosen.append(number)
+            covered = np.maximum(covered, nearness[number])
     return pool[chosen]
+
+
+def _squared_distances(rows: Array, others: Array) -> Array:
+    rows, others = rows.astype(np.float32), others.astype(np.float32)
+    return np.maximum((rows**2).sum(axis=1)[:, None] + (others**2).sum(axis=1) - 2 * rows @ others.T, 0)

@@ -1,7 +1,7 @@
 """A linear correction to a model's scores, from a few labels that may allow several answers."""
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import log_softmax, logsumexp, softmax
 
 from ethotrace.model import Array
@@ -20,6 +20,8 @@ def fit_correction(scores: Array, inputs: Array, allowed: Array, prior_sd: Array
         return flat @ flat / 2 - logsumexp(right, axis=1).sum(), flat + (inputs.T @ error * prior_sd).ravel()
 
     return (
-        minimize(loss, np.zeros(prior_sd.size), jac=True, method="L-BFGS-B").x.reshape(prior_sd.shape)
+        scipy.optimize.minimize(loss, np.zeros(prior_sd.size), jac=True, method="L-BFGS-B").x.reshape(
+            prior_sd.shape
+        )
         * prior_sd
     )

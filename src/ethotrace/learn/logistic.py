@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
@@ -28,4 +28,4 @@ def refit(
         return misfit + moved @ moved / 2, (weights * (expit(odds) - targets)) @ terms + moved / prior_sd
 
     with threadpool_limits(1):  # the matrices are so small that threads only wait for each other
-        return minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x
+        return scipy.optimize.minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x

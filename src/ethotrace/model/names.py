@@ -1,7 +1,8 @@
 """Names as people type them."""
 
+import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
 def simplify(name: str) -> str:
@@ -25,3 +26,8 @@ def plural(count: int, noun: str) -> str:
 def listed(names: Sequence[str], most: int) -> str:
     """The first names, for a message, and how many more there are."""
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    nearest = difflib.get_close_matches(word, list(known), 1, 0.55)
+    return f" Did you mean `{nearest[0]}`?" if nearest else ""

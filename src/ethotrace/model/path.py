@@ -1,9 +1,9 @@
 """A path in an arena."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -25,6 +25,10 @@ class ArenaPath:
     turning_rpm: float = 0.0  # of the floor about its middle, from +x towards +y
     raw: Track | None = None  # the same samples with the tracker's jitter, if `track` is without it
     bounds_s: tuple[float, float] | None = None  # of the session; by default the first sample and the last
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is only remembered, which a worker can work out sooner than receive."""
+        return {x.name: getattr(self, x.name) for x in fields(self)}
 
     @classmethod
     def of(cls, track: Track, arena: Arena) -> Self:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -57,6 +58,10 @@ class Span:
     confidence: float = field(default=np.nan, compare=False)
     values: Mapping[str, float] = field(default_factory=dict, compare=False)
 
+    def __reduce__(self) -> tuple[type["Span"], tuple[Any, ...]]:
+        """Several times as quick as a dataclass's own."""
+        return Span, _FIELDS(self)
+
     @property
     def answers(self) -> tuple[str, ...]:
         """Each class that the label allows."""
@@ -69,6 +74,9 @@ class Span:
     @property
     def middle_s(self) -> float:
         return (self.start_s + self.end_s) / 2
+
+
+_FIELDS = attrgetter(*Span.__slots__)
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
@@ -105,6 +113,10 @@ class Spans(Sequence[Span]):
         vocabulary: Sequence[str] = (),
     ) -> None:
         vars(self).update(spans=tuple(spans), observed=dict(observed or {}), vocabulary=tuple(vocabulary))
+
+    def __reduce__(self) -> tuple[type["Spans"], tuple[Any, ...]]:
+        """Without what is only remembered."""
+        return Spans, (self.spans, self.observed, self.vocabulary)
 
     def __len__(self) -> int:
         return len(self.spans)

@@ -1,7 +1,7 @@
 """Where an animal was."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -54,6 +54,10 @@ class Track:
                 raise ValueError(f"{len(self.time_s)} times do not match positions of shape {xy.shape}")
         if not np.all(np.diff(self.time_s) > 0):
             raise ValueError("a track's times must rise")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is only remembered, which a worker can work out sooner than receive."""
+        return {x.name: getattr(self, x.name) for x in fields(self)}
 
     def __len__(self) -> int:
         return len(self.time_s)

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from ethotrace.model import Array
-from ethotrace.paths.ellipse import Ellipse, enclosing_ellipse
+from ethotrace.paths.ellipse import Ellipses, enclosing_ellipse
 from ethotrace.paths.loops import longest_loop
 
 STRIDE_CM = 2.0  # turns are measured between points at least this far apart, so that jitter makes none
@@ -25,7 +25,7 @@ class Piece:
     to_sites: Mapping[str, Array] = field(default_factory=dict)  # (n,) for each site; 0 or less inside it
 
     @cached_property
-    def ellipse(self) -> Ellipse:
+    def ellipse(self) -> Ellipses:
         return enclosing_ellipse(np.asarray(self.xy, dtype=float))
 
     @cached_property
@@ -72,7 +72,7 @@ def duration(piece: Piece) -> float:
 
 def focus(piece: Piece) -> float:
     """1 − 4 × the enclosing ellipse's area ÷ length², as in RODA, but never below 0."""
-    area = math.pi * piece.ellipse.minor * piece.ellipse.major
+    area = float(math.pi * piece.ellipse.minor * piece.ellipse.major)
     return max(0.0, 1 - _ratio(4 * area, length(piece) ** 2))
 
 

@@ -1,12 +1,10 @@
 """RODA's eight features of a piece of a swim path (Gehring et al. 2015; Vouros et al. 2018)."""
 
-import math
-
 import numpy as np
 
 from ethotrace.model import Array
-from ethotrace.paths.ellipse import enclosing_ellipse
-from ethotrace.paths.loops import longest_loop
+from ethotrace.paths.ellipse import enclosing_ellipses
+from ethotrace.paths.loops import longest_loops
 
 FEATURES = (
     "median_radius",
@@ -30,29 +28,40 @@ def segment_features(xy: Array, pool_radius: float, goal: Array, goal_radius: fl
     Lengths are given in pool radii. Medians and quartiles are over samples, so they weigh time and not
     distance. A step is near the goal when its midpoint is.
     """
-    steps = np.hypot(*(xy[1:] - xy[:-1]).T)
-    length = steps.sum()
-    if length == 0:
-        return np.full(len(FEATURES), np.nan)
-    centre, minor, major = enclosing_ellipse(xy)
-    radius, radius_iqr = _median_and_iqr(np.hypot(*xy.T))
-    inner, inner_iqr = _median_and_iqr(np.hypot(*(xy - centre).T))
-    near_goal = np.hypot(*((xy[1:] + xy[:-1]) / 2 - goal).T) <= NEAR_GOAL_RADII * goal_radius
-    return np.array(
-        [
+    return features_of_rows(xy[None], pool_radius, goal[None], goal_radius)[0]
+
+
+def features_of_rows(
+    xy: Array, pool_radius: float, goals: Array, goal_radius: float, *, quick: bool = False
+) -> Array:
+    """The same for segments of equally many points (segments, n, 2), with their goals. For `quick`, see the ellipse."""
+    steps = _lengths(xy[:, 1:] - xy[:, :-1])
+    length = steps.sum(axis=1)
+    centre, minor, major = enclosing_ellipses(xy, quick=quick)
+    radius, radius_iqr = _median_and_iqr(_lengths(xy))
+    inner, inner_iqr = _median_and_iqr(_lengths(xy - centre[:, None]))
+    near_goal = _lengths((xy[:, 1:] + xy[:, :-1]) / 2 - goals[:, None]) <= NEAR_GOAL_RADII * goal_radius
+    with np.errstate(divide="ignore", invalid="ignore"):
+        columns = [
             radius / pool_radius,
             radius_iqr / pool_radius,
-            1 - 4 * math.pi * minor * major / length**2,
-            math.hypot(*centre) / pool_radius,
-            inner_iqr / inner if inner > 1e-9 * major else 0.0,
-            steps[near_goal].sum() / length,
-            math.sqrt(1 - (minor / major) ** 2),
-            longest_loop(xy, LOOP_TOLERANCE_CM, LOOP_REACH_CM) / pool_radius,
+            1 - 4 * np.pi * minor * major / length**2,
+            _lengths(centre) / pool_radius,
+            np.where(inner > 1e-9 * major, inner_iqr / inner, 0.0),
+            (steps * near_goal).sum(axis=1) / length,
+            np.sqrt(1 - (minor / major) ** 2),
+            longest_loops(np.ascontiguousarray(xy, float), LOOP_TOLERANCE_CM, LOOP_REACH_CM) / pool_radius,
         ]
-    )
+    return np.where(length > 0, columns, np.nan).T
 
 
-def _median_and_iqr(values: Array) -> tuple[float, float]:
+def _lengths(vectors: Array) -> Array:
+    return np.hypot(vectors[..., 0], vectors[..., 1])
+
+
+def _median_and_iqr(rows: Array) -> tuple[Array, Array]:
     """Hazen's quartiles, as MATLAB has them. `np.quantile` would take longer than all the features."""
-    low, median, high = np.interp(QUARTILES * len(values) - 0.5, np.arange(len(values)), np.sort(values))
+    ranked, places = np.sort(rows, axis=1), np.clip(QUARTILES * rows.shape[1] - 0.5, 0, rows.shape[1] - 1)
+    below, above = ranked[:, np.floor(places).astype(int)], ranked[:, np.ceil(places).astype(int)]
+    low, median, high = (below + places % 1 * (above - below)).T
     return median, high - low

@@ -14,13 +14,22 @@ def longest_loop(xy: Array, tolerance: float, reach: float) -> float:
     The path is first simplified to `tolerance`, so that jitter makes no loops. Both its ends are then
     prolonged by `reach`, so that a loop which is nearly closed counts.
     """
-    corners = xy[corners_kept(np.ascontiguousarray(xy, dtype=float), float(tolerance))].astype(float)
-    if len(corners) < 4:
-        return 0.0
-    for end, neighbour in ((0, 1), (-1, -2)):
-        outward = corners[end] - corners[neighbour]
-        corners[end] += outward * reach / math.hypot(*outward)
-    return float(_longest_crossing(corners))
+    return float(longest_loops(np.ascontiguousarray(xy[None], float), float(tolerance), float(reach))[0])
+
+
+@compiled()
+def longest_loops(paths: Array, tolerance: float, reach: float) -> Array:
+    """The same for each of several paths (paths, n, 2)."""
+    longest = np.zeros(len(paths))
+    for number in range(len(paths)):
+        corners = paths[number][corners_kept(paths[number], tolerance)]
+        if len(corners) >= 4:
+            for end, neighbour in ((0, 1), (-1, -2)):
+                x, y = corners[end, 0] - corners[neighbour, 0], corners[end, 1] - corners[neighbour, 1]
+                corners[end, 0] += x * reach / math.hypot(x, y)
+                corners[end, 1] += y * reach / math.hypot(x, y)
+            longest[number] = _longest_crossing(corners)
+    return longest
 
 
 @compiled()

@@ -1,7 +1,7 @@
 """Where a pool and its platform must be, to judge by the paths. Places are complex."""
 
 import numpy as np
-from scipy.optimize import least_squares
+import scipy
 
 from ethotrace.model import Array
 from ethotrace.model.arena import Region
@@ -34,7 +34,7 @@ def wall_circle(places: Array) -> tuple[complex, float] | None:
                 beyond > 0, 3 * beyond, beyond
             )  # an animal may stay clear of the wall, but not pass it
 
-        fitted = least_squares(
+        fitted = scipy.optimize.least_squares(
             misfit, [centre.real, centre.imag, radius], loss="cauchy", f_scale=0.03 * radius
         )
         centre, radius = complex(*fitted.x[:2]), float(fitted.x[2])

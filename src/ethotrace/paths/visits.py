@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 import shapely
-from scipy.spatial import KDTree
 
 from ethotrace.errors import InputError
 from ethotrace.model import Arena, ArenaPath, Array, Intervals, Track
@@ -121,7 +121,10 @@ def _beyond_open_edges(arena: Arena, shapes: Sequence[Zone]) -> Beyond:
     closed = (ahead_cm > 0) & (ahead_cm - to_wall_cm > WALL_CM / 2)  # it is near the wall, and faces it
     if not closed.any():
         return beyond
-    walls, crossable = KDTree(edge[closed]), KDTree(np.r_[starts[~closed], ends[~closed]])
+    walls, crossable = (
+        scipy.spatial.KDTree(edge[closed]),
+        scipy.spatial.KDTree(np.r_[starts[~closed], ends[~closed]]),
+    )
 
     def beyond_open(xy: Array) -> Array:
         found = beyond(xy)

@@ -1,16 +1,16 @@
 """Kaplan–Meier curves of latencies whose event was not always seen."""
 
 import numpy as np
+import scipy
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
-from scipy.stats import CensoredData, ecdf
 
 from ethotrace.model import Array
 
 
 def draw_survival(ax: Axes, times: Array, seen: Array, colour: str, width_pt: float) -> None:
     """The share with no event yet. Where the event was not `seen`, a mark shows the end of observation."""
-    curve = ecdf(CensoredData.right_censored(times, ~seen)).sf
+    curve = scipy.stats.ecdf(scipy.stats.CensoredData.right_censored(times, ~seen)).sf
     ax.step(
         np.r_[0, curve.quantiles],
         np.r_[1, curve.probabilities],

@@ -7,11 +7,12 @@ from typing import Any
 import jinja2
 
 from ethotrace.assays.base import Compared, Findings
+from ethotrace.jobs.runner import BATCH, Runner
 from ethotrace.report import methods, tables, text
 from ethotrace.report.comparisons import Comparisons, Means
 from ethotrace.report.primary import primary_results, statements
 from ethotrace.report.primary_figure import primary_figure
-from ethotrace.report.saving import save
+from ethotrace.report.saving import save_all
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.loading import Loaded
 
@@ -41,6 +42,9 @@ def write_report(
     plots = [primary_figure(results, design), *findings.plots] if results else findings.plots
     arenas = [recording.arena for recording in data.recordings if recording.arena]
     filmed = bool(data.videos) or {track.unit for track in data.tracks.values()} == {"px"}
+    drawing = (
+        data.runner if len(data.recordings) > BATCH else Runner(1, data.runner.progress)
+    )  # or no workers are up
     page = _TEMPLATES.get_template("page.html").render(
         title=study.settings.title or study.folder.resolve().name,
         settings=study.settings,
@@ -54,7 +58,7 @@ def write_report(
         tables={
             name: tables.plain_table(title, findings.tables[name]) for name, title in findings.shown.items()
         },
-        figures=[save(plot, path.parent / "figures", filmed=filmed) for plot in plots],
+        figures=save_all(plots, path.parent / "figures", study.cache, drawing, filmed=filmed),
         sheets=[x.name for x in findings.attachments if x.name.startswith("tracking/")],
         methods=methods.paragraphs(
             findings.methods, arenas, provenance["ethotrace"], len(data.taught), len(data.videos)

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+import scipy
 
 from ethotrace.model import Array
 from ethotrace.shape.landmarks import as_complex, as_pairs, evenly, signed_area
@@ -32,5 +32,5 @@ def from_anatomy(placed: Array) -> Array:
         placed = np.roll(placed[::-1], 1)
     closed = np.append(placed, placed[0])
     knots = np.concatenate([[0], np.cumsum(np.abs(np.diff(closed)))])
-    curve = CubicSpline(knots, as_pairs(closed), bc_type="periodic")
+    curve = scipy.interpolate.CubicSpline(knots, as_pairs(closed), bc_type="periodic")
     return np.concatenate([evenly(as_complex(curve(np.linspace(a, b, 30))), 4) for a, b in pairwise(knots)])

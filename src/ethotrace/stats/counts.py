@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
+import scipy
 from scipy import special
 from scipy.linalg import null_space
-from scipy.optimize import minimize
 
 from ethotrace.model import Array
 from ethotrace.stats.estimate import (
@@ -71,7 +71,7 @@ def _fitted(values: Array, columns: Array, offset: Array, *, binary: bool) -> Ar
         linear = offset + columns @ beta
         return float(np.sum((np.logaddexp(0, linear) if binary else np.exp(linear)) - values * linear))
 
-    fit = minimize(
+    fit = scipy.optimize.minimize(
         loss,
         np.zeros(columns.shape[1]),
         method="trust-exact",

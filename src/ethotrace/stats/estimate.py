@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
+import scipy
 from scipy import special
-from scipy.optimize import brentq
 
 from ethotrace.model import Array
 
@@ -92,7 +92,7 @@ def ratio_where(falling: Callable[[float], float], level: float) -> float:
         return 0.0
     if falling(_FAR) >= level:
         return np.inf
-    return float(np.exp(brentq(lambda x: falling(x) - level, -_FAR, _FAR, xtol=1e-9)))
+    return float(np.exp(scipy.optimize.brentq(lambda x: falling(x) - level, -_FAR, _FAR, xtol=1e-9)))
 
 
 def inverted(estimate: Estimate, signed: Callable[[float], float], limit: float) -> Estimate:

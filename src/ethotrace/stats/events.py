@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
-from scipy import special, stats
+import scipy
+from scipy import special
 
 from ethotrace.model import Array
 from ethotrace.stats.estimate import (
@@ -105,7 +106,9 @@ def fisher(sample: Sample, sides: Array) -> Estimate:
     later, chances = sides[:, 0] > 0, np.ones(1)
     for members in indicators(sample.stratum).T > 0:
         size, yes = later[members].sum(), int(sample.value[members].sum())
-        chances = np.convolve(chances, stats.hypergeom.pmf(np.arange(size + 1), members.sum(), yes, size))
+        chances = np.convolve(
+            chances, scipy.stats.hypergeom.pmf(np.arange(size + 1), members.sum(), yes, size)
+        )
     possible = np.flatnonzero(chances)
     if len(possible) < 2:
         raise Untestable("The outcome does not vary in any stratum that has these groups.")
@@ -132,7 +135,7 @@ def mcnemar(sample: Sample, sign: float) -> Estimate:
     if not change.any():
         raise Untestable("Every animal had the same outcome under both treatments.")
     gained, differed = int(np.sum(change > 0)), np.count_nonzero(change)
-    test = stats.binomtest(gained, differed)
+    test = scipy.stats.binomtest(gained, differed)
     ratio, low, high = np.exp(special.logit([test.statistic, *test.proportion_ci()]))
     statistic = (2 * gained - differed) ** 2 / differed
     return Estimate(test.pvalue, ratio, low, high, statistic=statistic, statistic_type="chi-square", df=1)

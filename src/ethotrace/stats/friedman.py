@@ -6,7 +6,7 @@ When the blocks are trials of the same animals they are not, and p comes out too
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from ethotrace.model import Array
 
@@ -26,9 +26,9 @@ def friedman_with_replicates(values: Array) -> Friedman:
     *leading, blocks, groups, replicates = values.shape
     if groups < 2 or not blocks or not replicates or not np.isfinite(values).all():
         raise ValueError("Friedman's test needs two or more groups, and a value in every cell")
-    ranks = stats.rankdata(values.reshape(*leading, blocks, groups * replicates), axis=-1)
+    ranks = scipy.stats.rankdata(values.reshape(*leading, blocks, groups * replicates), axis=-1)
     variance = ranks.var(axis=-1, ddof=1).mean(axis=-1)
     mean_ranks = ranks.reshape(values.shape).mean(axis=(-3, -1))
     between = blocks * replicates * np.square(mean_ranks - (groups * replicates + 1) / 2).sum(axis=-1)
     chi_square = between / np.where(variance > 0, variance, np.nan)
-    return Friedman(chi_square, stats.chi2.sf(chi_square, groups - 1), mean_ranks)
+    return Friedman(chi_square, scipy.stats.chi2.sf(chi_square, groups - 1), mean_ranks)

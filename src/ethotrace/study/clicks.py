@@ -10,9 +10,8 @@ import pandas as pd
 from ethotrace.errors import InputError
 from ethotrace.io.clicks import COLUMNS, ClickRow, read_clicks
 from ethotrace.model import Click, Recording
-from ethotrace.model.names import simplify
+from ethotrace.model.names import simplify, suggest
 from ethotrace.study.editing import edit_table
-from ethotrace.study.settings import suggest
 from ethotrace.vision.footage import Footage
 
 CLICKS = "labels/clicks.csv"

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +67,7 @@ class StudyFolder:
         clocks = Clocks({r.id: r for r in self.recordings}, self.cache.folder, self.settings.tracks)
         return Journal(self.folder / "labels" / "journal.jsonl", clocks)
 
-    @property
+    @cached_property
     def cache(self) -> Cache:
         return Cache(self.folder.absolute() / "cache")
 

@@ -14,13 +14,12 @@ from ethotrace.errors import InputError
 from ethotrace.io.labels import read_labels
 from ethotrace.io.outlines import read_outlines
 from ethotrace.model import SCORED, Bundle, Span
-from ethotrace.model.names import simplify
+from ethotrace.model.names import simplify, suggest
 from ethotrace.shape.anatomy import ANATOMY, from_anatomy
 from ethotrace.shape.landmarks import as_complex
 from ethotrace.shape.model import learn
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.importing import Offer, source_of
-from ethotrace.study.settings import suggest
 
 LEAST_OUTLINES = 5
 

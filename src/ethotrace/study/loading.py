@@ -74,20 +74,20 @@ class _Contents:
         return [*filmed, *(f"{who}: {doubt}." for who, doubt in _grouped(doubts))]
 
 
-def load(study: StudyFolder, runner: Runner) -> Loaded:
-    """Read or track every recording. One that fails does not hold up the others."""
-    loaded, notes = inspect(study, runner, "track"), pointing_notes(study)
+def load(study: StudyFolder, runner: Runner, labels: Labels | None = None) -> Loaded:
+    """Read or track every recording. One that fails does not hold up the others. The `labels` may be read already."""
+    loaded, notes = inspect(study, runner, "track", labels), pointing_notes(study)
     if not loaded.experiment.recordings:
         nothing = f"{study.folder / 'recordings.csv'} excludes every recording. Empty some `exclude` cells."
         raise InputError("\n".join([*loaded.faults, *notes]) if loaded.faults else nothing)
     return replace(loaded, notes=[*notes, *loaded.notes])
 
 
-def inspect(study: StudyFolder, runner: Runner, depth: Depth) -> Loaded:
+def inspect(study: StudyFolder, runner: Runner, depth: Depth, labels: Labels | None = None) -> Loaded:
     """The same, for a study of which nothing may be readable yet."""
     included = study.with_phases([with_arena(study, r) for r in study.recordings if not r.exclusion])
     contents = _read(study, included, runner, depth)
-    labels = Labels.of(study)
+    labels = labels or Labels.of(study)
     contents.problems |= {r.id: why for r in contents.sound(included) if (why := labels.problems.get(r.id))}
     experiment = _experiment(study, contents.sound(included), contents, labels, runner)
     found = dict(study.assay.check_data(experiment)) if study.assay.check_data else {}
@@ -106,7 +106,7 @@ def inspect(study: StudyFolder, runner: Runner, depth: Depth) -> Loaded:
         *labels.notes(),
         *label_doubts([label for _, label in labels.keyed], contents.ends_s),
     ]
-    return Loaded(replace(experiment, design=design), contents.problems, faults, notes, labels, included)
+    return Loaded(experiment.completed(design=design), contents.problems, faults, notes, labels, included)
 
 
 def _read(study: StudyFolder, recordings: Sequence[Recording], runner: Runner, depth: Depth) -> _Contents:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from ethotrace.assays.ethogram import detector
 from ethotrace.errors import InputError
 from ethotrace.io.bundles import read_bundle, write_bundle
 from ethotrace.model import Bundle
@@ -14,7 +13,7 @@ T = TypeVar("T")
 Record = Sequence[Sequence[str]]  # of the labels that trained a model: see `training_record`
 SHAPE = "shape"  # the model of the body's outline, which suits any assay
 TRACKER = "tracker"  # taught by pointing at the animal; so does this
-BEHAVIOURS = detector.MODEL  # and this
+BEHAVIOURS = "behaviours"  # and this
 
 
 def write_model(path: Path, assay: str, method: str, model: Bundle, labels: Record | None = None) -> None:

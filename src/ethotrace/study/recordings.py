@@ -11,9 +11,9 @@ from ethotrace.io.names import find_parts
 from ethotrace.io.numbers import parse_seconds
 from ethotrace.io.tables import Table, read_table
 from ethotrace.model import Arena, Recording
-from ethotrace.model.names import simplify
+from ethotrace.model.names import simplify, suggest
 from ethotrace.study.columns import STANDARD_FACTORS, adopt, calls_a_probe
-from ethotrace.study.settings import report, suggest
+from ethotrace.study.settings import report
 
 _UNKNOWN = ("n/a", "#n/a", "nan")  # but `NA`, `none` and `-` can be names of groups
 _NOT_FACTORS = (

@@ -38,6 +38,9 @@ class Publication:
                 encoding="utf-8",
             )
 
+    def finish(self, folder: Path) -> None:
+        (folder / self.warning).unlink()
+
     @contextmanager
     def publishing(self, folder: Path, record: Mapping[str, Any]) -> Iterator[Path]:
         """Yield an empty folder whose files then replace those that the last record lists."""
@@ -65,7 +68,7 @@ class Publication:
                 raise
             _move(sorted(files, key=lambda name: name == self.page), new, folder)
             self._write_record(folder, {**record, "files": files, "tables": tables})
-            (folder / self.warning).unlink()
+            self.finish(folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 

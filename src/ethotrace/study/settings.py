@@ -1,9 +1,8 @@
 """Reading `study.toml`."""
 
-import difflib
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from ethotrace.assays.registry import ASSAYS, assay_named
 from ethotrace.assays.settings import Settings
 from ethotrace.errors import InputError
 from ethotrace.io.sheets import read_text
+from ethotrace.model.names import suggest
 
 FORMAT = 1
 
@@ -69,11 +69,6 @@ def explain(fault: Any, known: Mapping[str, str] | None = None) -> str:
         advice = f" It belongs {homes[key]}." if key in homes else suggest(key, homes) or " Remove it."
         return f"`{place}` is not a setting here.{advice}"
     return f"`{place}`: {re.sub('^Value error, ', '', fault['msg'])}."
-
-
-def suggest(word: str, known: Iterable[str]) -> str:
-    nearest = difflib.get_close_matches(word, list(known), 1, 0.55)
-    return f" Did you mean `{nearest[0]}`?" if nearest else ""
 
 
 def _homes(schema: dict[str, Any]) -> dict[str, str]:

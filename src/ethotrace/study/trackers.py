@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ethotrace.errors import InputError
 from ethotrace.io.names import file_stems
 from ethotrace.model import Bundle, Recording
 from ethotrace.study.clicks import CLICKS, stored_clicks, with_clicks
-from ethotrace.study.folder import StudyFolder
 from ethotrace.study.models import TRACKER, Record, read_model, write_model
 from ethotrace.vision.footage import Footage
 from ethotrace.vision.taught.tracker import Tracker
+
+if TYPE_CHECKING:  # a video with no study needs none of the assays
+    from ethotrace.study.folder import StudyFolder
 
 Size = tuple[int, int]  # of a picture, as it is stored
 _NAME = re.compile(rf"({TRACKER}(?:-.+)?)-(\d+)x(\d+)\.npz")
@@ -68,27 +71,27 @@ def rig_stem(recording: Recording) -> str:
     return f"{TRACKER}-{file_stems([rig])[rig]}" if rig else TRACKER
 
 
-def tracker_path(study: StudyFolder, recording: Recording, size: Size) -> Path:
+def tracker_path(study: "StudyFolder", recording: Recording, size: Size) -> Path:
     return study.model_path(f"{rig_stem(recording)}-{size[0]}x{size[1]}")
 
 
-def tracker_files(study: StudyFolder) -> list[Path]:
+def tracker_files(study: "StudyFolder") -> list[Path]:
     return sorted(path for path in study.model_path(TRACKER).parent.glob("*") if _NAME.fullmatch(path.name))
 
 
-def pointing_files(study: StudyFolder) -> list[Path]:
+def pointing_files(study: "StudyFolder") -> list[Path]:
     """All that pointing adds to what a track depends on."""
     return [study.folder / CLICKS, *tracker_files(study)]
 
 
-def pointed(study: StudyFolder, recordings: Sequence[Recording]) -> list[Recording]:
+def pointed(study: "StudyFolder", recordings: Sequence[Recording]) -> list[Recording]:
     """The recordings as they are tracked: with their clicks, and the trackers of their rigs."""
     trackers = {stem: tuple(_trackers(study, stem)) for stem in set(map(rig_stem, recordings))}
     clicked = with_clicks(recordings, stored_clicks(study.folder))
     return [replace(recording, trackers=trackers[rig_stem(recording)]) for recording in clicked]
 
 
-def _trackers(study: StudyFolder, stem: str) -> Iterable[Bundle]:
+def _trackers(study: "StudyFolder", stem: str) -> Iterable[Bundle]:
     for path in tracker_files(study):
         if (name := _NAME.fullmatch(path.name)) and name[1] == stem:
             size = taught_size(tracker := read_tracker(path))

@@ -4,7 +4,7 @@ from itertools import groupby, pairwise
 
 import cv2
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from ethotrace.model import Array
 from ethotrace.vision.appearance import Appearance, Blob, blobs, could_be_whole, disc
@@ -88,7 +88,9 @@ def _furniture(found: list[tuple[int, Blob, float]], look: Appearance) -> Array:
     number, unlikeness = np.array([x[0] for x in found]), np.array([x[2] for x in found])
     place = np.array([x[1].centre for x in found])
     apart = np.abs(place[:, None] - place)
-    stays = connected_components((apart < look.length / 10) & (np.abs(number[:, None] - number) <= 3))[1]
+    stays = scipy.sparse.csgraph.connected_components(
+        (apart < look.length / 10) & (np.abs(number[:, None] - number) <= 3)
+    )[1]
     duration = np.bincount(stays)[stays]
     rivals = (
         (number[:, None] == number)

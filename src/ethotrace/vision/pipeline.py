@@ -84,7 +84,9 @@ def track_videos(
         plans = runner.map("Finding the animal", planning, recordings)
     jobs = [job for plan in plans if isinstance(plan, _Plan) and anew for job in _jobs(plan)]
     runner.map("Tracking", partial(_track, cache, shape), jobs)
-    return runner.map("Joining", partial(_join, cache, anew), plans)
+    videos = runner.map("Joining", partial(_join, cache, anew), plans)
+    cache.asked.update(key for video in videos if isinstance(video, TrackedVideo) for key in video.keys)
+    return [video if isinstance(video, InputError) else replace(video, cache=cache) for video in videos]
 
 
 def _join(cache: Cache, anew: bool, plan: _Plan | InputError) -> TrackedVideo | InputError:
@@ -92,7 +94,9 @@ def _join(cache: Cache, anew: bool, plan: _Plan | InputError) -> TrackedVideo | 
         return plan
     if plan.missing and not anew:
         return InputError(f"{plan.footage.parts[0].video.path} is not tracked as it is now. Run the study.")
-    return join(plan.footage, cache, plan.chunks, plan.shape, plan.refusal, plan.arena)
+    return replace(
+        join(plan.footage, cache, plan.chunks, plan.shape, plan.refusal, plan.arena), scene_key=plan.scene_key
+    )
 
 
 def _or_error(work: Callable[..., T], task: object) -> T | InputError:

@@ -76,6 +76,12 @@ class TrackedVideo:
     shape: ShapeModel | None  # none if no animal was found
     refusal: Refusal | None  # what was seen, if it was not one whole animal
     arena: Arena | None
+    scene_key: str = ""
+
+    @property
+    def keys(self) -> list[str]:
+        """Of its entries in the cache."""
+        return [self.scene_key, *(chunk.key for chunk in self.chunks)]
 
     def outlines(self, start_s: float = 0, end_s: float = np.inf) -> Outlines:
         """The frames in [start_s, end_s). An hour takes about 40 MB; go through `chunks` for more."""

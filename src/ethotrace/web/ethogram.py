@@ -5,8 +5,8 @@ from typing import Any
 
 import cv2
 import numpy as np
+import scipy
 from fastapi import APIRouter
-from scipy.sparse.csgraph import minimum_spanning_tree
 
 from ethotrace.assays.ethogram.bodies import Body
 from ethotrace.assays.ethogram.suggestions import CLIP_S, is_settled
@@ -76,7 +76,7 @@ def _posed(session: Session, recording: Recording, start_s: float, end_s: float)
         parts = body.poses(-np.inf, np.inf).parts
         apart = np.nan_to_num([[usual_distance(a, b) for a in parts] for b in parts], posinf=0)
         return body, {
-            "links": np.transpose(minimum_spanning_tree(apart).nonzero()).tolist(),
+            "links": np.transpose(scipy.sparse.csgraph.minimum_spanning_tree(apart).nonzero()).tolist(),
             "front": body.front,
             "length": body.length,
             "sites": {name: (x.real, x.imag) for name, x in body.sites.items()},

@@ -14,7 +14,6 @@ from ethotrace.assays.motifs import figures
 from ethotrace.assays.motifs.detectors import ClassDetector, SegmentDetector, standardised
 from ethotrace.assays.motifs.segments import Described, describe
 from ethotrace.assays.motifs.settings import Motifs
-from ethotrace.cluster.grouping import stability
 from ethotrace.model import Measure, Span, Spans
 from ethotrace.scoring import time_shares
 from ethotrace.scoring.review import review_order
@@ -94,6 +93,8 @@ def _timeline(segments: Spans) -> Spans:
 
 
 def _stability(experiment: Experiment, segments: Described, settings: Motifs, count: int) -> list[str]:
+    from ethotrace.cluster.grouping import stability  # slow to load
+
     animal_of = experiment.animals
     animals = np.array([animal_of[span.recording] for span in segments.spans])
     if len(set(animals)) < FEWEST_ANIMALS or count < 2:

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import scipy
 from scipy.special import softmax
 
 from ethotrace.assays.experiment import Experiment
 from ethotrace.assays.motifs.segments import describe, feature_names
 from ethotrace.assays.validation import answered
-from ethotrace.cluster.grouping import group
 from ethotrace.errors import InputError
 from ethotrace.learn.forest import Forest, Recipe, fit_forest
 from ethotrace.model import Array, Bundle, Spans
@@ -37,6 +36,8 @@ class MotifDetector:
 
     def fit(self, data: Experiment, labels: Spans) -> Self:
         """Labels play no part. Motifs are numbered by the time spent in them, the commonest first."""
+        from ethotrace.cluster.grouping import group  # slow to load
+
         segments, settings = describe(data, feature_names(data)), data.settings.motifs
         if not segments.spans:
             return replace(self, features=segments.names)
@@ -56,7 +57,7 @@ class MotifDetector:
         if not segments.spans:
             return segments.spans
         points = standardised(segments.features, self.arrays["mean"], self.arrays["spread"])
-        distances = cdist(points, self.arrays["centres"], w=self.arrays["weights"])
+        distances = scipy.spatial.distance.cdist(points, self.arrays["centres"], w=self.arrays["weights"])
         nearest, second = np.sort(np.c_[distances, np.full(len(points), np.inf)], axis=1)[:, :2].T
         return _named(
             segments.spans, self.names, distances.argmin(axis=1), 1 - nearest / (second + 1e-12), "motifs"

@@ -9,11 +9,11 @@ import pandas as pd
 
 from ethotrace.assays.watermaze.settings import Segmentation
 from ethotrace.assays.watermaze.swims import Maze, Swims, fingerprint
-from ethotrace.model import ArenaPath, Array, Bundle, Span, Spans
+from ethotrace.model import ArenaPath, Array, Span, Spans
 from ethotrace.paths.features import FEATURES, segment_features
 from ethotrace.paths.segments import overlapping_segments
 
-VERSION = 2
+VERSION = 3
 LEAST_SEEN = 0.25  # of a segment's length, for it to have features
 
 
@@ -50,40 +50,43 @@ class Segments:
         return dict(pd.Series(self.recording).groupby(self.recording).indices)
 
 
-def segments_of(experiment: Maze, swims_of: Callable[[Maze], Swims]) -> Segments:
-    """Of the swims as one method takes them."""
-    every = experiment.whole.once(_all_segments, swims_of)
+def segments_of(experiment: Maze, swims_of: Callable[[Maze], Swims], *, described: bool = True) -> Segments:
+    """Of the swims as one method takes them. They have features only if they are `described`."""
+    every = experiment.whole.once(_all_segments, swims_of, described)
     return every if experiment is experiment.whole else every.only(experiment.paths)
 
 
-def _all_segments(experiment: Maze, swims_of: Callable[[Maze], Swims]) -> Segments:
+def _all_segments(experiment: Maze, swims_of: Callable[[Maze], Swims], described: bool) -> Segments:
     settings, swims = experiment.settings.segments, swims_of(experiment)
-
-    def make() -> Bundle:
-        parts = experiment.runner.map_small(
-            "Describing segments", partial(_cut, settings), list(swims.values())
+    if described:
+        found = experiment.cache.get_each(
+            experiment.cache.key("segments", VERSION, settings),
+            [(fingerprint(swim), swim) for swim in swims.values()],
+            partial(experiment.runner.map_small, "Describing segments", partial(_described, settings)),
         )
-        table = np.concatenate([np.empty((0, 4 + len(FEATURES))), *parts])
-        recording = np.repeat(np.array(list(swims), dtype=str), [len(part) for part in parts])
-        return Bundle({"recording": recording, "table": table})
-
-    key = experiment.cache.key(
-        "segments", VERSION, [(name, fingerprint(x)) for name, x in swims.items()], settings
-    )
-    stored = experiment.cache.get(key, make).arrays
-    return Segments(stored["recording"], *np.hsplit(stored["table"], [2, 4]))
+        parts = [table for (table,) in found]
+    else:
+        parts = [_cut(settings, swim)[1] for swim in swims.values()]
+    table = np.concatenate([np.empty((0, 4 + described * len(FEATURES))), *parts])
+    recording = np.repeat(np.array(list(swims), dtype=str), [len(part) for part in parts])
+    return Segments(recording, *np.hsplit(table, [2, 4]))
 
 
-def _cut(settings: Segmentation, swim: ArenaPath) -> Array:
-    """A row for each segment: its span in time, its span in distance, and its features."""
-    length_cm = settings.length_in(swim.radius_cm)
-    ends = overlapping_segments(swim.distance_cm, length_cm, settings.overlap)
+def _cut(settings: Segmentation, swim: ArenaPath) -> tuple[Array, Array]:
+    """The first and last sample of each segment; and a row for each, with its span in time and in distance."""
+    ends = overlapping_segments(swim.distance_cm, settings.length_in(swim.radius_cm), settings.overlap)
+    return ends, np.c_[swim.track.time_s[ends], swim.distance_cm[ends]]
+
+
+def _described(settings: Segmentation, swim: ArenaPath) -> tuple[Array]:
+    """Those rows with their features."""
+    ends, table = _cut(settings, swim)
     features = np.full((len(ends), len(FEATURES)), np.nan)
     if swim.goal:
         goal = np.array(swim.goal.centre)
         seen_cm = np.r_[0, np.cumsum(np.diff(swim.distance_cm) * ~swim.in_gap)]
         for row, (first, last) in enumerate(ends):
-            if seen_cm[last] - seen_cm[first] >= LEAST_SEEN * length_cm:
+            if seen_cm[last] - seen_cm[first] >= LEAST_SEEN * settings.length_in(swim.radius_cm):
                 xy = swim.track.xy[first : last + 1]
                 features[row] = segment_features(xy, swim.radius_cm, goal, swim.goal.radius)
-    return np.c_[swim.track.time_s[ends], swim.distance_cm[ends], features]
+    return (np.c_[table, features],)

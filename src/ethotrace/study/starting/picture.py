@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from scipy.optimize import least_squares
+import scipy
 
 from ethotrace.errors import InputError
 from ethotrace.io.names import find_parts
@@ -68,7 +68,7 @@ def _pool_in(grey: Array) -> Arena | None:
     )  # the water, not the rim
     rows, columns = np.nonzero(cv2.Canny(cv2.GaussianBlur(grey, (0, 0), 1.5), 15, 30))
     for tolerance in (0.05, 0.01):  # that circle is rough, so settle it on the edges near it
-        fitted = least_squares(
+        fitted = scipy.optimize.least_squares(
             lambda circle: np.hypot(columns - circle[0], rows - circle[1]) - circle[2],
             [x, y, radius],
             loss="arctan",

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 from scipy.special import softmax
-from scipy.stats import poisson
 
 from ethotrace.assays.emesis.review.chances import Chances
 from ethotrace.model import Array
@@ -56,7 +56,9 @@ class FalseAlarms:
             -0.5 * (np.log(RATES_PER_HOUR / assumed) / ASSUMED_SPREAD) ** 2
             + false.sum() * np.log(RATES_PER_HOUR)
             - RATES_PER_HOUR * (hours - open_h.sum())
-            + np.log(poisson.cdf(open_detections, np.outer(RATES_PER_HOUR, open_h)) + TINY).sum(axis=1)
+            + np.log(scipy.stats.poisson.cdf(open_detections, np.outer(RATES_PER_HOUR, open_h)) + TINY).sum(
+                axis=1
+            )
         )
         return cls(
             softmax(log_belief), open_h, open_detections, open_doubt / (still_open + TINY)[rows["animal"]]
@@ -66,11 +68,13 @@ class FalseAlarms:
     def expected(self) -> Array:
         """For each animal: the mean of a Poisson count that cannot exceed its open detections."""
         means = np.outer(RATES_PER_HOUR, self.open_h)
-        fewer, no_more = (poisson.cdf(self.open_detections - less, means) for less in (1, 0))
+        fewer, no_more = (scipy.stats.poisson.cdf(self.open_detections - less, means) for less in (1, 0))
         return self.belief @ np.where(no_more > TINY, means * fewer / (no_more + TINY), self.open_detections)
 
     def draw(self, quantile: float, count: int, rng: np.random.Generator) -> Array:
         """Numbers of false alarms (count, animals), at the rate that lies at this quantile of the belief."""
         means = RATES_PER_HOUR[np.cumsum(self.belief).searchsorted(quantile)] * self.open_h
-        drawn = poisson.ppf(rng.random((count, len(means))) * poisson.cdf(self.open_detections, means), means)
+        drawn = scipy.stats.poisson.ppf(
+            rng.random((count, len(means))) * scipy.stats.poisson.cdf(self.open_detections, means), means
+        )
         return np.where(drawn >= 0, drawn, self.open_detections)

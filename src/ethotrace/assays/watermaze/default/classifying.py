@@ -1,5 +1,6 @@
 """One swim's strategies by the default model: those of its segments, and its timeline."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from ethotrace.assays.watermaze.default.model import StrategyModel
 from ethotrace.assays.watermaze.default.voting import Voters
 from ethotrace.assays.watermaze.places import Approach, at_old_goal
 from ethotrace.assays.watermaze.settings import Segmentation
-from ethotrace.assays.watermaze.swims import for_strategies
+from ethotrace.assays.watermaze.swims import Swims, for_strategies
 from ethotrace.assays.watermaze.timeline import Cells, joined, overlaid
 from ethotrace.assays.watermaze.vocabulary import (
     DIRECT_FINDING,
@@ -55,21 +56,44 @@ def cells_of(model: StrategyModel, swim: ArenaPath, edges_s: Array, strategies: 
     return cells
 
 
-def timeline_of(model: StrategyModel, name: str, swim: ArenaPath, segments: Segmentation) -> Spans:
-    """The strategies of one swim, as `run` finds them before it takes out gaps and floating."""
-    found = classify(model, for_strategies(swim), np.empty((0, 2)), segments.length_in(swim.radius_cm))
-    cells = cells_of(model, swim, found.edges_s, found.strategies)
-    return joined({name: cells}, vocabulary_of(model), "default")
+def timelines_of(model: StrategyModel, swims: Swims, segments: Segmentation) -> Spans:
+    """The strategies of some swims, as `run` finds them before it takes out gaps and floating."""
+    tasks = [(for_strategies(x), np.empty((0, 2)), segments.length_in(x.radius_cm)) for x in swims.values()]
+    cells = {
+        name: cells_of(model, swim, found.edges_s, found.strategies)
+        for (name, swim), found in zip(swims.items(), classify(model, tasks), strict=True)
+    }
+    return joined(cells, vocabulary_of(model), "default")
 
 
-def classify(model: StrategyModel, swim: ArenaPath, spans_s: Array, length_cm: float) -> Classified:
-    """Classify a swim's segments, and the cells of its timeline."""
-    found = course_of(swim)
-    if found is None or not len((voters := Voters(swim, *found, length_cm / swim.radius_cm)).spans):
-        features = np.zeros((len(spans_s), max(COUNTS.values())), np.float32)
-        return Classified(features, np.zeros((len(spans_s), len(model.names))), np.zeros(1), np.empty(0, int))
-    spans = voters.course.distance_at(spans_s)
-    features = Windows.join([Windows.of(*found, spans), voters.windows]).features()
-    own, votes = np.split(model.probabilities(features), [len(spans)])
+def classify(model: StrategyModel, swims: Sequence[tuple[ArenaPath, Array, float]]) -> list[Classified]:
+    """Classify the segments and the cells of the timeline of each swim, given its segments' times and their length.
+
+    The windows of all the swims are described at once, which is several times as quick.
+    """
+    voters, spans, windows = {}, {}, []
+    for number, (swim, spans_s, length_cm) in enumerate(swims):
+        if (found := course_of(swim)) and len(
+            (own := Voters(swim, *found, length_cm / swim.radius_cm)).spans
+        ):
+            voters[number], spans[number] = own, own.course.distance_at(spans_s)
+            windows += [Windows.of(*found, spans[number]), own.windows]
+    sizes = np.cumsum([len(x.goal) for x in windows], dtype=int)
+    parts = iter(np.split(Windows.join(windows).features(), sizes) if windows else ())
+    classified = []
+    for number, (_, spans_s, _) in enumerate(swims):
+        if number in voters:
+            classified.append(_answers(model, voters[number], spans[number], next(parts), next(parts)))
+        else:
+            features = np.zeros((len(spans_s), max(COUNTS.values())), np.float32)
+            chances = np.zeros((len(spans_s), len(model.names)))
+            classified.append(Classified(features, chances, np.zeros(1), np.empty(0, int)))
+    return classified
+
+
+def _answers(
+    model: StrategyModel, voters: Voters, spans: Array, features: Array, of_voters: Array
+) -> Classified:
+    own, votes = np.split(model.probabilities(np.r_[features, of_voters]), [len(spans)])
     own[voters.seen.covered_s(*spans.T) < np.maximum(LEAST_SEEN * np.diff(spans)[:, 0], SHORTEST)] = 0
-    return Classified(features[: len(spans)], own, *voters.cells(votes, model.names))
+    return Classified(features, own, *voters.cells(votes, model.names))

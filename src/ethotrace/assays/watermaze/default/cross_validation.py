@@ -12,7 +12,7 @@ from matplotlib.ticker import PercentFormatter, ScalarFormatter
 
 from ethotrace.assays.base import Findings
 from ethotrace.assays.validation import FOLDS, assess, held_out, is_right
-from ethotrace.assays.watermaze.default.classifying import timeline_of
+from ethotrace.assays.watermaze.default.classifying import timelines_of
 from ethotrace.assays.watermaze.default.detector import StrategyDetector
 from ethotrace.assays.watermaze.default.model import StrategyModel
 from ethotrace.assays.watermaze.default.training import BAGS, examples_of
@@ -87,8 +87,7 @@ def _with_timeline(found: Findings, data: Maze, folds: Sequence[Fold[StrategyDet
 
 def _timelines(segments: Segmentation, task: tuple[StrategyModel, Swims]) -> list[Span]:
     model, swims = task
-    whole = {name: timeline_of(model, name, swim, segments) for name, swim in swims.items()}
-    return [span for name, swim in swims.items() for span in while_swimming(whole[name], {name: swim})]
+    return list(while_swimming(timelines_of(model, swims, segments), swims))
 
 
 _FROM_NOTHING = (

@@ -20,15 +20,15 @@ from ethotrace.assays.watermaze.default.classifying import (
 from ethotrace.assays.watermaze.default.model import StrategyModel
 from ethotrace.assays.watermaze.default.training import BAGS, class_names, examples_of, fit
 from ethotrace.assays.watermaze.places import Approach
-from ethotrace.assays.watermaze.segments import segments_of
+from ethotrace.assays.watermaze.segments import Segments, segments_of
 from ethotrace.assays.watermaze.swims import Maze, classified_swims, fingerprint
 from ethotrace.assays.watermaze.timeline import joined
 from ethotrace.assays.watermaze.vocabulary import DIRECT_FINDING
 from ethotrace.errors import InputError
 from ethotrace.learn.choosing import most_useful
-from ethotrace.model import ArenaPath, Array, Bundle, Intervals, Spans
+from ethotrace.model import Array, Bundle, Intervals, Spans
 
-VERSION = 3  # of the cached answers
+VERSION = 4  # of the cached answers
 SUGGESTIONS = 100
 WHOLLY = 0.9  # of a label that a direct swim must take, for that to be the answer
 
@@ -63,9 +63,7 @@ class StrategyDetector:
         known = probabilities.any(axis=1)
         classes = in_vocabulary(self.model, np.where(known, probabilities.argmax(axis=1), -1))
         confidence = np.where(known, probabilities.max(axis=1).round(3), np.nan)
-        return segments_of(data, classified_swims).as_spans(
-            vocabulary_of(self.model), classes, confidence, "default"
-        )
+        return _segments(data).as_spans(vocabulary_of(self.model), classes, confidence, "default")
 
     def timeline(self, data: Maze) -> Spans:
         stored = data.once(_classify_all, self.model)
@@ -112,7 +110,7 @@ class StrategyDetector:
 
     def _worth_a_label(self, data: Maze, features: Array, probabilities: Array) -> Spans:
         """The segments whose labels would help most, best first. One in the middle half of a label has one."""
-        segments, labelled = segments_of(data, classified_swims), np.zeros(len(features), bool)
+        segments, labelled = _segments(data), np.zeros(len(features), bool)
         for name, own in data.labels.by_recording.items():
             middles = Intervals.of((x.start_s + x.duration_s / 4, x.end_s - x.duration_s / 4) for x in own)
             labelled[segments.rows(name)] = middles.contains(
@@ -135,22 +133,21 @@ class StrategyDetector:
         return cls(StrategyModel.from_bundle(bundle))
 
 
+def _segments(data: Maze) -> Segments:
+    return segments_of(data, classified_swims, described=False)
+
+
 def _classify_all(data: Maze, model: StrategyModel) -> dict[str, Array]:
     """The fields of `Classified` for all swims, one after another, and each swim's number of `cells`."""
-    segments, length_in = segments_of(data, classified_swims), data.settings.segments.length_in
+    segments, length_in = _segments(data), data.settings.segments.length_in
     tasks = [
         (x, segments.time_s[segments.rows(name)], length_in(x.radius_cm))
         for name, x in data.once(classified_swims).items()
     ]
-
-    def make() -> Bundle:
-        found = data.runner.map_small("Classifying", partial(_classify, model), tasks)
-        fields = dict(zip(Classified._fields, map(np.concatenate, zip(*found, strict=True)), strict=True))
-        return Bundle(fields | {"cells": np.array([len(x.strategies) for x in found])})
-
-    key = data.cache.key("strategies", VERSION, model, [(fingerprint(swim), *rest) for swim, *rest in tasks])
-    return dict(data.cache.get(key, make).arrays)
-
-
-def _classify(model: StrategyModel, task: tuple[ArenaPath, Array, float]) -> Classified:
-    return classify(model, *task)
+    found = data.cache.get_each(
+        data.cache.key("strategies", VERSION, model),
+        [((fingerprint(task[0]), *task[1:]), task) for task in tasks],
+        partial(data.runner.map_batches, "Classifying", partial(classify, model)),
+    )
+    fields = dict(zip(Classified._fields, map(np.concatenate, zip(*found, strict=True)), strict=True))
+    return fields | {"cells": np.array([len(Classified(*x).strategies) for x in found])}

@@ -7,7 +7,7 @@ import numpy as np
 
 from ethotrace.model import ArenaPath, Array, Track
 from ethotrace.paths.descriptors import CONTEXT, CONTEXT_POINTS, POINTS, describe
-from ethotrace.paths.features import NEAR_GOAL_RADII, segment_features
+from ethotrace.paths.features import NEAR_GOAL_RADII, features_of_rows
 from ethotrace.paths.resampling import places_along, thinned
 
 COUNTS = {1: 175, 2: 188}  # by version. Each adds columns, so a stored model reads just the first ones
@@ -77,11 +77,7 @@ class Windows:
 def _published(places: Array, goal: Array) -> Array:
     """RODA's eight features of each row."""
     rows, goals = (_SOURCE_POOL_CM * np.stack([z.real, z.imag], -1) for z in (places, goal[:, 0]))
-    found = [
-        segment_features(xy, _SOURCE_POOL_CM, own, _SOURCE_GOAL_CM)
-        for xy, own in zip(rows, goals, strict=True)
-    ]
-    return np.reshape(found, (-1, 8))
+    return features_of_rows(rows, _SOURCE_POOL_CM, goals, _SOURCE_GOAL_CM, quick=True)
 
 
 def _lengths_near(offsets: Array) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binomtest
+import scipy
 
 from ethotrace.assays.watermaze.swims import Swims
 from ethotrace.assays.watermaze.timeline import Timelines
@@ -83,7 +83,7 @@ def friedman_table(layout: Layout, ensemble: Timelines, singles: Timelines) -> p
     """The test on the ensemble's intervals, and how many single classifiers find the same group highest."""
     result, each = layout.test(counts_of(ensemble)), layout.test(counts_of(singles))
     agree = (each.p < ALPHA) & (winners(each.mean_ranks) == winners(result.mean_ranks))
-    intervals = [binomtest(int(count), len(agree)).proportion_ci() for count in agree.sum(axis=0)]
+    intervals = [scipy.stats.binomtest(int(count), len(agree)).proportion_ci() for count in agree.sum(axis=0)]
     low, high = np.array(intervals).T
     return layout.table(MEASURES, result).assign(
         classifiers_agreeing=agree.mean(axis=0),
