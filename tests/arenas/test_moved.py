@@ -70,6 +70,9 @@ def test_a_round_pool_is_round_again_and_a_zone_follows_its_point():
     box = et.Arena(shape="rectangle", corners=FLOOR[::2].tolist(), width_cm=60, zones=[cup])
     track = et.Track(TIME_S, WALK, {"cup": np.tile([40, 20], (len(WALK), 1))})
     assert np.ravel(et.zones.visits(track, box).intervals().pairs()).tolist() == pytest.approx([3, 4])
+    moved = et.Track(TIME_S, WALK, {"cup": track.points["cup"] + 9 * (TIME_S[:, None] > 4)})
+    with pytest.raises(InputError, match=r"cup .* was moved"):
+        et.zones.visits(moved, box)
 
 
 def test_fixed_points_that_are_absent_wrong_or_moving_are_refused():

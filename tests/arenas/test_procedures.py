@@ -203,6 +203,10 @@ def test_discrimination_by_hand(tmp_path):
     assert found["discrimination_index"].tolist() == pytest.approx(expected, abs=0.015, nan_ok=True)
     assert "3 explored for under 3 s" in " ".join(outcome.notes)
     assert outcome.tables["chance"][["animals", "chance"]].iloc[0].tolist() == [3, 0]
+    hidden = exploring(4, 12).to_frame()
+    hidden.loc[300:360, hidden.columns.str.contains("nose")] = np.nan
+    hidden.to_csv(tmp_path / "0.csv", index=False)
+    assert "nose is lost for 2 s at the zone b" in " ".join(et.run(tmp_path, workers=1).notes)
     edit(tmp_path / "recordings.csv", ",a,", ",left,")
     assert "one of the objects: a, b" in ethotrace("check", tmp_path, fails=True)
     read(tmp_path / "0.csv").iloc[:, :3].to_csv(tmp_path / "0.csv", index=False)

@@ -5,6 +5,7 @@ import pytest
 from ethotrace.assays.ethogram.truth import rater_agreement, truth_of
 from ethotrace.model import Span, Spans
 from ethotrace.model.body_parts import usual_names
+from ethotrace.scoring.matching import LATEST_PRESS_S as LATE_S
 
 
 def said(*rows):
@@ -23,6 +24,12 @@ def said(*rows):
         ([(0, 10, "scored"), (2, 3, "groom+rear")], [], [(0, 2), (3, 10)]),
         ([(0, 10, "scored"), (2, 2, "groom")], [], []),
         ([(0, 10, "scored"), (2, 3, "groom", "AB")], [(2, 3)], [(0, 2), (3, 10)]),
+        ([(0, 20, "scored"), (2, 5, "groom"), (3, 3, "groom")], [(2, 5)], [(0, 2), (5, 20)]),
+        (
+            [(0, 20, "scored"), (2, 5, "groom"), (12, 12, "groom")],
+            [(2, 5)],
+            [(0, 2), (5, 12 - LATE_S), (15, 20)],
+        ),
         ([], [], []),
     ],
 )
@@ -45,4 +52,8 @@ def test_labs_names_for_parts_meet():
     assert {usual_names(ours)[name]: own for name, own in usual_names(theirs).items()} == dict(
         zip(ours, theirs, strict=True)
     )
+    assert list(usual_names(["Mouse_nose", "rat_tail_base"]).items()) == [
+        ("nose", "Mouse_nose"),
+        ("tail_base", "rat_tail_base"),
+    ]
     assert usual_names(["nose", "tail"]) == {"nose": "nose", "tail_base": "tail"}

@@ -185,6 +185,14 @@ def test_a_model_is_refused_once_its_labels_are_withdrawn_and_serves_another_ass
     assert "behaviours.npz is out of date" in ethotrace("run", study, *ONE, fails=True)
 
 
+def test_scored_time_does_not_silence_a_copied_model(study, tmp_path):
+    other = posing.write_study(tmp_path / "other", 4, 100)
+    shutil.copytree(study / "models", other / "models")
+    import_some(other, "recording == 'm3' and label in ('scored', 'scratch')")
+    et.run(other, workers=1)
+    assert f1(other, "groom") > 0.7
+
+
 def test_an_open_field_has_behaviours_beside_its_motifs(tmp_path):
     box = '[arenas.box]\nshape = "rectangle"\ncorners = [[0, 0], [300, 240]]\nwidth_cm = 40\n'
     study = posing.write_study(tmp_path, 4, 100, "openfield", f'[behaviours]\nnames = ["Groom"]\n{box}')

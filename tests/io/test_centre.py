@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from ethotrace.io.tracks import ReadOptions, read_export
+from ethotrace.io.tracks.scenery import body_parts
 
 FRAMES = 300
 BODY = {"nose": 40, "left_ear": 25 + 10j, "right_ear": 25 - 10j, "hip": -20, "tail_base": -40}
@@ -76,3 +77,12 @@ def test_a_body_that_is_torn_in_two_is_lost(tmp_path):
     for name in ("nose", "left_ear", "right_ear", "neck"):
         places[name][100:140] += 400
     assert np.flatnonzero(~read(tmp_path, places).track.seen).tolist() == list(range(100, 140))
+
+
+@pytest.mark.parametrize("name", ["lego", "chip", "ship", "bottle_neck", "toy_body", "earth"])
+def test_an_object_whose_name_holds_that_of_a_part_is_not_the_animal(name):
+    walk = np.linspace(0, 300, 200) + 0j
+    assert body_parts({"nose": walk + 60, "tail_base": walk, name: np.full(200, 150 + 40j)}) == [
+        "nose",
+        "tail_base",
+    ]

@@ -68,3 +68,18 @@ def test_no_flipped_bit_changes_what_is_read(tmp_path):
         path.write_bytes(whole[:place] + bytes([whole[place] ^ 1 << rng.integers(8)]) + whole[place + 1 :])
         if found := cache.load("entry"):
             assert digest(found) == digest(Bundle(arrays, {"name": "x"}))
+
+
+def test_only_new_tasks_are_worked_out(tmp_path):
+    made = []
+
+    def make(sizes):
+        made.append(sizes)
+        return [(np.arange(n), np.full((2 * n, 3), n)) for n in sizes]
+
+    for sizes in ([2, 0, 3], [3, 1, 2, 3], [1, 2]):
+        found = Cache(tmp_path).get_each("stage/all", [(n, n) for n in sizes], make)
+        assert [(a.tolist(), b.tolist()) for a, b in found] == [
+            (list(range(n)), [[n] * 3] * 2 * n) for n in sizes
+        ]
+    assert made == [[2, 0, 3], [1]]

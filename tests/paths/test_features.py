@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ethotrace.paths.ellipse import enclosing_ellipse
+from ethotrace.paths.ellipse import enclosing_ellipse, enclosing_ellipses
 from ethotrace.paths.features import FEATURES, segment_features
 from ethotrace.paths.loops import corners_kept, longest_loop
 
@@ -106,3 +106,10 @@ def test_the_longest_loop_agrees_with_its_plain_twin(seed):
             ring = np.vstack([crossing, xy[i + 1 : j + 1], crossing])
             longest = max(longest, np.linalg.norm(np.diff(ring, axis=0), axis=1).sum())
     assert longest_loop(xy, 0, 0) == pytest.approx(longest)
+
+
+def test_the_quick_ellipse_is_nearly_the_exact_one():
+    walks = np.random.default_rng(0).normal(size=(200, 60, 2)).cumsum(axis=1).cumsum(axis=1)
+    exact, quick = enclosing_ellipses(walks), enclosing_ellipses(walks, quick=True)
+    assert quick.minor * quick.major == pytest.approx(exact.minor * exact.major, rel=0.002)
+    assert quick.major == pytest.approx(exact.major, rel=0.01)

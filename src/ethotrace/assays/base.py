@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any, Generic, Protocol
 
 import pandas as pd
@@ -141,9 +142,8 @@ class Assay(Generic[S]):
     check_data: Callable[[Experiment[S]], Mapping[str, str]] | None = None  # the same, once all are read
     phases: Callable[[Sequence[Recording]], Mapping[str, str]] | None = None  # of those that state none
     paths: Callable[[Experiment[S]], Mapping[str, ArenaPath]]
-    measured_from_s: Callable[[Recording], float] = lambda _: (
-        0.0
-    )  # behaviours count from then, or from first sight
+    # Between which times a lab's own behaviours count, given when the animal was released
+    measured_s: Callable[[Experiment[S], Recording, float], tuple[float, float]] = lambda *x: (x[-1], inf)
     analyse: Callable[[Experiment[S], Any], Findings]  # with the method's detector, if it has any
     compared: Callable[[pd.DataFrame, Design], Compared]  # from `measures` with the columns of its design
     validate: Callable[[Experiment[S], str], Findings] | None = (

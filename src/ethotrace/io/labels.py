@@ -14,6 +14,7 @@ from ethotrace.io.sheets import Sheet, read_sheets
 from ethotrace.io.tables import one_table
 from ethotrace.model import Span
 from ethotrace.model.names import simplify
+from ethotrace.model.spans import topics_of, with_watched
 
 _SECONDS = ("", "_s", "_sec", "_seconds", "_time", "_time_s")
 _SPELLINGS = {
@@ -102,13 +103,13 @@ def _plain(path: Path, sheets: Sequence[Sheet], recording: str | None) -> list[S
 
 
 def _new_names(path: Path, rename: Mapping[str, str], events: Sequence[ScoredRow]) -> dict[str, str]:
-    scored = {answer for event in events for answer in event.label.answers}
+    scored = {name for event in events for name in (*event.label.answers, *topics_of(event.label))}
     for old, new in rename.items():
         if label_of(old) not in scored or not label_of(new):
             raise InputError(
                 f"{path}: cannot rename {old!r} to {new!r}. Give a new name for one of: {', '.join(sorted(scored))}."
             )
-    return {label_of(old): label_of(new) for old, new in rename.items()}
+    return with_watched({label_of(old): label_of(new) for old, new in rename.items()})
 
 
 def _shared(path: Path, events: Sequence[ScoredRow]) -> list[str]:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SCORED = "scored"  # the label of a span that a person watched throughout, in every assay
+_WATCHED_FOR = f"{SCORED}_"  # `scored_rearing` is a span that was watched throughout for rearing alone
 BASIC_COLUMNS = ("recording", "start_s", "end_s", "label")
 
 
@@ -285,3 +286,17 @@ def _from_row(row: Mapping[Any, Any], measured: Sequence[str]) -> Span:
     values = {name: float(row[name]) for name in measured if row[name] is not None}
     end_s = start_s if np.isnan(end_s) else end_s
     return Span(recording, start_s, end_s, label, rater, tuple(events_s.tolist()), model, confidence, values)
+
+
+def watched_for(behaviour: str) -> str:
+    return _WATCHED_FOR + behaviour
+
+
+def topics_of(label: Span) -> list[str]:
+    """The behaviours that a label is about. Plain `scored` names none."""
+    return [name.removeprefix(_WATCHED_FOR) for name in label.answers if name != SCORED]
+
+
+def with_watched(names: Mapping[str, str]) -> dict[str, str]:
+    """New names for behaviours, and so for the spans that were watched for them."""
+    return {watched_for(old): watched_for(new) for old, new in names.items()} | dict(names)

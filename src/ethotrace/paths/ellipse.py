@@ -25,7 +25,7 @@ def enclosing_ellipse(xy: Array) -> Ellipses:
 def enclosing_ellipses(xy: Array, *, quick: bool = False) -> Ellipses:
     """The same for each of several sets of points (sets, n, 2).
 
-    A `quick` start takes a tenth of the time, and ends up to a thousandth elsewhere. Clustering is sensitive to
+    A `quick` start takes a tenth of the time, and its axes are within about 1%. Clustering is sensitive to
     even that, so whatever is clustered keeps the slow one.
     """
     mean = xy.mean(axis=1)

@@ -17,10 +17,12 @@ from ethotrace.model.names import simplify
 from ethotrace.model.projection import Projection
 
 MOST_MISFIT = 0.04  # of the arena's size, by which a fixed point may miss its place in the drawing
+MOST_NUDGE = 0.07  # of that size, by which an animal may push an object
 MOST_TILT = 0.2  # of that size, by which a change of perspective may move a point
 WELL_SPREAD = 0.3  # of the floor's hull, that fixed points must span to show a change of perspective
 ROUND = 0.04  # a wall whose radius varies by less than this share, once it is level, is a circle
 STRETCHES = 10  # of a recording, in each of which the fixed points must be in one place
+_CUT = "Keep a steady part with `start_s` and `end_s`."
 _TIES: dict[str, Any] = {"anchors": (), "drawn_on": None, "perspective": None, "ruler": None}
 
 
@@ -44,7 +46,7 @@ def placed(arena: Arena, track: Track, source: str, to_drawing: Projection | Non
         )
     to_drawing = to_drawing or (by_anchors(arena, track, source) if arena.anchors else Projection())
     zones = tuple(
-        zone.model_copy(update={"centre": _point(to_drawing(_place_of(zone.at, track, source))), "at": None})
+        zone.model_copy(update={"centre": _place_of(zone.at, track, arena, to_drawing, source), "at": None})
         if zone.at
         else zone
         for zone in arena.zones
@@ -112,7 +114,7 @@ def by_anchors(arena: Arena, track: Track, source: str) -> Projection:
         )
     points = np.array([named[simplify(x.point)] for x in found])
     usual, drawn = np.nanmedian(points, axis=1), np.array([x.at for x in found])
-    size, projection = float(np.ptp(arena.boundary(), axis=0).max()), Projection.rigid(usual, drawn)
+    size, projection = _size(arena), Projection.rigid(usual, drawn)
     hulls = [shapely.MultiPoint(x).convex_hull.area for x in (drawn, arena.boundary())]
     if len(found) >= 4 and hulls[0] > WELL_SPREAD * hulls[1]:
         tilted = Projection.tilted(usual, drawn)
@@ -125,26 +127,38 @@ def by_anchors(arena: Arena, track: Track, source: str) -> Projection:
             f"The fixed points of {source} do not lie as in its arena's `anchors`, least of all "
             f"{found[int(misfits.argmax())].point}. Track them again, or give it an arena of its own."
         )
-    _require_steady(track.time_s, projection(points) - projection(usual)[:, None], size, source)
+    shifts = projection(points) - projection(usual)[:, None]
+    if when := _when_elsewhere(track.time_s, shifts, MOST_MISFIT * size / 2):
+        raise InputError(
+            f"The fixed points of {source} lie elsewhere {when}, so the camera or the arena moved. {_CUT}"
+        )
     return projection
 
 
-def _require_steady(time_s: Array, shifts: Array, size: float, source: str) -> None:
-    """`shifts` (points, n, 2) are from each point's usual place."""
+def _size(arena: Arena) -> float:
+    return float(np.ptp(arena.boundary(), axis=0).max())
+
+
+def _when_elsewhere(time_s: Array, shifts: Array, most: float) -> str:
+    """In words, or "" if never. `shifts` (points, n, 2) are from each point's usual place."""
     for frames in np.array_split(np.arange(len(time_s)), min(STRETCHES, len(time_s))):
         apart = np.hypot(*shifts[:, frames].T)
-        if np.isfinite(apart).any() and np.nanmedian(apart) > MOST_MISFIT * size / 2:
-            raise InputError(
-                f"The fixed points of {source} lie elsewhere from about {time_s[frames[0]]:.0f} to "
-                f"{time_s[frames[-1]]:.0f} s, so the camera or the arena moved. Keep a steady part with `start_s` "
-                "and `end_s`."
-            )
+        if np.isfinite(apart).any() and np.nanmedian(apart) > most:
+            return f"from about {time_s[frames[0]]:.0f} to {time_s[frames[-1]]:.0f} s"
+    return ""
 
 
-def _place_of(point: str, track: Track, source: str) -> Array:
+def _place_of(
+    point: str, track: Track, arena: Arena, to_drawing: Projection, source: str
+) -> tuple[float, float]:
     for name, xy in track.points.items():
         if simplify(name) == simplify(point) and np.isfinite(xy).any():
-            return np.nanmedian(xy, axis=0)
+            usual = to_drawing(np.nanmedian(xy, axis=0))
+            if when := _when_elsewhere(track.time_s, to_drawing(xy)[None] - usual, MOST_NUDGE * _size(arena)):
+                raise InputError(
+                    f"The point {point} of {source} lies elsewhere {when}, so it was moved. {_CUT}"
+                )
+            return _point(usual)
     raise InputError(
         f"{source} does not show the point {point}, at which a zone of its arena lies. Track it, or remove `at`."
     )

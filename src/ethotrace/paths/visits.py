@@ -1,6 +1,6 @@
 """When an animal was in a part of the floor, and which of its crossings of the edge were real entries."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -53,14 +53,25 @@ def path_of(part: str, path: ArenaPath) -> ArenaPath:
 
 def part_doubts(track: Track, arena: Arena) -> list[str]:
     """About the parts of the body by which the arena's zones are entered. Raises an InputError if one is absent."""
-    doubts, track = [], track.observed()
+    doubts, track = list[str](), track.observed()
     for part in dict.fromkeys(part for zone in arena.zones for part in _PARTS[zone.by]):
-        seen = ArenaPath(_following(part, track).observed(), arena).seen
-        if (lost := 1 - seen.total_s / max(ArenaPath(track, arena).seen.total_s, 1e-9)) > NOTABLY_LOST:
+        path = ArenaPath(_following(part, track).observed(), arena)
+        doubts += _hidden_in_zones(path) if part == NOSE else []
+        if (lost := 1 - path.seen.total_s / max(ArenaPath(track, arena).seen.total_s, 1e-9)) > NOTABLY_LOST:
             doubts.append(
                 f"its {part.replace('_', ' ')} is lost for {lost:.0%} of the time, so zones may hold too little"
             )
     return doubts
+
+
+def _hidden_in_zones(nose: ArenaPath) -> Iterator[str]:
+    """An object hides a nose just when it matters, so a few seconds of a session can be most of its exploration."""
+    for name, shapes in nose.arena.shapes_of_zones.items():
+        if shapes[0].by == "nose" and nose.in_gap.any():
+            near = beyond_zone(nose.arena, shapes)(nose.arena.to_cm(nose.track.xy)) <= MARGIN_CM
+            steps_s = np.diff(nose.track.time_s) * (near[:-1] | near[1:])
+            if (lost_s := steps_s[nose.in_gap].sum()) > NOTABLY_LOST * steps_s.sum():
+                yield f"its nose is lost for {lost_s:.0f} s at the zone {name}, which may so hold too little"
 
 
 def _following(part: str, track: Track) -> Track:

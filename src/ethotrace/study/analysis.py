@@ -25,8 +25,7 @@ def analyse(study: StudyFolder, loaded: Loaded, method: str) -> tuple[Findings, 
     detector = (study.detector(method) or assay.detectors[method].fallback(data)) if assay.detectors else None
     findings = with_labels(with_zones(assay.analyse(data, detector), data), loaded, method)
     if loaded.labels.has_behaviours:
-        from_s = {r.id: assay.measured_from_s(r) for r in data.recordings}
-        findings = with_behaviours(findings, data, study.detector(BEHAVIOURS), from_s)
+        findings = with_behaviours(findings, data, study.detector(BEHAVIOURS), assay)
         origin = origin_of(loaded.labels, BEHAVIOURS)
         methods = f"{findings.methods} {origin.methods}".strip()
         findings = replace(findings, notes=[*findings.notes, *origin.notes], methods=methods)

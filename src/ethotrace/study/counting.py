@@ -1,18 +1,20 @@
 """Which of a study's labels count, under which names, and what must be said about the rest."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ethotrace.assays.ethogram.truth import behaviours_in
 from ethotrace.model import SCORED, Span, Spans
 from ethotrace.model.names import listed, plural, simplify
+from ethotrace.model.spans import topics_of, watched_for, with_watched
 from ethotrace.scoring.matching import LATEST_PRESS_S
 from ethotrace.scoring.stretches import settle
 from ethotrace.study.folder import StudyFolder
+from ethotrace.study.journal_file import Source
 from ethotrace.study.models import BEHAVIOURS
 from ethotrace.study.standing import Standing
+from ethotrace.study.watching import ASSAYS_OWN, watched_in
 
 IGNORE = "ignore"  # under [labels] in study.toml, what a name means if it is none of the study's concern
 MOST_NAMED = 3
@@ -22,14 +24,14 @@ def renamed(labels: Iterable[Span], meanings: Mapping[str, str]) -> list[Span]:
     """The labels under the names that `[labels]` gives them, without those that it ignores."""
     if not meanings:
         return list(labels)
-    new, found = {simplify(old): simplify(meant) for old, meant in meanings.items()}, []
+    new, found = with_watched({simplify(old): simplify(meant) for old, meant in meanings.items()}), []
     for label in labels:
         meant = (
             [new[simplify(label.label)]]
             if simplify(label.label) in new
             else [new.get(x, x) for x in label.answers]
         )
-        if answers := dict.fromkeys(x for x in meant if x != IGNORE):
+        if answers := dict.fromkeys(x for x in meant if x not in (IGNORE, watched_for(IGNORE))):
             found.append(replace(label, label="+".join(answers)))
     return found
 
@@ -56,21 +58,44 @@ class Labels:
     @cached_property
     def given(self) -> list[Span]:
         """Those of the assay's own kind, in the order given."""
-        return [x for _, x in self.keyed if self.study.assay.detectors and not self._is_behaviour(x)]
+        own = [(key, x) for key, x in self.keyed if self.study.assay.detectors and not self._is_behaviour(x)]
+        return [
+            x for key, x in own if x.label != SCORED or ASSAYS_OWN in self._watched.get(key, {ASSAYS_OWN})
+        ]
 
     @cached_property
     def behaviours(self) -> Spans:
-        """Those of the lab's own behaviours, with the `scored` spans. The behaviours are their vocabulary.
-
-        Whoever reviews an assay's events watches for nothing else, so there `scored` counts only in a file that
-        names a behaviour.
-        """
+        """Those of the lab's own behaviours, with the spans that were watched for them, which are their vocabulary."""
         named = {key: x for key, x in self.keyed if self._is_behaviour(x)}
-        names = dict.fromkeys([*self._declared, *(name for x in named.values() for name in behaviours_in(x))])
-        files = {x.entry.source for x in self.standing if x.entry.source.path and x.entry.key in named}
-        about = {x.entry.key for x in self.standing if not self.study.assay.events or x.entry.source in files}
-        own = [x for key, x in self.keyed if key in named or (names and x.label == SCORED and key in about)]
-        return Spans(own, vocabulary=list(names))
+        names = list(
+            dict.fromkeys([*self._declared, *(name for x in named.values() for name in topics_of(x))])
+        )
+        own = []
+        for key, x in self.keyed:
+            if key in named:
+                own.append(x)
+            elif names and x.label == SCORED:
+                watched = self._watched.get(key, () if self.study.assay.events else names)
+                some = [replace(x, label=watched_for(name)) for name in names if name in watched]
+                own += [x] if len(some) == len(names) else some
+        return Spans(own, vocabulary=names)
+
+    @cached_property
+    def _watched(self) -> dict[str, set[str]]:
+        """By the key of a label: what the `scored` spans of its file were watched for, if that names anything."""
+        files = {x.entry.key: x.entry.source for x in self.standing}
+        named, scored = defaultdict[Source, set[str]](set), set[str]()
+        for key, x in self.keyed:
+            names = topics_of(x) if self._is_behaviour(x) else [ASSAYS_OWN] * (x.label != SCORED)
+            if files[key].path:
+                named[files[key]].update(names)
+            if x.label.startswith(watched_for("")):
+                scored.update(names)
+        for source in {files[key] for key, x in self.keyed if x.label == SCORED}:
+            scored |= named.get(source, set())
+        unscored = {name for _, x in self.keyed if self._is_behaviour(x) for name in topics_of(x)}
+        watched = watched_in(named, (unscored | set(self._declared)) - scored)
+        return {key: watched[source] for key, source in files.items() if watched.get(source)}
 
     @property
     def has_behaviours(self) -> bool:
@@ -83,7 +108,7 @@ class Labels:
         return [simplify(name) for name in self.study.settings.behaviours.names]
 
     def _is_behaviour(self, label: Span) -> bool:
-        names = behaviours_in(label)
+        names = topics_of(label)
         return bool(names) and (not self.study.assay.detectors or set(names) <= set(self._declared))
 
     @property

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ethotrace.assays.ethogram.truth import watched_for
 from ethotrace.errors import InputError
 from ethotrace.io.labels import read_labels
 from ethotrace.io.outlines import read_outlines
 from ethotrace.model import SCORED, Bundle, Span
 from ethotrace.model.names import simplify, suggest
+from ethotrace.model.spans import watched_for
 from ethotrace.shape.anatomy import ANATOMY, from_anatomy
 from ethotrace.shape.landmarks import as_complex
 from ethotrace.shape.model import learn
@@ -58,7 +58,7 @@ def import_labels(
         SCORED,
         *map(simplify, study.settings.labels),
         *behaviours,
-        *map(watched_for, behaviours),
+        *map(watched_for, [*behaviours, *map(simplify, study.settings.labels)]),
     }
     offer = Offer(
         source_of(path, study.folder), labels, replace, rater or "", lambda: _namesakes(path, recording)

@@ -1,5 +1,7 @@
 """Emesis: from a body's outline to episodes and their retches."""
 
+from math import inf
+
 from ethotrace.assays.base import Assay, Events
 from ethotrace.assays.emesis.analysis import analyse, check, check_data, paths_of
 from ethotrace.assays.emesis.compared import compared
@@ -22,7 +24,7 @@ ASSAY = Assay(
     check=check,
     check_data=check_data,
     paths=paths_of,
-    measured_from_s=injection_s,
+    measured_s=lambda _, recording, start_s: (max(start_s, injection_s(recording)), inf),
     analyse=analyse,
     compared=compared,
     validate=validate,

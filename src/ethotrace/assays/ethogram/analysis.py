@@ -7,15 +7,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ethotrace.assays.base import Findings
+from ethotrace.assays.base import Assay, Findings
 from ethotrace.assays.ethogram import figures, report_text
-from ethotrace.assays.ethogram.dataset import Dataset
+from ethotrace.assays.ethogram.dataset import Dataset, analysed_times
 from ethotrace.assays.ethogram.detector import MODEL, BehaviourDetector
 from ethotrace.assays.ethogram.suggestions import suggestions
 from ethotrace.assays.ethogram.truth import Truth, rater_agreement, truth_of
 from ethotrace.assays.experiment import Experiment
+from ethotrace.assays.roaming import released_s
 from ethotrace.errors import InputError
-from ethotrace.model import Intervals, Measure, Span, Spans
+from ethotrace.model import Intervals, Measure, Recording, Span, Spans
 from ethotrace.scoring.detector import Detector
 
 OBSERVED = "behaviours_observed_s"
@@ -32,9 +33,9 @@ class Session:
 
 
 def with_behaviours(
-    findings: Findings, experiment: Experiment, saved: Detector | None, from_s: Mapping[str, float]
+    findings: Findings, experiment: Experiment, saved: Detector | None, assay: Assay
 ) -> Findings:
-    """Add the behaviours of a study that has any. Each recording is measured `from_s`, if that comes in it."""
+    """Add the behaviours of a study that has any."""
     labels, data = experiment.behaviours, Dataset.of(experiment)
     detector = saved if isinstance(saved, BehaviourDetector) else BehaviourDetector.fallback(data)
     for recording, lack in detector.description.lacks(data.bodies):
@@ -45,19 +46,20 @@ def with_behaviours(
     names = list(dict.fromkeys([*labels.vocabulary, *detector.classifiers]))
     chances = detector.chances(data)
     predicted = detector.bouts(chances, data)
-    truths = {(x, name): truth_of(labels.of(x), name) for x in data.bodies for name in names}
+    truths = {  # `scored` says nothing about a behaviour that only a copied model knows
+        (x, name): truth_of(labels.of(x) if name in labels.vocabulary else Spans(), name)
+        for x in data.bodies
+        for name in names
+    }
     sessions, spans = {}, []
-    for recording, body in data.bodies.items():
-        start_s = max(from_s.get(recording, -np.inf), body.seen.start_s.min(initial=np.inf))
-        if (seen := body.seen & Intervals.of([(start_s, np.inf)])).total_s:
-            own = {
-                x: _counted(predicted.of(recording), truths[recording, x], seen, x, detector) for x in names
-            }
+    for r in experiment.recordings:
+        said = {name: truths[r.id, name] for name in names}
+        start_s, seen = _measured(experiment, r, assay, data.bodies[r.id].seen, list(said.values()))
+        if seen.total_s:
+            own = {name: _counted(predicted.of(r.id), x, seen, name, detector) for name, x in said.items()}
             bouts = {name: x for name, x in own.items() if x is not None}
-            sessions[recording] = Session(start_s, seen, bouts)
-            spans += [
-                x for name in bouts for x in _spans(recording, name, bouts[name], truths[recording, name])
-            ]
+            sessions[r.id] = Session(start_s, seen, bouts)
+            spans += [x for name in bouts for x in _spans(r.id, name, bouts[name], said[name])]
     names = [name for name in names if any(name in x.bouts for x in sessions.values())]
     ethogram = Spans(sorted(spans), {name: x.seen for name, x in sessions.items()}, names)
     findings = replace(
@@ -67,6 +69,25 @@ def with_behaviours(
         notes=[*findings.notes, *report_text.notes(detector, data, saved=saved is not None)],
     )
     return _with_results(findings, experiment, sessions, detector) if names else findings
+
+
+def _measured(
+    experiment: Experiment, recording: Recording, assay: Assay, tracked: Intervals, truths: Sequence[Truth]
+) -> tuple[float, Intervals]:
+    """When the session starts, and the observed part of it. What a person watched is observed, tracked or not."""
+    if not len(tracked):
+        return 0.0, tracked
+    if (track := experiment.tracks.get(recording.id)) is not None:
+        start_s = released_s(track, recording.start_s)
+    else:
+        start_s = tracked.start_s[0] if recording.start_s is None else recording.start_s
+    start_s, end_s = assay.measured_s(experiment, recording, start_s)
+    last_s = max(x.end_s.max(initial=0) for x in (tracked, *(truth.present for truth in truths)))
+    watched = analysed_times(experiment, recording) & Intervals.of([(tracked.start_s[0], last_s)])
+    for truth in truths:
+        watched &= truth.known
+    observed = tracked | watched if truths else tracked
+    return start_s, observed & Intervals.of([(start_s, max(start_s, end_s))])
 
 
 def _counted(

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ethotrace.model import SCORED, Intervals, Span, Spans
+from ethotrace.model.spans import watched_for
+from ethotrace.scoring.matching import LATEST_PRESS_S
 from ethotrace.scoring.raters import ARBITER
-
-_WATCHED_FOR = f"{SCORED}_"  # `scored_rearing` is a span that was watched throughout for rearing alone
 
 
 @dataclass(frozen=True)
@@ -22,15 +22,6 @@ class Truth:
     @property
     def absent(self) -> Intervals:
         return self.known - self.present
-
-
-def watched_for(behaviour: str) -> str:
-    return _WATCHED_FOR + behaviour
-
-
-def behaviours_in(label: Span) -> list[str]:
-    """Those that a label is about. Plain `scored` is about all, and names none."""
-    return [name.removeprefix(_WATCHED_FOR) for name in label.answers if name != SCORED]
 
 
 def truth_of(labels: Spans, behaviour: str) -> Truth:
@@ -63,10 +54,15 @@ def _said(labels: list[Span], behaviour: str) -> Truth:
 
     marks = [x for x in labels if behaviour in x.answers]
     present = times(x for x in marks if x.label == behaviour)
-    if any(not x.duration_s for x in marks):  # a key press says that it happened, and not until when
+    presses_s = [
+        x.start_s for x in marks if not x.duration_s and not present.contains(np.array([x.start_s]))[0]
+    ]
+    if presses_s and not len(present):  # a key press says that it happened, and not until when
         return Truth(present, present)
+    longest_s = (present.end_s - present.start_s).max(initial=0)
+    unsure = times(marks) | Intervals.of((x - LATEST_PRESS_S, x + longest_s) for x in presses_s)
     watched = times(x for x in labels if x.label in (SCORED, watched_for(behaviour)))
-    return Truth(present, (watched - times(marks)) | present)
+    return Truth(present, (watched - unsure) | present)
 
 
 def rater_agreement(labels: Spans) -> pd.DataFrame:

@@ -26,6 +26,7 @@ ASSAY = Assay(
     check_data=faults_of,
     phases=phases_of,
     paths=swims_of,
+    measured_s=lambda experiment, r, _: (experiment.paths[r.id].start_s, experiment.paths[r.id].end_s),
     analyse=analyse,
     compared=compared,
     validate=validate,

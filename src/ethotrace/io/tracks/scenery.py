@@ -9,11 +9,12 @@ from ethotrace.model import Array, Track
 from ethotrace.model.names import simplify
 
 _ANATOMY = re.compile(
-    r"nose|snout|head|neck|body|spine|trunk|torso|thorax|abdomen|shoulder|hip|tail|paw|mid_?back|back_?mid"
-    r"|(^|_|left|right)[lr]?(ear|eye|leg)|^(mouse|rat|animal)_?cent"
+    r"nose|snout|head|neck|body|spine|trunk|torso|thorax|abdomen|shoulder|tail|paw|mid_?back|back_?mid"
+    r"|(^|_|left|right)[lr]?(ear|eye|leg|hip)s?(left|right|[lr])?(?![a-z])|^(mouse|rat|animal)_?cent"
 )
 _FURNITURE = re.compile(
-    r"corner|arena|maze|platform|feeder|spout|(^|_)(obj|object|led|lamp|light|wall|box|cage|pool|cup)(?![a-z])"
+    r"corner|arena|maze|platform|feeder|spout|bottle|flask|beaker"
+    r"|(^|_)(obj|object|toy|lego|cube|led|lamp|light|wall|box|cage|pool|cup)(?![a-z])"
 )
 _TAIL = re.compile(r"^(?!.*(base|start|root)).*tail", re.I)  # beyond its base
 SPREAD_QUANTILE = 0.9  # a network misplaces even a corner in a few frames
