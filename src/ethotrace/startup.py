@@ -3,14 +3,12 @@
 import gc
 import os
 
-COLLECT_EVERY = (
-    200_000  # new objects. At Python's 700, a fifth of the start goes on searching libraries for garbage
-)
+# New objects between searches for garbage. At Python's 700, those take a fifth of the start.
+COLLECT_EVERY = 200_000
 
 
 def start_lean() -> None:
     """Call it before the numerical libraries are loaded."""
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # work is spread over processes, and matrices are small
+    # Work is spread over processes, and matrices are small.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(COLLECT_EVERY)

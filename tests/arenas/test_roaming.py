@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ethotrace as et
-from ethotrace.assays.openfield.analysis import in_bins, measure, zone_visits
+from ethotrace.assays.activity import in_bins, measure
+from ethotrace.assays.openfield.analysis import zone_visits
 from ethotrace.assays.roaming import walked_path
 from ethotrace.model import Arena, Track
 

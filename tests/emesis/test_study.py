@@ -215,9 +215,11 @@ def test_placed_outlines_train_the_shape_model(study, takes):
     pd.DataFrame(placed.reshape(len(placed), -1), columns=columns).to_csv(
         study / "labels/outlines.csv", index=False
     )
+    before = set((study / "cache/outlines").iterdir())
     assert "shape.npz" in ethotrace("train", study, *ONE)
     assert len(episodes(study)) == 8
-    assert len(list((study / "cache/outlines").iterdir())) == 4  # both were tracked again, with it
+    after = set((study / "cache/outlines").iterdir())
+    assert (len(before), len(after), before & after) == (2, 2, set())  # both were tracked again, with it
 
 
 def test_the_real_box_clip(data, tmp_path):

@@ -138,4 +138,8 @@ def test_the_shared_layers_name_no_assay():
     ]
     code = {file: re.sub(r">>> .*", "", file.read_text(encoding="utf-8")) for file in files}
     assert len(files) > 40
-    assert [file.name for file, text in code.items() if named.search(text)] == []
+    found = sorted((file.name, name) for file, text in code.items() for name in named.findall(text))
+    assert found == [
+        ("lab_sheet.py", "behaviour"),
+        ("saved.py", "behaviour"),
+    ]  # each is the header of a column

@@ -122,21 +122,19 @@ def fit_forest(features: Array, allowed: Array, weights: Array, seed: int, recip
         early_stopping=False,
         random_state=seed,
     )
-    with threadpool_limits(
-        1
-    ):  # on a busy computer, threads that wait for each other take thirty times as long
+    # On a busy computer, threads that wait for each other take thirty times as long.
+    with threadpool_limits(1):
         booster.fit(binned[rows], classes, (weights / allowed.sum(axis=1))[rows])
-        theirs = booster.decision_function(binned[sample])
     scored = present[-booster.n_trees_per_iteration_ :]  # of two classes, only the second gets a score
     # scikit-learn has no public way to read these trees, so the copy must prove that it answers as they do.
-    with suppress(AttributeError, KeyError, ValueError, IndexError, TypeError):
+    with threadpool_limits(1), suppress(AttributeError, KeyError, ValueError, IndexError, TypeError):
         prior[scored] = booster._baseline_prediction[0]
         trees = [tree.nodes for trees in booster._predictors for tree in trees]
         forest = _forest_of(trees, list(scored) * booster.n_iter_, prior)
         splits = forest.feature >= 0
         forest.value[splits] = edges[forest.feature[splits], forest.value[splits].astype(int)]
         ours = forest.scores(features[sample])[:, scored]
-        if np.allclose(ours, theirs.reshape(ours.shape), atol=1e-3):
+        if np.allclose(ours, booster.decision_function(binned[sample]).reshape(ours.shape), atol=1e-3):
             return forest
     raise InputError(
         f"This ethotrace cannot read the trees that scikit-learn {version('scikit-learn')} fits. Upgrade "

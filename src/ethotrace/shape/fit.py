@@ -9,6 +9,7 @@ the edge points y are its samples. The landmarks are held near a shape that the 
 Each step below minimises the EM bound exactly in some of the unknowns, so the objective never rises.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,31 +66,57 @@ def _iterate(
     delta: float,
     rounds: int,
 ) -> tuple[Array, Array, Array]:
-    origin = edge.mean()
-    size = np.sqrt(np.mean(_square(edge - origin)))
-    y, x = (edge - origin) / size, (start - origin) / size
-    allowed = _shape(mean, modes, b)
-    a, t = _pose(allowed, x, np.ones(len(x)))
+    """Whole-array expressions would take several times as long to compile, and twice as long to run."""
+    origin, size = _place_and_size(edge)
+    y, x, n = _scaled(edge, origin, size), _scaled(start, origin, size), len(start)
+    allowed, target, weight = _shape(mean, modes, b), x.copy(), np.ones(n)
+    a, t = _pose(allowed, x, weight)
     objectives = np.empty(rounds)
     for step in range(rounds):
-        mass, pull, energy, misfit = _expect(x, y, delta)
-        prior = STIFFNESS * _square(x - a * allowed - t).sum() + (b * b / variances).sum()
-        objectives[step] = (misfit + prior / 2) / len(y)
-        # With x solved for, each landmark's share of the edge pulls on the model through two springs in series.
-        target = (pull + 1e-12 * x) / (mass + 1e-12)
-        weight = mass * STIFFNESS / (mass + STIFFNESS * delta) + 1e-12
+        mass, pull, residual, misfit = _expect(x, y, delta)
+        for k in range(len(b)):
+            misfit += b[k] ** 2 / variances[k] / 2
+        for i in range(n):
+            misfit += STIFFNESS * _square(x[i] - a * allowed[i] - t) / 2
+            # With x solved for, a landmark's share of the edge pulls on the model through two springs in series.
+            target[i] = (pull[i] + 1e-12 * x[i]) * (1 / (mass[i] + 1e-12))
+            weight[i] = mass[i] * STIFFNESS / (mass[i] + STIFFNESS * delta) + 1e-12
+        objectives[step] = misfit / len(y)
         a, t = _pose(allowed, target, weight)
-        b = _coefficients((target - t) / a - mean, weight * abs(a) ** 2, modes, variances)
-        allowed = _shape(mean, modes, b)
-        x = (pull + STIFFNESS * delta * (a * allowed + t)) / (mass + STIFFNESS * delta)
-        residual = energy - 2 * (np.conj(x) * pull).real.sum() + (mass * _square(x)).sum()
-        delta = max(residual / (2 * mass.sum() + 1e-12), LEAST_VARIANCE)
-    return x * size + origin, b, objectives
+        for i in range(n):
+            target[i], weight[i] = (target[i] - t) * (1 / a) - mean[i], weight[i] * _square(a)
+        b = _coefficients(target, weight, modes, variances)
+        allowed, total = _shape(mean, modes, b), 0.0
+        for i in range(n):
+            x[i] = (pull[i] + STIFFNESS * delta * (a * allowed[i] + t)) * (1 / (mass[i] + STIFFNESS * delta))
+            residual += mass[i] * _square(x[i]) - 2 * (x[i].conjugate() * pull[i]).real
+            total += mass[i]
+        delta = max(residual / (2 * total + 1e-12), LEAST_VARIANCE)
+    return _scaled(x, -origin / size, 1 / size), b, objectives
 
 
 @compiled(fastmath=True)
-def _square(z: Array) -> Array:
-    return z.real**2 + z.imag**2
+def _square(z: complex) -> float:
+    return z.real * z.real + z.imag * z.imag
+
+
+@compiled(fastmath=True)
+def _place_and_size(edge: Array) -> tuple[complex, float]:
+    middle, spread = 0j, 0.0
+    for j in range(len(edge)):
+        middle += edge[j]
+    middle /= len(edge)
+    for j in range(len(edge)):
+        spread += _square(edge[j] - middle)
+    return middle, math.sqrt(spread / len(edge))
+
+
+@compiled(fastmath=True)
+def _scaled(points: Array, origin: complex, size: float) -> Array:
+    scaled = np.empty(len(points), np.complex128)
+    for i in range(len(points)):
+        scaled[i] = (points[i] - origin) * (1 / size)
+    return scaled
 
 
 @compiled(fastmath=True)
@@ -105,15 +132,21 @@ def _shape(mean: Array, modes: Array, b: Array) -> Array:
 def _expect(x: Array, y: Array, delta: float) -> tuple[Array, Array, float, float]:
     """The E-step: Σⱼ pᵢⱼ, Σⱼ pᵢⱼ yⱼ, Σᵢⱼ pᵢⱼ |yⱼ|², and the negative log likelihood."""
     n, m = len(x), len(y)
-    across, down = y.real.copy(), y.imag.copy()
+    across, down, total = np.empty(m), np.empty(m), np.empty(m)
+    for j in range(m):
+        across[j], down[j], total[j] = y[j].real, y[j].imag, OUTLIERS / AREA
     height, rate = (1 - OUTLIERS) / (2 * np.pi * delta * n), 1 / (2 * delta)
-    density, total = np.empty((n, m)), np.full(m, OUTLIERS / AREA)
+    density = np.empty((n, m))
     for i in range(n):
         left, top = x[i].real, x[i].imag
         for j in range(m):
             density[i, j] = height * _decay(rate * ((across[j] - left) ** 2 + (down[j] - top) ** 2))
             total[j] += density[i, j]
-    share = 1 / total
+    share, energy, misfit = np.empty(m), 0.0, 0.0
+    for j in range(m):
+        share[j] = 1 / total[j]
+        energy += (1 - OUTLIERS / AREA * share[j]) * _square(y[j])
+        misfit -= math.log(total[j])
     mass, pull = np.empty(n), np.empty(n, np.complex128)
     for i in range(n):
         weight = right = lower = 0.0
@@ -125,7 +158,7 @@ def _expect(x: Array, y: Array, delta: float) -> tuple[Array, Array, float, floa
                 lower + posterior * down[j],
             )
         mass[i], pull[i] = weight, complex(right, lower)
-    return mass, pull, ((1 - OUTLIERS / AREA * share) * _square(y)).sum(), -np.log(total).sum()
+    return mass, pull, energy, misfit
 
 
 @compiled(fastmath=True, inline="always")
@@ -141,24 +174,40 @@ def _decay(exponent: float) -> float:
 @compiled(fastmath=True)
 def _pose(shape: Array, target: Array, weight: Array) -> tuple[complex, complex]:
     """The weighted least-squares a and t in a·shape + t ≈ target. The factor a both turns and scales."""
-    source_mean, target_mean = (weight * shape).sum() / weight.sum(), (weight * target).sum() / weight.sum()
-    centred = shape - source_mean
-    a = (weight * np.conj(centred) * (target - target_mean)).sum() / (weight * _square(centred)).sum()
-    return a, target_mean - a * source_mean
+    total, source_mean, target_mean, shared, spread = 0.0, 0j, 0j, 0j, 0.0
+    for i in range(len(shape)):
+        total += weight[i]
+        source_mean += weight[i] * shape[i]
+        target_mean += weight[i] * target[i]
+    source_mean, target_mean = source_mean / total, target_mean / total
+    for i in range(len(shape)):
+        shared += weight[i] * (shape[i] - source_mean).conjugate() * (target[i] - target_mean)
+        spread += weight[i] * _square(shape[i] - source_mean)
+    return shared / spread, target_mean - shared / spread * source_mean
 
 
 @compiled(fastmath=True)
 def _coefficients(deviation: Array, weight: Array, modes: Array, variances: Array) -> Array:
+    """The normal equations are few and positive definite, so elimination is quicker than a call to LAPACK."""
     k = len(variances)
-    normal, right = np.diag(1 / variances), np.zeros(k)
+    normal, right = np.zeros((k, k)), np.zeros(k)
     for p in range(k):
+        normal[p, p] = 1 / variances[p]
         for i in range(len(weight)):
             right[p] += weight[i] * (modes[p, i].conjugate() * deviation[i]).real
         for q in range(p + 1):
             for i in range(len(weight)):
                 normal[p, q] += weight[i] * (modes[p, i].conjugate() * modes[q, i]).real
             normal[q, p] = normal[p, q]
-    return np.linalg.solve(normal, right)
+    for p in range(k):
+        for q in range(k):
+            factor = normal[q, p] / normal[p, p] if q != p else 0.0
+            right[q] -= factor * right[p]
+            for r in range(p, k):
+                normal[q, r] -= factor * normal[p, r]
+    for p in range(k):
+        right[p] /= normal[p, p]
+    return right
 
 
 @compiled(fastmath=True)
@@ -167,12 +216,11 @@ def snap(points: Array, edge: Array) -> tuple[Array, float]:
 
     The paper takes the nearest edge point. The nearest place between points keeps the edge's precision.
     """
-    limit = NEAR**2 * np.mean(_square(edge - edge.mean()))
-    across, down, distances = edge.real.copy(), edge.imag.copy(), np.empty(len(edge))
+    limit, distances = (NEAR * _place_and_size(edge)[1]) ** 2, np.empty(len(edge))
     snapped, agree = points.copy(), 0
     for i, point in enumerate(points):
         for j in range(len(edge)):
-            distances[j] = (across[j] - point.real) ** 2 + (down[j] - point.imag) ** 2
+            distances[j] = _square(edge[j] - point)
         nearest, least = 0, distances[0]
         for j in range(1, len(edge)):
             if distances[j] < least:

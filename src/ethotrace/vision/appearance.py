@@ -1,6 +1,7 @@
 """What the animal looks like against its floor."""
 
 from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -79,6 +80,7 @@ def contrast(picture: Array | float, background: Array | float) -> Array:
     return (background - picture) / (np.maximum(background, picture) + 2 * NOISE_FLOOR)
 
 
+@cache
 def disc(radius: int) -> Array:
     y, x = np.ogrid[-radius : radius + 1, -radius : radius + 1]
     return (x**2 + y**2 <= radius**2 + radius / 2).astype(np.uint8)
@@ -107,7 +109,16 @@ class Blob:
             cv2.polylines(mask, [self.contour], True, 1, 2 * grow + 1)
         return mask.view(bool)
 
-    @property
+    def windowed(self, margin: int) -> tuple[tuple[slice, slice], "Blob"]:
+        """The rows and columns within a margin of the blob, and the blob as it lies in that window."""
+        x, y, width, height = cv2.boundingRect(self.contour)
+        left, top = max(x - margin, 0), max(y - margin, 0)
+        moved = Blob(
+            self.contour - np.array([left, top], np.int32), self.area, self.centre - complex(left, top)
+        )
+        return (slice(top, y + height + margin), slice(left, x + width + margin)), moved
+
+    @cached_property
     def length(self) -> float:
         return float(max(cv2.minAreaRect(self.contour)[1]) + 1)
 

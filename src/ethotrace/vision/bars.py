@@ -43,6 +43,9 @@ class Bars:
             bridge(presence, self.ways, left, top)
         return presence
 
+    def within(self, window: tuple[slice, slice]) -> "Bars":
+        return Bars(self.mask[window], self.ways[window])
+
     def without(self, region: Array) -> Array:
         """The part of a mask that is off the bars, or all of it if none is."""
         clear = region & ~self.mask

@@ -164,29 +164,33 @@ def _sightings(
     """The main solid objects that are darker (sign 1) or lighter (−1) than the background."""
     picture = sample.astype(np.float32)
     signed = cv2.morphologyEx(bars.bridge(sign * contrast(picture, background)), cv2.MORPH_OPEN, disc(1))
-    peak = signed[inside].max()
+    peak = np.float32(cv2.minMaxLoc(signed, inside.view(np.uint8))[1])
     found = []
     things = blobs(signed > 0.6 * peak, LEAST_AREA) if peak > LEAST_CONTRAST else []
-    for blob in things[:3]:
-        if not could_be_whole(blob, inside) or blob.solidity < 0.55:
+    for whole in things[:3]:
+        if not could_be_whole(whole, inside) or whole.solidity < 0.55:
             continue
-        body = blob.mask(picture.shape)
-        ring = blob.mask(picture.shape, 4) & ~blob.mask(picture.shape, 2)
-        shown, ring = bars.without(body), bars.without(ring)
-        coat, floor = float(np.median(picture[shown])), float(np.median(background[shown]))
+        near, blob = whole.windowed(round(2.5 * whole.length) + 6)
+        shape, own, crossed = picture[near].shape, picture[near], bars.within(near)
+        body = blob.mask(shape)
+        ring = blob.mask(shape, 4) & ~blob.mask(shape, 2)
+        shown, ring = crossed.without(body), crossed.without(ring)
+        coat, floor = float(np.median(own[shown])), float(np.median(background[near][shown]))
         # The place that an animal has left differs from the background too, but has no edge in the frame.
         edged = (
-            ring.any() and sign * contrast(coat, float(np.median(picture[ring]))) > 0.4 * signed[body].mean()
+            ring.any()
+            and sign * contrast(coat, float(np.median(own[ring]))) > 0.4 * signed[near][body].mean()
         )
         if edged and abs(coat - floor) > 2 * NOISE_FLOOR:
             core = cv2.morphologyEx(body.view(np.uint8), cv2.MORPH_OPEN, disc(round(blob.area**0.5 / 8)))
             trunk = next(iter(blobs(core, 0)), blob)
-            company = signed[blob.mask(picture.shape, round(1.5 * trunk.length)) & ~body] > 0.6 * peak
+            company = signed[near][blob.mask(shape, round(1.5 * trunk.length)) & ~body] > 0.6 * peak
             look = Appearance(coat, floor, trunk.area, trunk.length)
-            neighbours = sum(abs(x.centre - blob.centre) < 2 * trunk.length for x in things if x is not blob)
-            found.append(
-                Sighting(number, trunk.centre, look, bool(company.sum() < 0.4 * blob.area), neighbours)
+            neighbours = sum(
+                abs(x.centre - whole.centre) < 2 * trunk.length for x in things if x is not whole
             )
+            centre = trunk.centre + complex(near[1].start, near[0].start)
+            found.append(Sighting(number, centre, look, bool(company.sum() < 0.4 * blob.area), neighbours))
     return found
 
 

@@ -6,6 +6,7 @@ from ethotrace.compiled import compiled
 from ethotrace.model import Array
 
 ZONES = 12  # six from nose to tail on each side
+_FAN = np.exp(0.3j * np.arange(-4, 5))
 
 
 @compiled(fastmath=True)
@@ -15,20 +16,27 @@ def rim_gain(picture: Array, background: Array, black: int) -> float:
     It comes from the window's rim, where the animal is not, and from its better lit half.
     """
     height, width = picture.shape
-    rows = np.concatenate(
-        (np.arange(0, height, 4).repeat(2), np.arange(2 * len(range(0, width, 4))) % 2 * (height - 1))
-    )
-    columns = np.concatenate(
-        (np.arange(2 * len(range(0, height, 4))) % 2 * (width - 1), np.arange(0, width, 4).repeat(2))
-    )
-    # The outermost pixels were smoothed without their neighbours, and so differ from the background at any border.
-    rows, columns = np.clip(rows, 1, height - 2), np.clip(columns, 1, width - 2)
-    now, then = np.empty(len(rows)), np.empty(len(rows))
-    for i in range(len(rows)):
-        now[i], then[i] = max(picture[rows[i], columns[i]] - black, 0), background[rows[i], columns[i]]
-    lit = then >= 0.7 * then.mean()
-    ratios = np.sort((now[lit] + 2) / (then[lit] + 2))
-    return float(ratios[len(ratios) // 3 : len(ratios) - len(ratios) // 3].mean())
+    down, across = len(range(0, height, 4)), len(range(0, width, 4))
+    now, then, usual = np.empty(2 * (down + across)), np.empty(2 * (down + across)), 0.0
+    for i in range(len(now)):
+        step, far = i // 2, i % 2
+        row, column = (4 * step, far * width) if step < down else (far * height, 4 * (step - down))
+        # The outermost pixels were smoothed without their neighbours, and so differ from the background at any border.
+        row, column = min(max(row, 1), height - 2), min(max(column, 1), width - 2)
+        now[i], then[i] = max(picture[row, column] - black, 0), background[row, column]
+        usual += then[i] / len(now)
+    ratios, count, gain = np.empty(len(now)), 0, 0.0
+    for i in range(len(now)):
+        if (
+            then[i] >= 0.7 * usual
+        ):  # each goes in order among the few before it, which is quicker to compile than a sort
+            ratio, at = (now[i] + 2) / (then[i] + 2), count
+            while at and ratios[at - 1] > ratio:
+                ratios[at], at = ratios[at - 1], at - 1
+            ratios[at], count = ratio, count + 1
+    for i in range(count // 3, count - count // 3):
+        gain += ratios[i] / (count - count // 3 * 2)
+    return gain
 
 
 @compiled(fastmath=True)
@@ -55,7 +63,10 @@ def crossings(mask: Array, widest: int) -> Array:
     """
     height, width = mask.shape
     ways = np.zeros((height, width, 4), np.int16)
-    for y, x in np.argwhere(mask):
+    for pixel in range(height * width):
+        y, x = divmod(pixel, width)
+        if not mask[y, x]:
+            continue
         shortest = np.inf
         for across, down in ((1, 0), (0, 1), (1, 1), (1, -1)):
             ahead, behind = (
@@ -120,8 +131,9 @@ def trace_edge(image: Array, contour: Array, level: float, count: int) -> tuple[
     of the edge at half the size.
     """
     n = len(contour)
-    rim = (contour[::-1, 0] + 1j * contour[::-1, 1]).astype(np.complex128)
-    line = np.empty(n + 1, np.complex128)
+    rim, line = np.empty(n, np.complex128), np.empty(n + 1, np.complex128)
+    for i in range(n):
+        rim[i] = complex(contour[n - 1 - i, 0], contour[n - 1 - i, 1])
     for i in range(n):
         tangent = rim[(i + 2) % n] - rim[i - 2]
         outward = -1j * tangent / (abs(tangent) + 1e-9)
@@ -168,7 +180,7 @@ def tail_cue(presence: Array, body: Array, points: Array) -> float:
             start = points[20 * end + root]
             outward = (start - middle) / abs(start - middle)
             for ray in range(-4, 5):
-                direction, total = outward * np.exp(0.3j * ray) * length, 0.0
+                direction, total = outward * _FAN[ray + 4] * length, 0.0
                 for step in range(1, 7):
                     point = start + direction * (0.04 + 0.04 * step)
                     total += (_at(presence, point) - _at(body, point)) / 6

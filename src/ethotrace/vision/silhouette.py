@@ -1,6 +1,7 @@
 """The animal's body in one frame, without tail, fur and claws (Huang et al. 2011, 2.4.1.1)."""
 
 from dataclasses import dataclass
+from operator import eq
 
 import cv2
 import numpy as np
@@ -27,7 +28,7 @@ UNIT = 128  # a presence of 1, as stored in uint8
 Box = tuple[int, int, int, int]  # left, top, right, bottom
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)  # one is made for each frame, and to freeze it would take five times as long
 class Silhouette:
     """In the pixels of the view."""
 
@@ -58,7 +59,7 @@ class Segmenter:
         self.restless = np.flatnonzero([] if restless is None else restless)
         self.furniture: list[Box] = [] if furniture is None else furniture.tolist()
         self.view, self.look, self.black = view, look, black
-        self.inside = view.inside()
+        self.inside, self._whole = view.inside(), (0, 0, view.width, view.height)
         self.thin = disc(max(1, round(look.area**0.5 / 12)))
         self.coarse = max(1, int(look.length / 16))
         self.coarse_inside = shrink(self.inside.view(np.uint8), self.coarse) > 0
@@ -111,7 +112,7 @@ class Segmenter:
         self, blob: Blob, box: Box, corner: complex, maps: tuple[Array, ...], level: float, gain: float
     ) -> Silhouette | None:
         picture, presence, body = maps
-        at_border = any(a == b for a, b in zip(box, self._whole, strict=True))
+        at_border = any(map(eq, box, self._whole))
         shift = np.array([corner.real, corner.imag]) if at_border else 0
         if blob.area > 1.9 * self.look.area or (
             at_border and reaches_in(blob.contour + shift, *self._whole[2:])
@@ -190,10 +191,6 @@ class Segmenter:
         background = adapted(self.background, picture, self.view, body.box, self.look.length, rate)
         background.flat[self.restless] = self.background.flat[self.restless]
         self._use(background)
-
-    @property
-    def _whole(self) -> Box:
-        return 0, 0, self.view.width, self.view.height
 
 
 def adapted(background: Array, picture: Array, view: View, box: Box, length: float, rate: float) -> Array:

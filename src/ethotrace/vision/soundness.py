@@ -48,8 +48,10 @@ def rim_shares(
     """
     height, width = picture.shape
     left, top, around = int(corner.real), int(corner.imag), outside(edge, area)
-    inside = (edge[::EVERY] + edge.mean()) / 2
-    coat = (np.array([picture[int(x.imag), int(x.real)] for x in inside]).mean() - black) / gain
+    middle, coat = edge.mean(), 0.0
+    for point in edge[::EVERY]:
+        inside = (point + middle) / 2
+        coat += (picture[int(inside.imag), int(inside.real)] - black) / gain / len(edge[::EVERY])
     astray = edgeless = 0
     for point in around:
         x, y = round(point.real), round(point.imag)

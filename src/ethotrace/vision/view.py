@@ -154,6 +154,8 @@ def mapping(matrix: Array) -> Callable[[Any], Any]:
     """A (2, 3) affine map as a function of complex points."""
     across, down, shift = (matrix[0] + 1j * matrix[1]).tolist()
     plain, mirrored = (across - 1j * down) / 2, (across + 1j * down) / 2
+    if not mirrored and plain == 1:
+        return lambda points: points + shift
     if not mirrored:
         return lambda points: plain * points + shift
     return lambda points: plain * points + mirrored * points.conjugate() + shift

@@ -25,7 +25,7 @@ function steps(about, found) {
       seen("arena") && clear("arena"),
       to(
         "arena",
-        about.needs_arena ? "Check the arena" : "Draw any zones, and the cages if a video has several",
+        about.needs_arena ? "Check the arena" : "Draw the cages if a video has several, and any zones",
       ),
     ],
     [seen("settings") && clear("settings"), to("settings", "Check the groups to compare, and the settings")],
