@@ -1,6 +1,7 @@
 """What the benchmarks share. They run the installed command, as a user does."""
 
 import argparse
+import os
 import subprocess
 import sys
 import time
@@ -24,7 +25,7 @@ def main(description: str, **parts) -> None:
         parts[name](given.data, given.work)
 
 
-def ethotrace(*arguments) -> tuple[float, float]:
+def ethotrace(*arguments, **environment) -> tuple[float, float]:
     """Run the command. Returns its seconds, and the peak memory of its largest process in MB (on Linux)."""
     # A child's peak starts from its parent's, so the parent is a small process of its own.
     watcher = (
@@ -33,7 +34,7 @@ def ethotrace(*arguments) -> tuple[float, float]:
     )
     command = [sys.executable, "-c", watcher, sys.executable, "-m", "ethotrace", *map(str, arguments)]
     started = time.perf_counter()
-    result = subprocess.run(command, capture_output=True, text=True)
+    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
     if result.returncode:
         sys.exit(result.stderr)
     return time.perf_counter() - started, int(result.stdout) / 1024

@@ -36,6 +36,7 @@ def by_group(
     remark: str = "",
     *,
     by_trial: bool = False,
+    chance: Mapping[str, float] | None = None,
 ) -> Plot:
     """`table` has each row's place in the design, and the `measures`, whose values are their axis titles."""
     if table["step"].nunique() == 1:
@@ -45,8 +46,9 @@ def by_group(
         daily = places < table["step"].nunique()
         dots = "Each faint dot is an animal's mean of a day." if daily else "Each faint dot is an animal."
     caption = f"{dots} Thick marks are each group's mean ± SEM over its animals, whose number is n. {remark}"
-    draw = partial(_draw_measures, table, design, measures, places, by_trial=by_trial)
-    return Plot(name, title, caption.strip(), draw)
+    caption = caption.strip() + " The dotted line is chance." * bool(chance)
+    draw = partial(_draw_measures, table, design, measures, places, chance or {}, by_trial=by_trial)
+    return Plot(name, title, caption, draw)
 
 
 def over_time(
@@ -95,7 +97,13 @@ def _columns(measures: int, places: int, groups: int) -> int:
 
 
 def _draw_measures(
-    table: pd.DataFrame, design: Design, measures: Mapping[str, str], places: int, *, by_trial: bool
+    table: pd.DataFrame,
+    design: Design,
+    measures: Mapping[str, str],
+    places: int,
+    chance: Mapping[str, float],
+    *,
+    by_trial: bool,
 ) -> Figure:
     groups, shown = table["group"].nunique(), facets(table, design) if places > 1 else {"": table}
     if len(shown) == 1:
@@ -121,6 +129,8 @@ def _draw_measures(
     for axes, (measure, title) in zip(grid.flat, drawn, strict=False):
         draw_groups(axes, shown[title], measure, design, by_trial=by_trial)
         axes.set(ylabel=measures[measure], title=wrapped(title))
+        if measure in chance:
+            axes.axhline(chance[measure], color="0.5", linestyle=":", linewidth=0.8, zorder=0)
         values = table[measure].dropna().astype(float)
         whole = bool((values % 1 == 0).all()) and not measure.endswith("_share")
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole))

@@ -63,15 +63,17 @@ class Procedure:
             for r in experiment.recordings
         )
         tables = {**common.tables, "measures": own.merge(common.tables["measures"], on="recording")}
-        trials, shown = experiment.layout.merge(own, on="recording"), {}
+        trials, shown, chance = experiment.layout.merge(own, on="recording"), {}, {}
         axes = {
             measure.name: title for measure, title in self.compared.items() if own[measure.name].notna().any()
         }
         if self.chance is not None and (primary := next(iter(self.compared)).name) in axes:
             tables["chance"] = against_chance(trials.dropna(subset=primary), design, primary, self.chance)
-            shown["chance"] = "Each group against chance"
+            shown["chance"], chance[primary] = "Each group against chance", self.chance
         by_trial = experiment.settings.figures.by_trial
-        plot = figures.by_group("procedure", self.title, trials, design, axes, by_trial=by_trial)
+        plot = figures.by_group(
+            "procedure", self.title, trials, design, axes, by_trial=by_trial, chance=chance
+        )
         return replace(
             common,
             tables=tables,

@@ -131,6 +131,7 @@ def occupancy(
             )
     else:
         draw_arena(ax, shown, "white")
+        _name_zones(ax, shown)
     return _as_recorded(ax, given)
 
 
@@ -152,6 +153,15 @@ def draw_arena(ax: Axes, arena: Arena, colour: str = INK) -> None:
     across_cm, up_cm = MARGIN * np.abs(arena.to_cm(arena.boundary())).max(axis=0)
     from_above(ax)
     ax.set(xlim=(-across_cm, across_cm), ylim=(-up_cm, up_cm))
+
+
+def _name_zones(ax: Axes, arena: Arena) -> None:
+    """Without them, nothing would show which arms of a maze are open, or which object is which."""
+    backing = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.6}
+    for name, shapes in arena.shapes_of_zones.items():
+        for piece in shapely.get_parts(outline_cm(arena, shapes)):
+            place = shapely.get_coordinates(piece.point_on_surface())[0]
+            ax.annotate(words(name), place, size=6, ha="center", va="center", bbox=backing, in_layout=False)
 
 
 def _turned_sites(path: ArenaPath) -> Iterator[tuple[tuple[complex, float], str]]:

@@ -4,11 +4,12 @@
 
 import { INK, picture, Surface } from "./canvas.js";
 import { clipPlayer } from "./clip.js";
-import { button, clock, counted, empty, h, seconds, select, words } from "./dom.js";
+import { button, clock, counted, empty, h, select, words } from "./dom.js";
 import { editFiles, record, snapshot } from "./history.js";
 import { start } from "./job.js";
 import { lanes, withBout } from "./lanes.js";
 import { notRun } from "./pool.js";
+import { navigation } from "./recording.js";
 import { Review } from "./review.js";
 import { get, pause } from "./server.js";
 import { own, recall, remember, user } from "./store.js";
@@ -198,15 +199,7 @@ export default async function ethogram() {
     undefined,
     (key) => browse(0, recordingOf({ key })),
   );
-  const goTo = h("input.short", { ariaLabel: "Go to", placeholder: "h:mm:ss" });
-  goTo.onchange = () => {
-    const at = seconds(goTo.value);
-    goTo.value = "";
-    goTo.blur();
-    browse(at);
-  };
   timeline.onDrag(([at]) => void browse(at - ((at - current().first_s) % clip_s)));
-  const shift = (clips) => () => browse((review.wanted?.start_s ?? 0) + clips * clip_s);
   await review.resume();
   review.element.append(
     h(
@@ -234,10 +227,7 @@ export default async function ethogram() {
         ".row",
         {},
         which,
-        "Go to",
-        goTo,
-        button("Earlier", shift(-1), { key: "," }),
-        button("Later", shift(1), { key: "." }),
+        ...navigation(review, clip_s, browse),
         h("span.grow"),
         adding(known.declared),
         button("Retrain", () => start("train")),

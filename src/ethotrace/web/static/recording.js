@@ -8,11 +8,24 @@ export const WINDOW_S = 4;
 const LEGEND =
   "Orange waits for you, blue is confirmed, green is fully scored. Click anywhere to look for a missed episode.";
 
+// The controls that go to a time, or a step from what was last asked for, which may not have arrived yet.
+export function navigation(review, step_s, browse) {
+  const goTo = h("input.short", { ariaLabel: "Go to", placeholder: "h:mm:ss" });
+  goTo.onchange = () => {
+    const at = seconds(goTo.value);
+    goTo.value = "";
+    goTo.blur();
+    browse(at);
+  };
+  const shift = (steps) => () => browse((review.wanted?.start_s ?? 0) + steps * step_s);
+  return ["Go to", goTo, button("Earlier", shift(-1), { key: "," }), button("Later", shift(1), { key: "." })];
+}
+
 // `current` gives the recording that is shown, and `all` every one that can be.
 export function recordingCard(review, current, all) {
   const timeline = new Surface("canvas", "The whole recording", 2400, 64),
     scored = h(".row", { id: "scored" });
-  const [goTo, from, to] = ["Go to", "From", "To"].map((ariaLabel) =>
+  const [from, to] = ["From", "To"].map((ariaLabel) =>
     h("input.short", { ariaLabel, placeholder: "h:mm:ss" }),
   );
   const which = select("Recording", [], undefined, (key) => browse(key, 0));
@@ -85,15 +98,7 @@ export function recordingCard(review, current, all) {
     else browse(key, at - WINDOW_S / 2);
   });
   for (const input of [from, to]) input.oninput = () => remember(draft(), [from.value, to.value]);
-  goTo.onchange = () => {
-    const at = seconds(goTo.value);
-    goTo.value = "";
-    goTo.blur();
-    browse(review.wanted?.key ?? current().key, at);
-  };
-  // From what was last asked for, which may not have arrived yet.
-  const shift = (steps) => () =>
-    browse(review.wanted?.key ?? current().key, (review.wanted?.start_s ?? 0) + steps * WINDOW_S);
+  const going = navigation(review, WINDOW_S, (at) => browse(review.wanted?.key ?? current().key, at));
   const element = h(
     ".card",
     {},
@@ -101,10 +106,7 @@ export function recordingCard(review, current, all) {
       ".row",
       {},
       which,
-      "Go to",
-      goTo,
-      button("Earlier", shift(-1), { key: "," }),
-      button("Later", shift(1), { key: "." }),
+      ...going,
       h("span.grow"),
       "From",
       from,
