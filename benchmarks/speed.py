@@ -174,8 +174,8 @@ def videos(data: Path, work: Path) -> None:
             ("init", study, video, "--assay", "emesis"),
             ("check", study),
             ("run", study),
-            ("sheet", study, "-o", work / "sheet.png"),
-            ("overlay", study, "-o", work / "overlay.mp4", "--end", 10),
+            ("sheet", study, "--recording", video.stem, "-o", work / "sheet.png"),
+            ("overlay", study, "--recording", video.stem, "-o", work / "overlay.mp4", "--end", 10),
         )
         _screens(study)
 
