@@ -120,7 +120,9 @@ def app(data: Path, work: Path) -> None:
     for _ in range(TRIES):
         server = start("open", study, "--port", 0, "--no-browser")
         address = re.search(r"http\S+", server.stdout.readline())[0]
+        urllib.request.urlopen(f"{address}api/about")
         threading.Timer(rng.uniform(0.5, 1), server.kill).start()
+        before = len(confirmed)
         with suppress(OSError):
             while True:
                 sent += 1
@@ -131,7 +133,7 @@ def app(data: Path, work: Path) -> None:
                     "label": "x",
                     "rater": "",
                 }
-                change = {"study": key_of(str(study)), "id": f"change-{sent}", "add": [label]}
+                change = {"id": f"change-{sent}", "add": [label]}
                 urllib.request.urlopen(
                     urllib.request.Request(
                         f"{address}api/labels",
@@ -141,6 +143,7 @@ def app(data: Path, work: Path) -> None:
                 )
                 confirmed.add(sent)
         server.communicate()
+        assert len(confirmed) > before, "the server took no label, so nothing was tested"
         assert confirmed <= {label.start_s for label in StudyFolder.open(study).journal.labels()}
     print(f"{TRIES} kills while saving: all {len(confirmed):,} confirmed labels were on disk")
 

@@ -1,4 +1,4 @@
-"""Accuracy, speed and memory of the tracker."""
+"""Accuracy of the tracker, and the time of one fit."""
 
 import time
 import timeit
@@ -10,7 +10,7 @@ import av
 import joblib
 import numpy as np
 import pandas as pd
-from harness import ethotrace, loop, main
+from harness import ethotrace, main
 
 from ethotrace.jobs import Cache, Runner
 from ethotrace.model import Recording
@@ -109,18 +109,6 @@ def decoding_s(path: Path) -> float:
         return time.perf_counter() - started
 
 
-def speed(data: Path, work: Path) -> None:
-    ethotrace("track", data / "video/stills.mp4", "-o", work / "track.csv")  # compile the loops, once
-    for source, times in (("video/round.mp4", 6), ("retching/box-1.mp4", 10)):
-        video = loop(data / source, work / f"{Path(source).stem}-x{times}.mp4", times)
-        alone_s, (seconds, memory) = decoding_s(video), ethotrace("track", video, "-o", work / "track.csv")
-        frames = len(pd.read_csv(work / "track.csv"))
-        print(
-            f"{video.name}: {frames} frames, {seconds:.1f} s ({frames / seconds:.0f} a second), decoding alone "
-            f"{alone_s:.1f} s, ratio {seconds / alone_s:.2f}, largest process {memory:.0f} MB"
-        )
-
-
 def one_fit(data: Path, work: Path) -> None:
     from pycpd import DeformableRegistration
 
@@ -140,4 +128,4 @@ def one_fit(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, accuracy=accuracy, troubles=troubles, speed=speed, one_fit=one_fit)
+    main(__doc__, accuracy=accuracy, troubles=troubles, one_fit=one_fit)
