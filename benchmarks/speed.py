@@ -1,4 +1,4 @@
-"""Every command, function and screen on a small and a large input; and the main commands beside the first release."""
+"""The main commands beside the first release; and commands, functions and screens on a small and a large input."""
 
 import re
 import resource
