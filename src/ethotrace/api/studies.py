@@ -192,9 +192,8 @@ def _open(folder: PathLike, method: str, workers: int | None, scheduler: Schedul
 def _working(study: StudyFolder, local: Runner, scheduler: Scheduler | None) -> Iterator[Runner]:
     with (
         study.exclusive(),
-        threadpool_limits(
-            1, "blas"
-        ),  # the matrices are small, and on a busy computer threads wait for each other
+        # The matrices are small, and on a busy computer threads wait for each other.
+        threadpool_limits(1, "blas"),
         connected(scheduler, study.cache.folder, study.files)
         if scheduler is not None
         else nullcontext() as cluster,

@@ -42,9 +42,8 @@ def write_report(
     plots = [primary_figure(results, design), *findings.plots] if results else findings.plots
     arenas = [recording.arena for recording in data.recordings if recording.arena]
     filmed = bool(data.videos) or {track.unit for track in data.tracks.values()} == {"px"}
-    drawing = (
-        data.runner if len(data.recordings) > BATCH else Runner(1, data.runner.progress)
-    )  # or no workers are up
+    # A small study has started no workers, and to start them would take longer than to draw.
+    drawing = data.runner if len(data.recordings) > BATCH else Runner(1, data.runner.progress)
     page = _TEMPLATES.get_template("page.html").render(
         title=study.settings.title or study.folder.resolve().name,
         settings=study.settings,

@@ -66,11 +66,7 @@ class Labels:
     @cached_property
     def behaviours(self) -> Spans:
         """Those of the lab's own behaviours, with the spans that were watched for them, which are their vocabulary."""
-        named = {key: x for key, x in self.keyed if self._is_behaviour(x)}
-        names = list(
-            dict.fromkeys([*self._declared, *(name for x in named.values() for name in topics_of(x))])
-        )
-        own = []
+        named, names, own = {key for key, x in self.keyed if self._is_behaviour(x)}, self._names, []
         for key, x in self.keyed:
             if key in named:
                 own.append(x)
@@ -79,6 +75,12 @@ class Labels:
                 some = [replace(x, label=watched_for(name)) for name in names if name in watched]
                 own += [x] if len(some) == len(names) else some
         return Spans(own, vocabulary=names)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        """Of the lab's own behaviours: those that are declared, and then those that are labelled."""
+        labelled = (name for _, x in self.keyed if self._is_behaviour(x) for name in topics_of(x))
+        return list(dict.fromkeys([*self._declared, *labelled]))
 
     @cached_property
     def _watched(self) -> dict[str, set[str]]:
@@ -93,8 +95,7 @@ class Labels:
                 scored.update(names)
         for source in {files[key] for key, x in self.keyed if x.label == SCORED}:
             scored |= named.get(source, set())
-        unscored = {name for _, x in self.keyed if self._is_behaviour(x) for name in topics_of(x)}
-        watched = watched_in(named, (unscored | set(self._declared)) - scored)
+        watched = watched_in(named, set(self._names) - scored)
         return {key: watched[source] for key, source in files.items() if watched.get(source)}
 
     @property

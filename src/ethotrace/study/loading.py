@@ -114,9 +114,8 @@ def _read(study: StudyFolder, recordings: Sequence[Recording], runner: Runner, d
     filmed = []
     for recording in contents.sound(recordings):
         try:
-            filmed += (
-                [in_picture(study, recording)] if is_video(recording.files[0]) and depth != "open" else []
-            )
+            if is_video(recording.files[0]) and depth != "open":
+                filmed.append(in_picture(study, recording))
         except InputError as error:
             contents.problems[recording.id] = str(error)
     filmed = pointed(study, filmed) if filmed else []
@@ -144,9 +143,8 @@ def _read_one(study: StudyFolder, recording: Recording, contents: _Contents) -> 
     video = contents.videos.get(recording.id)
     if is_video(recording.files[0]):
         footage = video.footage if video else footage_of(recording, study.cache)
-        View.of(
-            footage.parts[0].video, in_picture(study, recording).arena
-        )  # raises if that is not in the picture
+        arena = in_picture(study, recording).arena
+        View.of(footage.parts[0].video, arena)  # raises if that is not in the picture
         if recording.arena:
             place = placed(recording.arena, NO_POINTS, str(recording.files[0]), to_drawing(study, recording))
             contents.arenas[recording.id], contents.projections[recording.id] = place.arena, place.projection
