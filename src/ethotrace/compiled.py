@@ -11,8 +11,8 @@ def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
     def compile_later(function: Callable[..., Any]) -> Any:
         try:
-            return numba.njit(cache=True, **options)(function)
+            return numba.njit(cache=True, nogil=True, **options)(function)
         except RuntimeError:  # neither the installation nor the home folder can be written
-            return numba.njit(**options)(function)
+            return numba.njit(nogil=True, **options)(function)
 
     return compile_later

@@ -10,6 +10,7 @@ from scipy.ndimage import map_coordinates
 
 from ethotrace.vision import heading
 from ethotrace.vision.appearance import Appearance, blobs
+from ethotrace.vision.background import clean_median
 from ethotrace.vision.kernels import bridge, crossings, presence_map, shading, tail_cue, trace_edge
 from ethotrace.vision.lighting import gain_field
 
@@ -29,7 +30,8 @@ def test_presence_is_the_relative_difference_whatever_the_light():
     scene[15:25, 10:40] *= 0.25
     weights = Appearance(coat=40, floor=160, area=1, length=1).weights(background)
     picture = (16 + 0.6 * scene).round().astype(np.uint8)
-    presence, gain = presence_map(picture, background, weights, 16, 128)
+    whole = (np.pad(x, [(3, 1), (7, 2)], constant_values=9) for x in (background, weights))
+    presence, gain = presence_map(picture, *whole, 7, 3, 16, 128)
     assert gain == pytest.approx(0.6, abs=0.01)
     plain = np.clip((background - (picture - 16) / gain) * weights * 128, 0, 255)
     assert np.abs(presence - plain).max() <= 0.501
@@ -96,3 +98,11 @@ def test_passing_messages_finds_the_best_of_all_orientations(seed):
     before = heading.messages(evidence[:-1], links, 0.0)
     after = heading.messages(evidence[:0:-1], links[::-1], 0.0)[::-1]
     assert np.sign(before + evidence + after).tolist() == best.tolist()
+
+
+@pytest.mark.parametrize("shape", [(1, 4, 5), (2, 4, 5), (15, 6, 7), (120, 9)])
+def test_the_median_of_a_background_leaves_out_what_is_hidden(shape):
+    samples, hidden = RNG.integers(0, 256, shape, np.uint8), RNG.random(shape) < 0.3
+    hidden[0] = False
+    plain = np.nanquantile(np.where(hidden, np.nan, samples), 0.5, axis=0, method="lower")
+    assert np.array_equal(clean_median(samples, hidden, np.arange(len(samples))), plain)

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from ethotrace.api.outcome import Outcome, PathLike, output_path, written
 from ethotrace.errors import InputError
-from ethotrace.io.deeplabcut_layout import write_poses
+from ethotrace.io.deeplabcut_layout import require_layout, write_poses
 from ethotrace.io.tracks import Export, ReadOptions, read_export
 from ethotrace.model import Arena, Track
 from ethotrace.model.names import plural, simplify
@@ -114,11 +114,6 @@ def convert(
     lost = np.sum(~track.seen)
     headline = f"Read {plural(len(track), 'sample')} ({export.format}{unit}), of which {lost:,} are lost."
     return Outcome(headline, notes, tables={"track": table}, where=where)
-
-
-def require_layout(layout: str) -> None:
-    if layout not in ("plain", "deeplabcut"):
-        raise InputError(f"There is no layout {layout!r} for tracks. Choose plain or deeplabcut.")
 
 
 def cleaned(track: Track, arena: Arena) -> tuple[Cleaned, Arena]:

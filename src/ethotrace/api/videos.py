@@ -13,8 +13,7 @@ import pandas as pd
 
 from ethotrace.api.outcome import Outcome, PathLike, output_path
 from ethotrace.api.sources import Videos, observed, recording_of, scratch, tracked, with_tracker
-from ethotrace.api.tracks import require_layout
-from ethotrace.io.deeplabcut_layout import write_poses
+from ethotrace.io.deeplabcut_layout import require_layout, write_poses
 from ethotrace.io.tables import write_table
 from ethotrace.jobs import Cache, Progress, Runner
 from ethotrace.model import Array, Intervals, Outlines, Track

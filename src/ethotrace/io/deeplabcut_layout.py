@@ -6,8 +6,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ethotrace.errors import InputError
 from ethotrace.io.atomic import replacing
 from ethotrace.model import Array
+
+
+def require_layout(layout: str) -> None:
+    if layout not in ("plain", "deeplabcut"):
+        raise InputError(f"There is no layout {layout!r} for tracks. Choose plain or deeplabcut.")
 
 
 def write_poses(path: Path, names: Sequence[str], pieces: Iterable[tuple[Array, Array]]) -> None:

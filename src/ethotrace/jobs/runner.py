@@ -36,10 +36,10 @@ class Runner:
         if self.cluster and tasks:
             futures = self.cluster.submit(work, tasks)
             return self._collect(stage, tasks, self.cluster.results(futures, self._waiting))
-        if self._processes == 1 or len(tasks) <= 1:
+        if self.processes == 1 or len(tasks) <= 1:
             with threadpool_limits(1):
                 return [work(task) for task in self.each(stage, tasks)]
-        return self._collect(stage, tasks, in_processes(work, tasks, self._processes))
+        return self._collect(stage, tasks, in_processes(work, tasks, self.processes))
 
     def map_small(self, stage: str, work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
         """`map` for tasks of a few milliseconds. They go in batches, so a few start no worker at all."""
@@ -58,10 +58,10 @@ class Runner:
 
         def warm() -> None:
             with suppress(Exception):  # the real work will meet the same fault, and report it
-                Runner(self.workers).map("", work, range(self._processes))
+                Runner(self.workers).map("", work, range(self.processes))
 
         aside = threading.Thread(
-            target=warm if self._processes > 1 and not self.cluster else None, daemon=True
+            target=warm if self.processes > 1 and not self.cluster else None, daemon=True
         )
         aside.start()
         yield
@@ -76,7 +76,7 @@ class Runner:
                 yield tasks[done]
 
     @property
-    def _processes(self) -> int:
+    def processes(self) -> int:
         return self.workers or joblib.cpu_count()
 
     def _waiting(self, reason: str) -> None:

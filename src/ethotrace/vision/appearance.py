@@ -109,6 +109,11 @@ class Blob:
             cv2.polylines(mask, [self.contour], True, 1, 2 * grow + 1)
         return mask.view(bool)
 
+    def surroundings(self, shape: tuple[int, ...], reach: float) -> Array:
+        """A mask that is grown a long way. Far fewer corners than the rim has draw that as well."""
+        corners = cv2.approxPolyDP(self.contour, reach / 30, True)[:, 0]
+        return replace(self, contour=corners).mask(shape, round(reach))
+
     def windowed(self, margin: int) -> tuple[tuple[slice, slice], "Blob"]:
         """The rows and columns within a margin of the blob, and the blob as it lies in that window."""
         x, y, width, height = cv2.boundingRect(self.contour)

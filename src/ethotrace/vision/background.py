@@ -1,6 +1,6 @@
 """Pictures of the scene without the animal, although it is in nearly every frame."""
 
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 import cv2
 import numpy as np
@@ -9,6 +9,7 @@ import scipy
 from ethotrace.model import Array
 from ethotrace.vision.appearance import Appearance, Blob, blobs, could_be_whole, disc
 from ethotrace.vision.bars import Bars
+from ethotrace.vision.threads import each
 
 SAMPLES_EACH = 15  # in the median of one background
 
@@ -18,10 +19,13 @@ def extremes(samples: Array) -> tuple[Array, Array]:
     darkest = second_darkest = np.full_like(samples[0], 255)
     brightest = second_brightest = np.zeros_like(samples[0])
     for sample in samples if len(samples) > 3 else [*samples, *samples]:
-        darkest, second_darkest = np.minimum(darkest, sample), np.clip(sample, darkest, second_darkest)
+        darkest, second_darkest = (
+            np.minimum(darkest, sample),
+            np.minimum(np.maximum(sample, darkest), second_darkest),
+        )
         brightest, second_brightest = (
             np.maximum(brightest, sample),
-            np.clip(sample, second_brightest, brightest),
+            np.maximum(np.minimum(sample, brightest), second_brightest),
         )
     return second_darkest.astype(np.float32), second_brightest.astype(np.float32)
 
@@ -41,11 +45,11 @@ def locate(
 ) -> tuple[list[Blob | None], list[tuple[int, Blob]]]:
     """The animal in each sample; and things of its size that were moved, such as a food cup, with a sample of each."""
     weights, bars = look.weights(background), Bars.hiding(background, look)
-    found: list[tuple[int, Blob, float]] = []
     present = ((background - sample) * weights > 0.55 for sample in samples)
-    flicker = sum((a != b for a, b in pairwise(present)), np.zeros(inside.shape)) / len(samples)
-    for number, sample in enumerate(samples):
-        presence = bars.bridge((background - sample) * weights)
+    flicker = sum((a != b for a, b in pairwise(present)), np.zeros(inside.shape, np.uint8)) / len(samples)
+
+    def candidates(number: int, sample: Array) -> list[tuple[int, Blob, float]]:
+        found, presence = [], bars.bridge((background - sample) * weights)
         presence = cv2.morphologyEx(presence, cv2.MORPH_OPEN, disc(round(look.length / 20)))
         specks = blobs(presence > 0.55, 0.1 * look.area)
         for blob in [speck for speck in specks if speck.area >= 0.4 * look.area][:6]:
@@ -55,6 +59,9 @@ def locate(
             glint = crowd >= 3 and flicker[mask].mean() > 0.12
             if unlikeness < 1.2 and not glint and could_be_whole(blob, inside):
                 found.append((number, blob, unlikeness))
+        return found
+
+    found = list(chain.from_iterable(each(candidates, range(len(samples)), samples)))
     found.sort(key=lambda sighting: -sighting[2])  # the likeliest last, to take the place of the others
     animal: list[Blob | None] = [None] * len(samples)
     furniture = {}
@@ -141,10 +148,14 @@ def shimmer(samples: Array, hidden: Array, background: Array, look: Appearance) 
 
 
 def _masked_quantile(values: Array, hidden: Array, quantile: float = 0.5) -> tuple[Array, Array]:
-    ranked = np.sort(np.ascontiguousarray(np.moveaxis(np.where(hidden, 255, values), 0, -1), np.int16))
-    count = len(values) - hidden.sum(axis=0)
+    """Along the first axis of uint8 pictures. Exchanging neighbours sorts them far faster than `np.sort` does."""
+    ranked = values | hidden * np.uint8(255)
+    for turn in range(len(ranked)):
+        low, high = ranked[turn % 2 : -1 : 2], ranked[turn % 2 + 1 :: 2]
+        low[:], high[:] = np.minimum(low, high), np.maximum(low, high)
+    count = len(values) - hidden.sum(axis=0, dtype=np.int16)
     middle = (np.maximum(count - 1, 0) * quantile).astype(int)
-    return np.take_along_axis(ranked, middle[..., None], axis=-1)[..., 0].astype(np.uint8), count
+    return np.take_along_axis(ranked, middle[None], axis=0)[0], count
 
 
 def nearest_samples(times_s: Array, start_s: float, end_s: float) -> Array:

@@ -1,7 +1,7 @@
 """Finding out, from sample frames alone, whether there is an animal and what it looks like."""
 
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import chain, compress, repeat
 
 import cv2
 import numpy as np
@@ -10,6 +10,7 @@ from ethotrace.model import Array
 from ethotrace.vision.appearance import NOISE_FLOOR, Appearance, blobs, contrast, could_be_whole, disc
 from ethotrace.vision.background import extremes
 from ethotrace.vision.bars import Bars
+from ethotrace.vision.threads import each
 
 LEAST_CONTRAST = 0.2
 LEAST_AREA = 10  # pixels
@@ -52,13 +53,15 @@ def discover(
         darkest, brightest = extremes(samples)
         trials.append((2, {1: brightest, -1: darkest}))
     bars = {sign: Bars.of(background, USUAL_LENGTH * min(inside.shape), dark=sign > 0) for sign in (1, -1)}
-    sightings = [
-        [
-            sighting
-            for number in range(0, len(samples), step)
-            for sign, empty in signs.items()
-            for sighting in _sightings(number, samples[number], empty, sign, inside, bars[sign])
+
+    def seen_in(number: int, signs: dict[int, Array]) -> list[Sighting]:
+        picture = samples[number].astype(np.float32)
+        return [
+            x for sign in signs for x in _sightings(number, picture, signs[sign], sign, inside, bars[sign])
         ]
+
+    sightings = [
+        list(chain.from_iterable(each(seen_in, range(0, len(samples), step), repeat(signs))))
         for step, signs in trials
     ]
     look = max((_likeliest(own, trusted) for own in sightings), key=lambda scored: scored[0])[1]
@@ -159,39 +162,47 @@ def _likeliest(
 
 
 def _sightings(
-    number: int, sample: Array, background: Array, sign: int, inside: Array, bars: Bars
+    number: int, picture: Array, background: Array, sign: int, inside: Array, bars: Bars
 ) -> list[Sighting]:
     """The main solid objects that are darker (sign 1) or lighter (−1) than the background."""
-    picture = sample.astype(np.float32)
-    signed = cv2.morphologyEx(bars.bridge(sign * contrast(picture, background)), cv2.MORPH_OPEN, disc(1))
+    signed = contrast(picture, background) if sign > 0 else contrast(background, picture)
+    if signed.max() <= LEAST_CONTRAST:
+        return []
+    signed = cv2.morphologyEx(bars.bridge(signed), cv2.MORPH_OPEN, disc(1))
     peak = np.float32(cv2.minMaxLoc(signed, inside.view(np.uint8))[1])
     found = []
     things = blobs(signed > 0.6 * peak, LEAST_AREA) if peak > LEAST_CONTRAST else []
     for whole in things[:3]:
         if not could_be_whole(whole, inside) or whole.solidity < 0.55:
             continue
-        near, blob = whole.windowed(round(2.5 * whole.length) + 6)
+        near, blob = whole.windowed(round(1.5 * whole.length) + 6)
         shape, own, crossed = picture[near].shape, picture[near], bars.within(near)
         body = blob.mask(shape)
-        ring = blob.mask(shape, 4) & ~blob.mask(shape, 2)
-        shown, ring = crossed.without(body), crossed.without(ring)
-        coat, floor = float(np.median(own[shown])), float(np.median(background[near][shown]))
+        shown = crossed.without(body)
+        coat, floor = _median(own[shown]), _median(background[near][shown])
+        if abs(coat - floor) <= 2 * NOISE_FLOOR:
+            continue
+        ring = crossed.without(blob.mask(shape, 4) & ~blob.mask(shape, 2))
         # The place that an animal has left differs from the background too, but has no edge in the frame.
-        edged = (
-            ring.any()
-            and sign * contrast(coat, float(np.median(own[ring]))) > 0.4 * signed[near][body].mean()
-        )
-        if edged and abs(coat - floor) > 2 * NOISE_FLOOR:
-            core = cv2.morphologyEx(body.view(np.uint8), cv2.MORPH_OPEN, disc(round(blob.area**0.5 / 8)))
-            trunk = next(iter(blobs(core, 0)), blob)
-            company = signed[near][blob.mask(shape, round(1.5 * trunk.length)) & ~body] > 0.6 * peak
+        if ring.any() and sign * contrast(coat, _median(own[ring])) > 0.4 * signed[near][body].mean():
+            close, trunk = whole.windowed(1)
+            solid = trunk.mask(picture[close].shape).view(np.uint8)
+            core = cv2.morphologyEx(solid, cv2.MORPH_OPEN, disc(round(blob.area**0.5 / 8)))
+            trunk = next(iter(blobs(core, 0)), trunk)
+            company = (signed[near] > 0.6 * peak) & blob.surroundings(shape, 1.5 * trunk.length) & ~body
             look = Appearance(coat, floor, trunk.area, trunk.length)
             neighbours = sum(
                 abs(x.centre - whole.centre) < 2 * trunk.length for x in things if x is not whole
             )
-            centre = trunk.centre + complex(near[1].start, near[0].start)
+            centre = trunk.centre + complex(close[1].start, close[0].start)
             found.append(Sighting(number, centre, look, bool(company.sum() < 0.4 * blob.area), neighbours))
     return found
+
+
+def _median(values: Array) -> float:
+    """Of a few hundred values, for which `np.median` takes five times as long."""
+    ordered = np.sort(values)
+    return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
 
 
 def resident(samples: Array, background: Array, inside: Array) -> Array | None:
@@ -199,7 +210,7 @@ def resident(samples: Array, background: Array, inside: Array) -> Array | None:
 
     It is the solid object round which nearly all movement happens.
     """
-    moved = sum(changed(sample, background) for sample in samples) * inside
+    moved = np.sum(each(changed, samples, repeat(background)), axis=0, dtype=np.int16) * inside
     floor = cv2.medianBlur(background.astype(np.uint8), min(background.shape) // 3 * 2 + 1).astype(np.float32)
     for sign in (1, -1):
         signed = cv2.morphologyEx(sign * contrast(background, floor), cv2.MORPH_OPEN, disc(2))
@@ -212,7 +223,7 @@ def resident(samples: Array, background: Array, inside: Array) -> Array | None:
                 or blob.length**2 / blob.area > NOT_A_STRIPE
             ):
                 continue
-            near = moved[blob.mask(inside.shape, round(0.6 * blob.length))].sum()
+            near = moved[blob.surroundings(inside.shape, 0.6 * blob.length)].sum()
             if near > 0.8 * moved.sum() and near > 0.005 * blob.area * len(samples):
                 return blob.mask(inside.shape, max(2, round(0.08 * blob.length)))
     return None

@@ -1,7 +1,8 @@
 """Following one animal from frame to frame through a chunk of video."""
 
 import cmath
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, Protocol
 
 import cv2
@@ -20,6 +21,9 @@ from ethotrace.vision.view import View, clockwise, mapping
 REVIEW_S = 2.0  # how often the whole view is searched and the background brought up to date
 ADAPTATION = 0.5  # the share of a change in the scene that each review takes into the background
 ITERATIONS = 3  # of the fit, when it starts from the last frame
+FITTED_TOGETHER = (
+    100  # frames; decoding between two fits empties the processor's caches, and slows them by half
+)
 LOST_BELOW = 0.8  # share of landmarks on the edge
 
 
@@ -46,10 +50,16 @@ def follow(
     """
     finder, fitter = _Finder(segmenter), _Fitter(model, segmenter.view.matrix)
     times, found = [], {}
-    for number, (time_s, picture) in enumerate(frames):
-        times.append(time_s)
-        if picture is not None and (body := finder.find(time_s, picture)):
-            found[number] = fitter.outline(body, segmenter.look.area)
+
+    def bodies() -> Iterator[tuple[int, Silhouette]]:
+        for number, (time_s, picture) in enumerate(frames):
+            times.append(time_s)
+            if picture is not None and (body := finder.find(time_s, picture)):
+                yield number, body
+
+    remaining = bodies()
+    while batch := list(islice(remaining, FITTED_TOGETHER)):
+        found |= {number: fitter.outline(body, segmenter.look.area) for number, body in batch}
     outlines, looks = unobserved(np.array(times))
     if found:
         seen = list(found)

@@ -41,16 +41,21 @@ def rim_gain(picture: Array, background: Array, black: int) -> float:
 
 @compiled(fastmath=True)
 def presence_map(
-    picture: Array, background: Array, weights: Array, black: int, unit: int
+    picture: Array, background: Array, weights: Array, left: int, top: int, black: int, unit: int
 ) -> tuple[Array, float]:
-    """(B − I/gain) · weights · unit as uint8, and the `rim_gain`."""
-    (height, width), gain = picture.shape, rim_gain(picture, background, black)
+    """(B − I/gain) · weights · unit as uint8, and the `rim_gain`. The picture is a window of the other two."""
+    height, width = picture.shape
+    gain = rim_gain(picture, background[top : top + height, left : left + width], black)
     presence = np.empty((height, width), np.uint8)
     factor, zero, scale = np.float32(1 / gain), np.float32(black), np.float32(unit)
     for y in range(height):
+        floor, weight = (
+            background[top + y, left:],
+            weights[top + y, left:],
+        )  # plain rows are done many at once
         for x in range(width):
-            value = (background[y, x] - (np.float32(picture[y, x]) - zero) * factor) * weights[y, x] * scale
-            presence[y, x] = np.uint8(min(max(value + np.float32(0.5), np.float32(0)), np.float32(255)))
+            value = (floor[x] - (np.float32(picture[y, x]) - zero) * factor) * weight[x] * scale
+            presence[y, x] = np.int32(min(max(value + np.float32(0.5), np.float32(0)), np.float32(255)))
     return presence, gain
 
 
@@ -98,11 +103,10 @@ def bridge(image: Array, ways: Array, left: int, top: int) -> None:
     """
     height, width = image.shape
     for y in range(height):
+        row = ways[top + y, left:]
         for x in range(width):
-            ahead = ways[top + y, left + x, 2]
-            if ahead:
-                across, down = ways[top + y, left + x, 0], ways[top + y, left + x, 1]
-                behind = ways[top + y, left + x, 3]
+            if row[x, 2]:
+                across, down, ahead, behind = row[x, 0], row[x, 1], row[x, 2], row[x, 3]
                 x0, y0 = x + (ahead + 1) * across, y + (ahead + 1) * down
                 x1, y1 = x - (behind + 1) * across, y - (behind + 1) * down
                 if min(x0, x1, y0, y1) >= 0 and max(x0, x1) < width and max(y0, y1) < height:

@@ -33,6 +33,7 @@ from ethotrace.vision.refusal import Refusal
 from ethotrace.vision.scene import Scene, survey
 from ethotrace.vision.taught import scene as taught
 from ethotrace.vision.taught.tracker import Tracker
+from ethotrace.vision.threads import on_threads
 from ethotrace.vision.tracked import Chunk, TrackedVideo, pack
 from ethotrace.vision.view import View
 
@@ -79,7 +80,8 @@ def track_videos(
     files = list(dict.fromkeys((path, recording.fps) for recording in recordings for path in recording.files))
     if len(files) > 1 or len(recordings) > 1:
         runner.map("Scanning video", partial(_or_error, partial(_scan, cache)), files)
-    planning = partial(_or_error, partial(_plan, cache, shape, chunk_s, span_s))
+    threads = 1 if runner.cluster else max(1, runner.processes // max(1, len(recordings)))
+    planning = partial(_or_error, partial(_plan, cache, shape, chunk_s, span_s, threads=threads))
     with runner.warming(_warm) if _one_long_video(recordings, cache) else nullcontext():
         plans = runner.map("Finding the animal", planning, recordings)
     jobs = [job for plan in plans if isinstance(plan, _Plan) and anew for job in _jobs(plan)]
@@ -160,7 +162,12 @@ def preview(
 
 
 def _plan(
-    cache: Cache, shape: ShapeModel | None, chunk_s: float, span_s: tuple[float, float], recording: Recording
+    cache: Cache,
+    shape: ShapeModel | None,
+    chunk_s: float,
+    span_s: tuple[float, float],
+    recording: Recording,
+    threads: int = 1,
 ) -> _Plan:
     cv2.setNumThreads(1)
     footage = footage_of(recording, cache)
@@ -171,11 +178,12 @@ def _plan(
     pointing = (tracker, recording.clicks) if tracker else ()
 
     def look() -> Bundle:
-        scene = (
-            taught.survey(footage, view, supplied, tracker, recording.clicks)
-            if tracker
-            else survey(footage, view, supplied)
-        )
+        with on_threads(threads):
+            scene = (
+                taught.survey(footage, view, supplied, tracker, recording.clicks)
+                if tracker
+                else survey(footage, view, supplied)
+            )
         for part in footage.parts:
             part.video.require_unchanged()
         if isinstance(scene, Refusal):

@@ -13,6 +13,7 @@ from ethotrace.vision.appearance import LEAST_GREY_LEVELS, Appearance, contrast,
 from ethotrace.vision.bars import Bars
 from ethotrace.vision.silhouette import Silhouette
 from ethotrace.vision.soundness import BRIGHTER, DEEPEST_SHADOW, EDGE_STEP, outside
+from ethotrace.vision.threads import each
 
 MOST_GLIMPSES = 40  # that are looked at closely; more would take time and change no median
 ROUND = 1.25  # length over width; a walking rodent has 1.5 to 3
@@ -61,7 +62,9 @@ def implausibility(glimpses: Sequence[Glimpse], look: Appearance, *, may_lie_sti
         return "It never moves, like a part of the scene."
     chosen = _in_different_places(glimpses, look.length)
     bars = Bars.hiding(chosen[0].background.astype(np.float32), look)
-    features = np.array([_features(glimpse, look, bars) for glimpse in chosen])
+    distinct = list(dict.fromkeys(chosen))
+    known = dict(zip(distinct, each(lambda glimpse: _features(glimpse, look, bars), distinct), strict=True))
+    features = np.array([known[glimpse] for glimpse in chosen])
     usual, longest = _Features(*np.median(features, axis=0)), np.quantile(features[:, 0], 0.9)
     if longest < (ROUND if moved > 1 else PERFECTLY_ROUND):
         return "It is always round, like a drawn dot, a lamp or a head."

@@ -6,6 +6,7 @@ import numpy as np
 from ethotrace.model import Array
 from ethotrace.vision.background import clean_median
 from ethotrace.vision.lighting import gain_field
+from ethotrace.vision.threads import each
 
 SAMPLES = 120
 MOST_BACKGROUNDS = 12
@@ -13,7 +14,7 @@ BACKGROUND_S = 120  # the shortest span that gets a background of its own
 
 
 def is_lit(sample: Array) -> bool:
-    return bool(sample.std() > 1.5)
+    return bool(cv2.meanStdDev(sample)[1].item() > 1.5)
 
 
 def evenly_lit(taken: dict[float, Array]) -> tuple[Array, Array]:
@@ -22,8 +23,7 @@ def evenly_lit(taken: dict[float, Array]) -> tuple[Array, Array]:
     samples = np.stack([taken[time] for time in times_s])
     levels = samples[:, ::4, ::4].mean(axis=(1, 2))
     reference = rough_median(samples[levels >= 0.8 * np.quantile(levels, 0.75)])
-    for sample in samples:
-        sample[:] = under_light_of(sample, reference)
+    each(lambda sample: np.copyto(sample, under_light_of(sample, reference)), samples)
     taken.update(zip(times_s, samples, strict=True))  # one copy is enough to keep
     return np.array(times_s), samples
 

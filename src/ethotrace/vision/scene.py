@@ -30,6 +30,7 @@ from ethotrace.vision.samples import (
     under_light_of,
 )
 from ethotrace.vision.silhouette import Segmenter, Silhouette
+from ethotrace.vision.threads import each
 from ethotrace.vision.view import View, clockwise, mapping, shrink
 
 CLOSER_LOOKS = 2  # rounds of further samples, when the first show no animal
@@ -88,8 +89,10 @@ class _Found:
         if blob:
             rough = tuple(side // self.factor for side in shape)
             grown = blob.mask(rough, round(0.15 * self.look.length) + 1)
-            grown = grown.repeat(self.factor, axis=0).repeat(self.factor, axis=1)
-            mask[: len(grown), : grown.shape[1]] = grown
+            grown = cv2.resize(
+                grown.view(np.uint8), None, None, self.factor, self.factor, cv2.INTER_NEAREST_EXACT
+            )
+            mask[: len(grown), : grown.shape[1]] = grown.view(bool)
         return mask
 
 
@@ -178,10 +181,8 @@ def _plates(
     That is where the scene shimmers.
     """
     hidden = np.stack([found.cover(blob, samples.shape[1:]) for blob in found.places])
-    medians = [
-        backgrounds.clean_median(samples, hidden, backgrounds.nearest_samples(times_s, start, end), supplied)
-        for start, end in pairwise(bounds_s)
-    ]
+    chosen = [backgrounds.nearest_samples(times_s, start, end) for start, end in pairwise(bounds_s)]
+    medians = each(lambda first: backgrounds.clean_median(samples, hidden, first, supplied), chosen)
     placed = [blob is not None for blob in found.places]
     middle = medians[len(medians) // 2].astype(np.float32)
     restless, utmost = backgrounds.shimmer(samples[placed], hidden[placed], middle, found.look)
@@ -218,7 +219,10 @@ def _smooth(picture: Array, factor: int) -> Array:
 
 def _find(samples: Array, supplied: Array | None, view: View) -> _Found | None:
     factor = max(1, round((view.width * view.height / ROUGH_PIXELS) ** 0.5))
-    rough, inside = np.stack([_smooth(sample, factor) for sample in samples]), view.reduced(factor).inside()
+    rough, inside = (
+        np.stack(each(lambda sample: _smooth(sample, factor), samples)),
+        view.reduced(factor).inside(),
+    )
 
     def against(background: Array, *, trusted: bool) -> _Found | None:
         look, sightings = discover(rough, background, inside, trusted=trusted)
@@ -242,8 +246,7 @@ def _find(samples: Array, supplied: Array | None, view: View) -> _Found | None:
 
 def _keeps_away(found: _Found, bed: Array) -> bool:
     """Whether what was found is mostly far from the thing that stirs in one place, and so is no part of it."""
-    reach = round(found.look.length)
-    near = [(blob.mask(bed.shape, reach) & bed).any() for blob in found.places if blob]
+    near = [(blob.surroundings(bed.shape, found.look.length) & bed).any() for blob in found.places if blob]
     return bool(sum(near) < len(near) / 2)
 
 

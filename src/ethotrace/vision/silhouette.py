@@ -84,11 +84,8 @@ class Segmenter:
         for reach in (0.35, 0.8):
             margin = round(reach * self.look.length) + 2
             window = left, top, right, bottom = self.view.around(box, margin)
-            area = slice(top, bottom), slice(left, right)
             picture = cv2.GaussianBlur(self.view.cut(luma, window), (3, 3), 0)
-            presence, gain = presence_map(
-                picture, self.background[area], self.weights[area], self.black, UNIT
-            )
+            presence, gain = presence_map(picture, self.background, self.weights, left, top, self.black, UNIT)
             body = cv2.morphologyEx(self.bars.bridge(presence, left, top), cv2.MORPH_OPEN, self.thin)
             if core is None:
                 inner = body[box[1] - top : box[3] - top, box[0] - left : box[2] - left]
@@ -97,7 +94,7 @@ class Segmenter:
                 return None
             level = LEVEL * core * UNIT
             middle = complex(box[0] + box[2] - 2 * left, box[1] + box[3] - 2 * top) / 2
-            found = blobs(body > level, 0.3 * self.look.area)
+            found = blobs(body > int(level), 0.3 * self.look.area)
             if not found:
                 return None
             blob = min(found, key=lambda blob: abs(blob.centre - middle))

@@ -21,7 +21,7 @@ def require_teacher() -> None:
         raise InputError(
             'Teaching the tracker needs the extra `teach`. In ethotrace\'s folder, run `pip install ".[teach]"`. On '
             "Linux, first install the CPU build of torch, or pip fetches gigabytes for graphics cards: see "
-            "“Pointing at the animal” in docs/video.md."
+            "“Installing the teacher” in docs/guides/tracking.md."
         )
 
 
