@@ -49,7 +49,7 @@ def follow(
     Also returns, for each frame, how much it looks as if landmark 0 is the nose.
     """
     finder, fitter = _Finder(segmenter), _Fitter(model, segmenter.view.matrix)
-    times, found = [], {}
+    times, found = [], dict[int, tuple[Any, ...]]()
 
     def bodies() -> Iterator[tuple[int, Silhouette]]:
         for number, (time_s, picture) in enumerate(frames):

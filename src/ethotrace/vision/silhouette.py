@@ -83,7 +83,7 @@ class Segmenter:
         gap = self.look.gap_on(self.background.item(row, column))
         for reach in (0.35, 0.8):
             margin = round(reach * self.look.length) + 2
-            window = left, top, right, bottom = self.view.around(box, margin)
+            window = left, top, _, _ = self.view.around(box, margin)
             picture = cv2.GaussianBlur(self.view.cut(luma, window), (3, 3), 0)
             presence, gain = presence_map(picture, self.background, self.weights, left, top, self.black, UNIT)
             body = cv2.morphologyEx(self.bars.bridge(presence, left, top), cv2.MORPH_OPEN, self.thin)

@@ -77,16 +77,10 @@ def amplitude(time_s: Array, sizes: Array, retches_s: Array, period_s: float) ->
 
     A wave through the retches is fitted, since the frames seldom catch one at its height.
     """
-    beats = np.r_[retches_s[0] - period_s, retches_s, retches_s[-1] + period_s]
+    beats = np.concatenate([retches_s[:1] - period_s, retches_s, retches_s[-1:] + period_s])
     frames = slice(*np.searchsorted(time_s, [retches_s[0] - 0.7 * period_s, retches_s[-1] + 0.7 * period_s]))
     cycle = np.interp(time_s[frames], beats, np.arange(len(beats)))
     if len(cycle) < 3:
         return np.nan
-    terms = np.c_[np.cos(2 * np.pi * cycle) / 2, np.ones_like(cycle), cycle]
+    terms = np.array([np.cos(2 * np.pi * cycle) / 2, np.ones_like(cycle), cycle]).T
     return float(np.abs(np.linalg.lstsq(terms, sizes[frames])[0][0]).max() / sizes[frames, 0].mean())
-
-
-def peak_positions(signal: Array, peaks: Array) -> Array:
-    """Local maxima placed between frames, by a parabola through each and its two neighbours."""
-    before, at, after = (signal[peaks + offset] for offset in (-1, 0, 1))
-    return peaks + (before - after) / np.minimum(2 * (before - 2 * at + after), -1e-12)

@@ -1,5 +1,7 @@
 """The features of a bout that tell retching from grooming, sniffing, scratching, shaking, gait and breathing."""
 
+import math
+
 import numpy as np
 
 from ethotrace.assays.emesis.bouts import LEAST_RHYTHMIC, Bout, Filtered
@@ -75,7 +77,7 @@ def describe(signals: Filtered, bout: Bout) -> Array:
     span = slice(max(0, round(peaks[0] - period / 2)), round(peaks[-1] + period / 2) + 1)
 
     def pulses(signal: Array) -> Array:
-        return signal[peaks] - signal[bout.troughs].mean(axis=1)
+        return signal[peaks] - (signal[bout.troughs[:, 0]] + signal[bout.troughs[:, 1]]) / 2
 
     each = pulses(signals.smooth)
     heights = np.maximum(each @ bout.direction, 1e-6)
@@ -89,16 +91,16 @@ def describe(signals: Filtered, bout: Bout) -> Array:
     speeds = np.linalg.norm(np.diff(movement.outward[span], axis=0), axis=1)
     shading = brisk[:, _TRUNK_ZONES]
     features = {
-        "count": np.log(np.clip(count, *_COUNT_RANGE)),
+        "count": math.log(_within(count, *_COUNT_RANGE)),
         "clarity": bout.merit / count,
         "endless": max(0, count - _MOST_RETCHES),
-        "off_centre": abs(np.log(period**2 / np.prod(signals.periods)))
+        "off_centre": abs(np.log(period**2 / math.prod(signals.periods)))
         / np.log(signals.band[1] / signals.band[0]),
         "size": _log(_rms(each.mean(axis=0))),
         "trunk_size": _log(min(_rms(edge[_TRUNK]), _rms(moved[_TRUNK]))),
         "trunk_share": _log(_share(moved[_TRUNK], moved) + _TRUNK_SHARE_FLOOR),
         "both_sides": _log(min(sides) / max(sides) + _BOTH_SIDES_FLOOR),
-        "spread": np.abs(edge).mean() ** 2 / (np.mean(edge**2) + 1e-12),
+        "spread": np.abs(edge).mean() ** 2 / (_rms(edge) ** 2 + 1e-12),
         "symmetry": _share((edge + edge[_OTHER_SIDE]) / 2, edge),
         "whole_symmetry": _share((moved + moved[_OTHER_SIDE]) / 2, moved),
         "rigidity": 1 - min(1, _share(edge, moved)),
@@ -109,7 +111,7 @@ def describe(signals: Filtered, bout: Bout) -> Array:
         "unsteadiness": _unsteadiness(bout),
         "unevenness": np.std(np.log(heights)) if rhythmic else _SHORT_UNEVENNESS,
         "abruptness": _log(min(heights[0], heights[-1]) / height),
-        "skew": np.mean(signal**3) / (np.mean(signal**2) ** 1.5 + 1e-18),
+        "skew": signal**2 @ signal / len(signal) / (_rms(signal) ** 3 + 1e-18),
         **_against_surroundings(signals, bout, height),
         "rhythm": (_repeats(brisk, period) - _repeats(brisk, period / 2)) / 2 if rhythmic else _SHORT_RHYTHM,
         "jitter": _log(_share(np.diff(brisk, axis=0), brisk) / (2 * np.sin(np.pi / period)) ** 2),
@@ -141,28 +143,36 @@ def _against_surroundings(signals: Filtered, bout: Bout, height: float) -> dict[
     outward = np.arange(round(bout.period) + 1) * np.array([[-1], [1]])
     ends = bout.troughs[[0, -1], [0, 1]][:, None]
     beyond, within = (
-        signals.smooth[np.clip(ends + way * outward, 0, len(signals.smooth) - 1)] @ bout.direction / height
+        signals.smooth.take(ends + way * outward, axis=0, mode="clip") @ bout.direction / height
         for way in (1, -1)
     )
     lift = within.mean(axis=1) - beyond[:, : outward.shape[1] // 2 + 1].mean(axis=1)
     stir = beyond.std(axis=1) + _STIR_FLOOR
     return {
-        "one_sided": np.clip(lift.min(), *_ONE_SIDED_RANGE),
+        "one_sided": _within(lift.min(), *_ONE_SIDED_RANGE),
         "least_stir": _log(stir.min()),
         "most_stir": _log(stir.max()),
     }
 
 
+def _within(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
 def _log(value: float) -> float:
-    return float(np.log(max(value, _LOG_FLOOR)))
+    return math.log(max(value, _LOG_FLOOR))
 
 
 def _rms(values: Array) -> float:
-    return float(np.sqrt(np.mean(values**2)))
+    return math.sqrt(_power(values) / values.size)
+
+
+def _power(values: Array) -> float:
+    return float(np.vdot(values, values))
 
 
 def _share(part: Array, whole: Array) -> float:
-    return float(np.sum(part**2) / (np.sum(whole**2) + 1e-14))
+    return _power(part) / (_power(whole) + 1e-14)
 
 
 def _repeats(signals: Array, lag: float) -> float:
@@ -170,4 +180,4 @@ def _repeats(signals: Array, lag: float) -> float:
     whole, part = int(lag), lag % 1
     later = signals[whole:-1] * (1 - part) + signals[whole + 1 :] * part
     earlier = signals[: len(later)]
-    return float(np.sum(earlier * later) / (np.linalg.norm(earlier) * np.linalg.norm(later) + 1e-14))
+    return float(np.vdot(earlier, later)) / (math.sqrt(_power(earlier) * _power(later)) + 1e-14)

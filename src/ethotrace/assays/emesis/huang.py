@@ -7,7 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ethotrace.assays.emesis.episode import amplitude, detected, extents, peak_positions
+from ethotrace.assays.emesis.bouts.pulses import peak_position
+from ethotrace.assays.emesis.episode import amplitude, detected, extents
 from ethotrace.assays.emesis.movement import LONGEST_GAP_S
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
@@ -72,7 +73,9 @@ class Huang:
         for first, last in np.flatnonzero(np.diff(np.r_[False, off <= BAND, False])).reshape(-1, 2):
             if last - first >= IN_A_ROW:
                 times_s = np.interp(
-                    peak_positions(signal, peaks[first:last]), np.arange(len(run)), run.time_s
+                    [peak_position(signal, peak) for peak in peaks[first:last]],
+                    np.arange(len(run)),
+                    run.time_s,
                 )
                 period_s = float(np.median(np.diff(times_s)))
                 span = max(0, float(times_s[0] - period_s / 2)), float(run.time_s[valleys[last - 1]])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -36,7 +37,7 @@ class Movement:
     quality: Array  # (n,)
     extents: Array  # (n, 5): the body's length and widths, in pixels
 
-    @property
+    @cached_property
     def fps(self) -> float:
         return (len(self.time_s) - 1) / float(self.time_s[-1] - self.time_s[0])
 

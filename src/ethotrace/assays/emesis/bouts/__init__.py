@@ -92,10 +92,10 @@ def _bout_at(signals: Filtered, seed: int, ends: tuple[float, float] | None = No
         return None
     peaks = run.peaks + first
     period = _usual_interval(peaks) if len(peaks) > 1 else float(np.clip(period, *signals.periods))
-    edges = np.r_[peaks[0] - period / 2, (peaks[1:] + peaks[:-1]) / 2, peaks[-1] + period / 2]
+    edges = np.concatenate([peaks[:1] - period / 2, (peaks[1:] + peaks[:-1]) / 2, peaks[-1:] + period / 2])
     edges = edges.round().astype(int).clip(0, len(signals.smooth) - 1)
     direction = run.template / np.linalg.norm(run.template)
-    return Bout(peaks, period, np.c_[edges[:-1], edges[1:]], direction, run.merit)
+    return Bout(peaks, period, np.array([edges[:-1], edges[1:]]).T, direction, run.merit)
 
 
 def _misfit(peaks: Array, duration: float) -> float:
@@ -105,7 +105,7 @@ def _misfit(peaks: Array, duration: float) -> float:
 
 def _usual_interval(peaks: Array) -> float:
     """The median interval between peaks, leaving out those in which a retch was skipped."""
-    intervals = np.sort(np.diff(peaks))
+    intervals = np.sort(peaks[1:] - peaks[:-1])
     lower_tercile = intervals[(len(intervals) - 1) // 3]
     return float(median(intervals[intervals < SKIPPED_INTERVAL * lower_tercile]))
 
@@ -113,7 +113,5 @@ def _usual_interval(peaks: Array) -> float:
 def _walking(place: Array, period: int) -> Array:
     """Mark the frames both before and after which the body moves on. One step amid an episode is no walk."""
     frames = np.arange(len(place))
-    before, after = (
-        np.abs(place[np.clip(frames + shift, 0, len(place) - 1)] - place) for shift in (-period, period)
-    )
+    before, after = (np.abs(place.take(frames + shift, mode="clip") - place) for shift in (-period, period))
     return np.minimum(before, after) > STRIDE

@@ -1,5 +1,7 @@
 """Seeds: the frames at which to look for a bout, and a first estimate of the oscillation at each."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 from scipy.signal import find_peaks
@@ -68,16 +70,25 @@ def strongest_oscillation(signals: Filtered, seed: int) -> tuple[float, Array]:
 
     This is a Fourier transform under a Hann window. The swing is from trough to peak, and of either sign.
     """
-    shortest, longest = signals.periods
-    periods = np.geomspace(shortest / SHORT_MARGIN, longest * LONG_MARGIN, PERIODS)[:, None]
-    reach = round(OSCILLATION_REACH * periods.max())
-    frames = np.arange(max(0, seed - reach), min(len(signals.brisk), seed + reach + 1))
-    cycles = (frames - seed) / periods
-    windows = np.cos(np.pi / 2 * np.clip(cycles / OSCILLATION_REACH, -1, 1)) ** 2
+    periods, windows, waves = _wavelets(*signals.periods)
+    reach = windows.shape[1] // 2
+    first, stop = max(0, seed - reach), min(len(signals.brisk), seed + reach + 1)
+    within = slice(first - seed + reach, stop - seed + reach)
     # A Fourier coefficient is half the amplitude, and so a quarter of the swing.
-    kernels = 4 * windows / windows.sum(axis=1, keepdims=True) * np.exp(2j * np.pi * cycles)
-    swings = kernels @ signals.brisk[frames]
-    best = np.argmax(np.linalg.norm(swings, axis=1) / periods[:, 0] ** SLOWNESS_EXPONENT)
+    swings = (
+        waves[:, within] @ signals.brisk[first:stop] * (4 / windows[:, within].sum(axis=1, keepdims=True))
+    )
+    best = np.argmax(np.linalg.norm(swings, axis=1) / periods**SLOWNESS_EXPONENT)
     swing = swings[best]
     phase = np.angle(swing @ swing) / 2  # at which the channels together are furthest out
-    return float(periods[best, 0]), (swing * np.exp(-1j * phase)).real
+    return float(periods[best]), (swing * np.exp(-1j * phase)).real
+
+
+@lru_cache(1)
+def _wavelets(shortest: float, longest: float) -> tuple[Array, Array, Array]:
+    """The periods that are tried; and for each, its window round a seed, and a complex wave under that."""
+    periods = np.geomspace(shortest / SHORT_MARGIN, longest * LONG_MARGIN, PERIODS)
+    reach = round(OSCILLATION_REACH * periods.max())
+    cycles = np.arange(-reach, reach + 1) / periods[:, None]
+    windows = np.cos(np.pi / 2 * np.clip(cycles / OSCILLATION_REACH, -1, 1)) ** 2
+    return periods, windows, windows * np.exp(2j * np.pi * cycles)
