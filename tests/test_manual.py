@@ -10,9 +10,13 @@ from pathlib import Path
 
 import av
 import matplotlib
+import numpy as np
 import pandas as pd
 import posing
 import pytest
+import tomlkit
+from arenas.test_arena_studies import tracker_file
+from arenas.test_procedures import pose_file
 from commands import ethotrace, read
 from encoding import encode, save_images
 from matplotlib import pyplot
@@ -29,7 +33,13 @@ from ethotrace.model import Arena
 
 matplotlib.use("agg")
 ROOT = Path(__file__).parents[1]
-PAGES = {path.stem: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {
+    path.relative_to(ROOT).with_suffix("").as_posix(): path
+    for path in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md")))
+}
+GUIDES = [page for page in PAGES if page.startswith("docs/guides/")]
+FIRST_REPORT = "docs/guides/first-report"
+WITH_THE_DEMO = FIRST_REPORT, "README"
 POOL = FORMAT_1 / "watermaze/study.toml"
 FILES = {
     "scores.csv": "recording,start_s,end_s,label\n026,1,2,emesis\n",
@@ -55,12 +65,26 @@ def follow(page):
         if language == "toml":
             written = {"assay": "watermaze", **tomllib.loads(block)}
             assay_named(written["assay"]).settings.model_validate(written)
+            if named := re.match(r"# (\S+/study\.toml)\n", block):  # the reader is to put it in that file
+                path = Path(named[1])
+                path.write_text(tomlkit.dumps(tomllib.loads(path.read_text("utf-8")) | tomllib.loads(block)))
         for line in re.findall(r"^ethotrace (.*)", block, re.MULTILINE):
             name, *arguments = shlex.split(line, comments=True)
             if name == "open" or "--scheduler" in arguments:
                 get_command(app).commands[name].make_context(name, arguments)
             else:
                 ethotrace(name, *arguments)
+
+
+def follow_guide(page):
+    """Every picture and result that a guide names must be written by its own commands."""
+    for results in Path().glob("*/results"):
+        shutil.rmtree(results)
+    named = [Path(x) for x in re.findall(r"`(\S+\.(?:png|svg)|\S+/results/\S+)`", text_of(page))]
+    assert any(path.suffix == ".png" for path in named)
+    assert [path for path in named if path.exists()] == []
+    follow(page)
+    assert [path for path in named if not path.exists()] == []
 
 
 @pytest.fixture(autouse=True)
@@ -77,6 +101,34 @@ def write_poses(folder):
     for name in ("truth.csv", "study.toml"):
         (folder / name).unlink()
     (folder / "recordings.csv").rename(folder / "animals.csv")
+
+
+def write_folders_of_guides(folder):
+    """Simulated recordings, under the names that the guides give."""
+    for name in ("swims", "videos", "plus", "disc"):
+        (folder / name).mkdir()
+    for x in read(folder / "MAZE/recordings.csv").itertuples():
+        shutil.copyfile(
+            folder / "MAZE" / x.file, folder / f"swims/{x.group}_{x.animal}_d{x.day}_t{x.trial}.csv"
+        )
+    for animal, group in (("026", "vehicle"), ("110", "drug")):
+        shutil.copyfile(folder / f"STUDY/{animal}.mp4", folder / f"videos/{group}_{animal}_part1.mp4")
+    for n, group in enumerate(("control", "drug") * 2):
+        pose_file(folder / f"plus/{group}_m{n}.csv", (0, 23, 0, -23, 0, (10 + n) * 1j))
+        states = np.repeat([0, 1, 2, 3, 0], [813, 8, 8, 234, 437 + 25 * n])
+        (folder / f"disc/{group}_r{n}_t1.dat").write_text(tracker_file(states))
+
+
+def write_labels_of_guides(folder):
+    """Episodes that were watched for; and two raters who differ on two segments, of which one is settled."""
+    columns = ["recording", "start_s", "end_s", "label"]
+    watched = read(FORMAT_1 / "expected/emesis-labels.csv")[columns]
+    watched.replace({"026": "vehicle_026", "110": "drug_110"}).to_csv(folder / "watched.csv", index=False)
+    labels = read(folder / "labels.csv")[columns]
+    labels.to_csv(folder / "rater-a.csv", index=False)
+    labels.iloc[[1]].to_csv(folder / "settled.csv", index=False)
+    labels.loc[[1, 2], "label"] = "chaining"
+    labels.to_csv(folder / "rater-b.csv", index=False)
 
 
 @pytest.fixture(scope="module")
@@ -101,23 +153,27 @@ def files(tmp_path_factory):
     shutil.copyfile(folder / "exports/c01-t01.csv", folder / "rat.csv")
     ethotrace("run", folder / "MAZE", "--workers", 1)
     write_poses(folder / "poses")
+    write_folders_of_guides(folder)
+    write_labels_of_guides(folder)
     for name, content in FILES.items():
         (folder / name).write_text(content)
     return folder
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if page != "tutorial" and "```" in text_of(page)])
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if page not in WITH_THE_DEMO and "```" in text_of(page)]
+)
 def test_the_examples_run(page, files, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(files, tmp_path / "here"))
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # starting workers would take longer than the examples
-    follow(page)
+    (follow_guide if page in GUIDES else follow)(page)
 
 
-def test_the_tutorial_goes_from_the_demo_to_a_report(tmp_path, monkeypatch):
+def test_the_first_guide_and_the_readme_go_from_the_demo_to_a_report(files, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    follow("tutorial")
-    run_example("demo")  # which finds the tutorial's studies, and so need not simulate them again
-    latency = read("maze/results/comparisons.csv").iloc[0]
+    follow_guide(FIRST_REPORT)
+    run_example("demo")  # which finds the guide's studies, and so need not simulate them again
+    latency = read("my-maze/results/comparisons.csv").iloc[0]
     assert (latency["measure"], latency["contrast"]) == ("latency_s", "lesion vs control")
     assert latency["ci_low"] > 0
     for study in ("watermaze", "emesis"):
@@ -126,20 +182,53 @@ def test_the_tutorial_goes_from_the_demo_to_a_report(tmp_path, monkeypatch):
         )
     truth = read("practice/emesis/simulated-truth.csv").query("label == 'emesis'")
     assert 0.8 * len(truth) <= len(read("practice/emesis/results/episodes.csv")) <= 1.2 * len(truth)
+    shutil.copytree(files, tmp_path, dirs_exist_ok=True)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    follow("README")  # whose demo is the same one
+    assert Path("my-study/results/report.html").exists()
 
 
-def test_every_link_leads_somewhere():
-    for page, path in PAGES.items():
-        for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text_of(page)):
-            target = path.parent / file if file else path
-            assert target.exists(), (page, file)
-            if anchor:
-                headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-                assert anchor in [re.sub(r"[^\w -]", "", x).lower().replace(" ", "-") for x in headings], page
+@pytest.mark.parametrize("page", PAGES)
+def test_every_link_leads_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text_of(page)):
+        target = PAGES[page].parent / file if file else PAGES[page]
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", x).lower().replace(" ", "-") for x in headings], file
+
+
+def test_the_index_lists_every_page():
+    for page in PAGES.keys() - {"README", "CHANGELOG", "docs/README"}:
+        assert f"]({page.removeprefix('docs/')}.md)" in text_of("docs/README")
+
+
+def commands_in(group, prefix=""):
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            yield from commands_in(command, f"{name} ")
+        else:
+            yield prefix + name, command
+
+
+def test_every_command_is_listed_with_just_its_options():
+    text = text_of("docs/reference/commands")
+    usages = dict(re.findall(r"^### (.*)\n\n`ethotrace \1 ([^`]*)`", text, re.MULTILINE))
+    explained = " ".join(re.findall(r"^\| (`-.*?) \|", text, re.MULTILINE))
+    commands = dict(commands_in(get_command(app)))
+    assert usages.keys() == commands.keys()
+    for name, command in commands.items():
+        options = [x for x in command.params if x.param_type_name == "option"]
+        shown = {(x.secondary_opts or x.opts)[-1] for x in options}
+        assert set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", usages[name])) == shown, name
+        for spelling in (x for option in options for x in (*option.opts, *option.secondary_opts)):
+            assert re.search(f"`{spelling}[ `]", explained), (name, spelling)
 
 
 def test_every_setting_is_listed_with_its_default():
-    listed = dict(re.findall(r"^\| `([\w.]+)` \| ?(.*?) \|", text_of("settings"), re.MULTILINE))
+    listed = dict(
+        re.findall(r"^\| `([\w.]+)` \| ?(.*?) \|", text_of("docs/reference/settings"), re.MULTILINE)
+    )
     defaults = {}
     for assay in ASSAYS:
         for key, field in assay_named(assay).settings.model_fields.items():
@@ -150,7 +239,7 @@ def test_every_setting_is_listed_with_its_default():
     for key, default in defaults.items():
         shown = tomllib.loads(f"x = {listed[key].strip('`')}")["x"] if listed[key].startswith("`") else None
         assert shown == (None if default == "" else default), key
-    assert all(f"`{key}`" in text_of("settings") for key in Arena.model_fields)
+    assert all(f"`{key}`" in text_of("docs/reference/settings") for key in Arena.model_fields)
 
 
 def public_names():
@@ -168,13 +257,13 @@ def test_every_public_name_is_listed_and_says_what_its_parameters_are():
     for name, value in public_names().items():
         said = inspect.getdoc(value)
         assert "Parameters\n---" in said, name
-        assert f"`{name}" in text_of("api"), name
+        assert f"`{name}" in text_of("docs/reference/api"), name
         if inspect.isfunction(value):
             bare = [
                 x.replace(annotation=x.empty, default=x.empty)
                 for x in inspect.signature(value).parameters.values()
             ]
-            assert f"`{name}{inspect.Signature(bare)}`" in text_of("api")
+            assert f"`{name}{inspect.Signature(bare)}`" in text_of("docs/reference/api")
             listed = re.findall(r"\w+", " ".join(re.findall(r"^\**(\w[\w, ]*)", said, re.MULTILINE)))
             assert {x.name for x in bare} <= set(listed), name
 

@@ -17,7 +17,7 @@ from stored import copy_of
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner, cluster
 
-MANUAL = (Path(__file__).parents[2] / "docs/cluster.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/guides/cluster.md").read_text(encoding="utf-8")
 
 
 class Dask:
