@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -11,9 +12,12 @@ from threadpoolctl import threadpool_limits
 from ethotrace.api.outcome import Outcome, PathLike
 from ethotrace.api.publishing import publish
 from ethotrace.assays.base import Compared, Findings
+from ethotrace.assays.registry import assay_named
 from ethotrace.errors import InputError
+from ethotrace.io.video import is_video
 from ethotrace.jobs import Progress, Runner
 from ethotrace.jobs.cluster import Scheduler, connected
+from ethotrace.jobs.runner import BATCH
 from ethotrace.model.names import plural
 from ethotrace.paths.catalogue import Feature
 from ethotrace.study import labelling, training
@@ -69,7 +73,7 @@ def run(
         labels = Labels.of(study)
         for name in (method, BEHAVIOURS):  # a stale model is refused before hours of tracking
             origin_of(labels, name)
-        loaded = load(study, runner, labels)
+        loaded = _load(study, runner, labels)
         loaded = replace(loaded, experiment=loaded.experiment.completed(features=features or {}))
         findings, compared = analyse(study, loaded, method)
         headline = f"Analysed {plural(len(loaded.experiment.recordings), 'recording')}. {findings.headline}"
@@ -118,7 +122,7 @@ def train(
             saved.append(study.save_model(SHAPE, labelling.train_shape(study)))
             if only or not study.journal.labels():
                 return Outcome(f"Saved {saved[0]}, which `ethotrace run` will use.")
-        loaded = load(study, runner)
+        loaded = _load(study, runner)
         files, count, notes = training.train(loaded, method)
     command = "ethotrace run" if method == "default" else f"ethotrace run --method {method}"
     return Outcome(
@@ -168,7 +172,7 @@ def validate(
         )
 
     def work() -> tuple[Loaded, Findings, None]:
-        loaded = load(study, runner)
+        loaded = _load(study, runner)
         return loaded, training.validate(loaded, method), None
 
     with _working(study, Runner(workers, progress), scheduler) as runner:
@@ -200,3 +204,14 @@ def _working(study: StudyFolder, local: Runner, scheduler: Scheduler | None) -> 
     ):
         study.journal.tie()
         yield replace(local, cluster=cluster)
+
+
+def _load(study: StudyFolder, runner: Runner, labels: Labels | None = None) -> Loaded:
+    """Exports are read in this process. If they are so many that workers will be needed, those start meanwhile."""
+    many = len(study.recordings) > BATCH and not any(is_video(r.files[0]) for r in study.recordings)
+    with runner.warming(partial(_warm, study.settings.assay)) if many else nullcontext():
+        return load(study, runner, labels)
+
+
+def _warm(assay: str, _: int) -> None:
+    assay_named(assay)

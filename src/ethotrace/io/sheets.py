@@ -102,7 +102,8 @@ def _split(text: str, delimiter: str) -> "csv.Reader":  # type: ignore[name-defi
 
 def _regular_rows(text: str, delimiter: str) -> float:
     """How many of the first rows this delimiter cuts into the same number of cells, or nearly so."""
-    head = text[:100_000]
+    if delimiter not in (head := text[:100_000]):
+        return 0
     widths = Counter(len(row) for row in islice(_split(head, delimiter), 300) if len(row) > 1)
     score = max(widths.values(), default=0) + widths.total()
     return score / 3 if delimiter == " " else score  # spaces also fall inside cells

@@ -165,10 +165,20 @@ def _forest_of(trees: Sequence[Array], voted: Sequence[int], prior: Array) -> Fo
 def _add_votes(
     features: Array, feature: Array, value: Array, children: Array, roots: Array, voted: Array, scores: Array
 ) -> None:
-    for first in range(0, len(features), 256):  # a block of samples stays in the processor's cache
+    """Some samples go down each tree side by side, so that the processor need not wait for each step."""
+    nodes = np.empty(128, np.uint32)
+    for first in range(0, len(features), len(nodes)):
+        block = features[first : first + len(nodes)]
         for tree, root in enumerate(roots):
-            for row in range(first, min(first + 256, len(features))):
-                node = root
-                while feature[node] >= 0:
-                    node = root + children[node, int(features[row, feature[node]] > value[node])]
-                scores[row, voted[tree]] += value[node]
+            for row in range(len(block)):
+                nodes[row] = root
+            moving = True
+            while moving:
+                moving = False
+                for row in range(len(block)):
+                    node = nodes[row]
+                    if feature[node] >= 0:
+                        right = block[row, np.uint32(feature[node])] > value[node]
+                        nodes[row], moving = root + children[node, np.uint32(right)], True
+            for row in range(len(block)):
+                scores[first + row, voted[tree]] += value[nodes[row]]

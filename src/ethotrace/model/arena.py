@@ -12,6 +12,8 @@ Point = tuple[float, float]
 # How many times wider than a wall from paths the real one can be: bodies keep clear of it, and reflections pass it.
 FITTING_WIDTH = (0.93, 1.3)
 _CM_IN = {"mm": 0.1, "cm": 1.0, "m": 100.0}
+_ANGLES = np.linspace(0, 2 * np.pi, 120, endpoint=False)
+_RING = np.c_[np.cos(_ANGLES), np.sin(_ANGLES)]
 
 
 class Strict(BaseModel):
@@ -48,8 +50,7 @@ class Region(Strict):
     def boundary(self) -> Array:
         """The edge as a polygon, (n, 2)."""
         if self.shape == "circle":
-            angle = np.linspace(0, 2 * np.pi, 120, endpoint=False)
-            return np.array(self.centre) + np.array(self.radius) * np.c_[np.cos(angle), np.sin(angle)]
+            return np.array(self.centre) + np.array(self.radius) * _RING
         if self.shape == "rectangle":
             (left, top), (right, bottom) = self.corners
             return np.array([[left, top], [right, top], [right, bottom], [left, bottom]])
@@ -57,8 +58,20 @@ class Region(Strict):
 
     @property
     def middle(self) -> Array:
-        wall = self.boundary()
-        return (wall.min(axis=0) + wall.max(axis=0)) / 2
+        low, high = self._box()
+        return (low + high) / 2
+
+    @property
+    def width(self) -> float:
+        """Along x."""
+        low, high = self._box()
+        return float(high[0] - low[0])
+
+    def _box(self) -> tuple[Array, Array]:
+        if self.shape == "circle":
+            centre, radius = np.array(self.centre), np.array(self.radius)
+            return centre - radius, centre + radius
+        return np.min(self.corners, axis=0), np.max(self.corners, axis=0)
 
     def beyond(self, xy: Array) -> Array:
         """How far points (n, 2) lie outside the region: negative if inside."""
@@ -257,7 +270,7 @@ class Arena(Region):
     def cm_per_unit(self) -> float:
         if self.width_cm is None:
             raise ValueError("the arena has no `width_cm`")
-        return self.width_cm / float(np.ptp(self.boundary()[:, 0]))
+        return self.width_cm / self.width
 
     def to_cm(self, xy: Array) -> Array:
         """Points in centimetres from the middle of the arena."""

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 TOUCHING_S = 1e-9  # times this close differ only by rounding
+_LARGEST = np.finfo(float).max
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,9 +43,9 @@ class Intervals:
     def of(cls, pairs: Iterable[tuple[float, float]] | Array = ()) -> Self:
         """The time covered by any of the (start, end) pairs, which may overlap and come in any order."""
         table = np.array(pairs if isinstance(pairs, np.ndarray) else list(pairs), dtype=float).reshape(-1, 2)
-        if not np.all(table[:, 0] <= table[:, 1]):
+        if not (table[:, 0] <= table[:, 1]).all():
             raise ValueError("an interval cannot end before it starts")
-        return cls(*table[np.argsort(table[:, 0])].T).merge_close(0)
+        return cls(*table[table[:, 0].argsort()].T).merge_close(0)
 
     @classmethod
     def from_frame(cls, frame: "pd.DataFrame") -> Self:
@@ -72,34 +73,32 @@ class Intervals:
     @property
     def total_s(self) -> float:
         """The seconds in the set."""
-        return float(np.sum(self.end_s - self.start_s))
+        return float((self.end_s - self.start_s).sum())
 
     def __or__(self, other: "Intervals") -> Self:
-        return self.of(np.r_[np.c_[self.start_s, self.end_s], np.c_[other.start_s, other.end_s]])
+        return self.of(np.concatenate([[self.start_s, self.end_s], [other.start_s, other.end_s]], axis=1).T)
 
     def __and__(self, other: "Intervals") -> Self:
-        pieces, inside = self._cut_by(other)
-        return self.of(pieces[inside])
+        return self._part(other, inside=True)
 
     def __sub__(self, other: "Intervals") -> Self:
-        pieces, inside = self._cut_by(other)
-        return self.of(pieces[~inside])
+        return self._part(other, inside=False)
 
-    def _cut_by(self, other: "Intervals") -> tuple[Array, Array]:
-        """This set in pieces (n, 2) that no edge of the other crosses, and which of them lie in the other."""
-        edges = np.unique(np.r_[self.start_s, self.end_s, other.start_s, other.end_s])
-        halves = np.nan_to_num(edges) / 2  # an interval may have no end
+    def _part(self, other: "Intervals", *, inside: bool) -> Self:
+        """Cut this set at each edge of the other, and keep the pieces that lie inside that, or else the rest."""
+        edges = np.unique(np.concatenate([self.start_s, self.end_s, other.start_s, other.end_s]))
+        halves = edges.clip(-_LARGEST, _LARGEST) / 2  # an interval may have no end
         middles = halves[1:] + halves[:-1]
-        own = self.contains(middles)
-        return np.c_[edges[:-1], edges[1:]][own], other.contains(middles[own])
+        kept = self.contains(middles) & (other.contains(middles) == inside)
+        return type(self)(edges[:-1][kept], edges[1:][kept]).merge_close(0)
 
     def merge_close(self, gap_s: float) -> Self:
         """Join the intervals that are no more than `gap_s` apart."""
-        if not len(self):
+        if len(self) < 2:
             return self
-        reach = np.maximum.accumulate(self.end_s)
-        apart = self.start_s[1:] > reach[:-1] + gap_s + TOUCHING_S
-        return type(self)(self.start_s[np.r_[True, apart]], reach[np.r_[apart, True]])
+        reach, apart = np.maximum.accumulate(self.end_s), np.ones(len(self) + 1, bool)
+        apart[1:-1] = self.start_s[1:] > reach[:-1] + gap_s + TOUCHING_S
+        return type(self)(self.start_s[apart[:-1]], reach[apart[1:]])
 
     def drop_short(self, least_s: float) -> Self:
         """Keep the intervals that last `least_s` or more."""
@@ -113,7 +112,7 @@ class Intervals:
     def contains(self, time_s: Array | float) -> Array:
         """Whether each time lies in the set."""
         return np.asarray(
-            np.searchsorted(self.start_s, time_s, "right") > np.searchsorted(self.end_s, time_s, "left")
+            self.start_s.searchsorted(time_s, "right") > self.end_s.searchsorted(time_s, "left")
         )
 
     def covered_s(self, start_s: Array | float, end_s: Array | float) -> Array:
@@ -121,6 +120,6 @@ class Intervals:
         if not len(self):
             return np.zeros(np.shape(start_s))
         elapsed = np.cumsum(self.end_s - self.start_s)
-        knots = np.c_[self.start_s, self.end_s].ravel()
-        so_far = np.c_[np.r_[0, elapsed[:-1]], elapsed].ravel()
+        knots = np.ravel([self.start_s, self.end_s], "F")
+        so_far = np.append(0, elapsed.repeat(2)[:-1])
         return np.asarray(np.interp(end_s, knots, so_far) - np.interp(start_s, knots, so_far))

@@ -3,8 +3,10 @@
 import difflib
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 
+@lru_cache(4096)
 def simplify(name: str) -> str:
     """A name without its letter case, spaces and punctuation: `Start (s)` becomes `start_s`."""
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")

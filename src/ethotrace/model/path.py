@@ -99,7 +99,7 @@ class ArenaPath:
     @property
     def steps_s(self) -> Array:
         """The start and the end of each step between samples, (n - 1, 2)."""
-        return np.c_[self.track.time_s[:-1], self.track.time_s[1:]]
+        return np.array([self.track.time_s[:-1], self.track.time_s[1:]]).T
 
     @cached_property
     def in_gap(self) -> Array:

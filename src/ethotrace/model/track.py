@@ -52,7 +52,7 @@ class Track:
         for xy in (self.xy, *self.points.values()):
             if xy.shape != (len(self.time_s), 2):
                 raise ValueError(f"{len(self.time_s)} times do not match positions of shape {xy.shape}")
-        if not np.all(np.diff(self.time_s) > 0):
+        if not (self.time_s[1:] > self.time_s[:-1]).all():
             raise ValueError("a track's times must rise")
 
     def __getstate__(self) -> dict[str, Any]:

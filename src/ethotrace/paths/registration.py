@@ -58,7 +58,7 @@ def placed(arena: Arena, track: Track, source: str, to_drawing: Projection | Non
 @lru_cache(maxsize=64)
 def levelled(arena: Arena) -> Placed:
     """The arena as it would look from straight above, with the size that its `ruler` or `perspective` gives it."""
-    extent = float(np.ptp(arena.boundary()[:, 0]))
+    extent = arena.width
     if arena.ruler:
         ends = [next(x.at for x in arena.anchors if x.point == name) for name in arena.ruler.between]
         width_cm = extent * arena.ruler.cm / float(np.hypot(*np.ptp(ends, axis=0)))
@@ -71,7 +71,7 @@ def levelled(arena: Arena) -> Placed:
     radii = np.hypot(*(level.boundary() - wall.centre).T)
     if arena.shape == "circle" or (len(radii) > 8 and np.ptp(radii) < ROUND * wall.radius):
         level = level.model_copy(update={"shape": "circle", "corners": (), **dict(wall)})
-    width_cm = float(np.ptp(level.boundary()[:, 0])) / per_cm
+    width_cm = level.width / per_cm
     return Placed(level.model_copy(update={"width_cm": width_cm}), projection)
 
 

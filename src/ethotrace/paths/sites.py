@@ -71,6 +71,6 @@ def meeting_places(ends: Array, reach: float) -> list[complex]:
 
 def share_followed(xy: Array, wall: Region) -> float:
     """The share of the directions from an arena's middle in which some point (n, 2) lies near its wall."""
-    near = xy[np.abs(wall.beyond(xy)) < _NEAR_WALL * np.ptp(wall.boundary()[:, 0])] - wall.middle
+    near = xy[np.abs(wall.beyond(xy)) < _NEAR_WALL * wall.width] - wall.middle
     turns = np.arctan2(near[:, 1], near[:, 0]) / (2 * np.pi)
     return len(np.unique(np.floor(turns * SECTORS) % SECTORS)) / SECTORS

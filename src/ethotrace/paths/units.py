@@ -43,7 +43,7 @@ def in_units_of(arena: Arena, track: Track, source: str) -> Track:
 
 def require_lengths(seen: Track, arena: Arena, source: str) -> None:
     """Refuse a whole path that has shrunk to a speck at the origin, as metres or shares of the picture do."""
-    width = float(np.ptp(arena.boundary()[:, 0]))
+    width = arena.width
     reach = np.quantile(np.abs(seen.xy), 0.99)
     if reach > NEAR_ORIGIN * width and (reach > 1 or width < NARROWEST_CM):
         return

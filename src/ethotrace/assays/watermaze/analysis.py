@@ -77,24 +77,24 @@ def _plots(
     design, swims, by_trial = experiment.design, experiment.paths, experiment.settings.figures.by_trial
     trials = trials.assign(change=np.where(_platform_moved(trials, swims), "platform moved", ""))
     training, probes = trials[~trials["probe"]], trials[trials["probe"]]
-    plots = []
+    plots, several = [], len(trials) > 1  # one swim makes no curve, and its timeline shows all its strategies
+    if several and len(training):
+        plots.append(curves.learning(training, design, moves(experiment.recordings), by_trial=by_trial))
     if len(training):
-        plots += [
-            curves.learning(training, design, moves(experiment.recordings), by_trial=by_trial),
-            pools.training_maps(training, design, swims),
-        ]
+        plots.append(pools.training_maps(training, design, swims))
     if "goal_quadrant_share" in probes and probes["goal_quadrant_share"].notna().any():
         plots.append(quadrants.chart(probes, design))
     if len(probes):
         plots.append(pools.probe_maps(probes, design, swims))
-    if training["spatial_score"].notna().any():
+    if several and training["spatial_score"].notna().any():
         plots.append(curves.spatial(training, design, by_trial=by_trial))
-    if trials["spatial_score"].notna().any():
+    if several and trials["spatial_score"].notna().any():
         plots.append(strategies.trial_classes(trials, design, by_trial=by_trial))
-    if timeline:
+    if several and timeline:
         plots.append(strategies.use(trials, design, timeline, by_trial=by_trial))
         if training["recording"].isin(timeline.by_recording).any():
             plots.append(curves.strategies(training, design, timeline, by_trial=by_trial))
+    if timeline:
         plots.append(strategies.timeline(trials, design, timeline))
     plots.append(pools.paths(trials, design, swims, timeline))
     if len(transitions):

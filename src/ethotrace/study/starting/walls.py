@@ -28,7 +28,7 @@ def propose(draft: Draft, entries: Sequence[Entry], width_cm: float | None, *, p
     wall = _circle(xy) if pool else _field(xy, CLEARANCE)
     if wall is None:
         return None
-    extent, stated = _extent(wall), _stated_unit(entries)
+    extent, stated = wall.width, _stated_unit(entries)
     unit = stated or _evident_unit(xy, extent, width_cm, pool=pool)
     if unit in CM_PER_UNIT:
         drawn_cm = round(extent * CM_PER_UNIT[unit], 1)
@@ -64,7 +64,7 @@ def give_widths(draft: Draft, entries: Sequence[Entry], width_cm: float | None, 
     """Give a real width to arenas whose walls are known, from a picture or from the files."""
     for name, arena in draft.arenas.items():
         if arena.width_cm is None:
-            real_cm = width_cm or _real_width(draft, entries, _extent(arena), pool=pool)
+            real_cm = width_cm or _real_width(draft, entries, arena.width, pool=pool)
             draft.arenas[name] = arena.model_copy(update={"width_cm": real_cm})
     others = {x.width_cm for x in draft.arenas.values() if x.width_cm and x.width_cm != width_cm}
     if width_cm and others:
@@ -96,10 +96,6 @@ def _real_width(draft: Draft, entries: Sequence[Entry], extent: float, *, pool: 
 
 def _tracks(entries: Sequence[Entry]) -> list[Track]:
     return [trial.observed() for entry in entries if (trial := entry.trial)]
-
-
-def _extent(wall: Arena) -> float:
-    return float(np.ptp(wall.boundary()[:, 0]))
 
 
 def _fits(width_cm: float, drawn_cm: float) -> bool:
