@@ -1,5 +1,6 @@
 """Two small simulated studies, run through the same code as real ones."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ethotrace.api.outcome import Outcome, PathLike
@@ -42,12 +43,20 @@ def demo(
         )
     root.mkdir(parents=True, exist_ok=True)
     (root / _MARK).touch()
-    for study, write in studies.items():
+    runner, (first, last) = Runner(workers, progress), studies
+
+    def simulate(study: Path) -> None:
         if not (study / "study.toml").exists():
-            write(study, Runner(workers, progress))
-    problems = [
-        problem for study in studies for problem in run(study, workers=workers, progress=progress).problems
-    ]
+            studies[study](study, runner)
+
+    simulate(first)
+    with ThreadPoolExecutor(1) as aside:  # the workers film the last study while this process runs the first
+        filming = aside.submit(simulate, last)
+        if runner.processes == 1:
+            filming.result()
+        problems = list(run(first, workers=1).problems)
+    filming.result()
+    problems += run(last, workers=workers, progress=progress).problems
     reports = "".join(f"\n  {study / 'results' / 'report.html'}" for study in studies)
     where = f"Open the reports in a browser:{reports}"
     return Outcome("Simulated two studies and ran them.", problems=problems, where=where)

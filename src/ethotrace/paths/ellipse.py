@@ -35,7 +35,9 @@ def enclosing_ellipses(xy: Array, *, quick: bool = False) -> Ellipses:
     found = Ellipses(middle, np.zeros(len(xy)), np.ptp(along, axis=1) / 2)
     if (wide := (spread[:, -1] > 1e-9 * spread[:, 0]) & (xy.shape[1] > 2)).any():
         # The weights do not change under a linear map, and whitened points keep a thin ellipse well conditioned.
-        weights = _all_weights(white[wide], quick)[:, None]
+        weights = _first_weights(white[wide]) if quick else np.full(white[wide].shape[:2], 1 / xy.shape[1])
+        _settle_all(white[wide], weights, QUICK_TOLERANCE if quick else TOLERANCE)
+        weights = weights[:, None]
         found.centre[wide] = (centre := weights @ xy[wide])[:, 0]
         offsets = xy[wide] - centre
         moments = 2 * (offsets.swapaxes(1, 2) * weights) @ offsets
@@ -43,19 +45,21 @@ def enclosing_ellipses(xy: Array, *, quick: bool = False) -> Ellipses:
     return found
 
 
-@compiled()
-def _all_weights(sets: Array, quick: bool) -> Array:
+def _first_weights(sets: Array) -> Array:
     """Few points end with any weight, so a quick start is from four outer ones (Kumar and Yildirim's choice)."""
-    weights = np.full(sets.shape[:2], 0.0 if quick else 1 / sets.shape[1])
-    for number in range(len(sets)):
-        xs, ys = sets[number, :, 0], sets[number, :, 1]
-        if quick:
-            left, right = xs.argmin(), xs.argmax()
-            aside = xs * (ys[right] - ys[left]) - ys * (xs[right] - xs[left])
-            for point in (left, right, aside.argmin(), aside.argmax()):
-                weights[number, point] += 0.25
-        _settle(xs, ys, weights[number], QUICK_TOLERANCE if quick else TOLERANCE)
+    xs, ys, rows, weights = sets[..., 0], sets[..., 1], np.arange(len(sets)), np.zeros(sets.shape[:2])
+    left, right = xs.argmin(axis=1), xs.argmax(axis=1)
+    across, down = (sets[rows, right] - sets[rows, left]).T[..., None]
+    aside = xs * down - ys * across
+    for points in (left, right, aside.argmin(axis=1), aside.argmax(axis=1)):
+        weights[rows, points] += 0.25
     return weights
+
+
+@compiled()
+def _settle_all(sets: Array, weights: Array, tolerance: float) -> None:
+    for number in range(len(sets)):
+        _settle(sets[number, :, 0], sets[number, :, 1], weights[number], tolerance)
 
 
 @compiled()
@@ -65,8 +69,11 @@ def _settle(xs: Array, ys: Array, weights: Array, tolerance: float) -> None:
     At the answer, 1 + the squared Mahalanobis distance is 3 for each point with weight, and less for others. Only the
     points that have had weight are looked at, until they are settled. Then all are searched for another.
     """
-    n, tried, everything = len(xs), weights > 0, np.arange(len(xs))
-    looked_at, all_tried = everything, tried.all()
+    n, all_tried = len(xs), True
+    tried, everything, some = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n, np.int64)
+    for i in range(n):  # whole-array expressions would take three times as long to compile
+        tried[i], everything[i], all_tried = weights[i] > 0, i, all_tried and weights[i] > 0
+    looked_at = everything
     for _ in range(MOST_STEPS):
         mx = my = sxx = sxy = syy = 0.0
         for i in looked_at:
@@ -90,8 +97,10 @@ def _settle(xs: Array, ys: Array, weights: Array, tolerance: float) -> None:
             continue
         point, reach = (outer, most) if most - 3 > 3 - least else (inner, least)
         if len(looked_at) == n and not all_tried:
-            tried[outer] = True
-            looked_at = np.flatnonzero(tried)
+            tried[outer], count = True, 0
+            for i in range(n):
+                some[count], count = i, count + tried[i]
+            looked_at = some[:count]
         step = (reach - 3) / (3 * max(reach - 1, 1e-12))
         emptying = -weights[point] / (1 - weights[point])
         for i in looked_at:
