@@ -32,3 +32,13 @@ def is_right(validation: pd.DataFrame, answers: str = "predicted") -> np.ndarray
     return np.array(
         [x in label.split("+") for x, label in zip(validation[answers], validation["label"], strict=True)]
     )
+
+
+def first_trials(data: Path, study: Path, trials: int) -> Path:
+    shutil.rmtree(study, ignore_errors=True)
+    (study / "tracks").mkdir(parents=True)
+    design = pd.read_csv(data / "epfl/recordings.csv", dtype=str).head(trials)
+    for name in ("study.toml", *design["file"]):
+        shutil.copyfile(data / "epfl" / name, study / name)
+    design.to_csv(study / "recordings.csv", index=False)
+    return study

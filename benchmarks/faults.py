@@ -84,7 +84,7 @@ def train(data: Path, work: Path) -> None:
     seconds = min(ethotrace(*arguments)[0] for _ in range(2))
     new, renewed = (study / "models/roda.npz").read_bytes(), 0
     assert old != new
-    for after_s in rng.uniform(0.6 * seconds, 0.95 * seconds, TRIES):
+    for after_s in rng.uniform(0.75 * seconds, 1.05 * seconds, TRIES):
         (study / "models/roda.npz").write_bytes(old)
         _stop(after_s, signal.SIGKILL, *arguments)
         assert (study / "models/roda.npz").read_bytes() in (old, new)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ethotrace import scoring as scoring
     from ethotrace import watermaze as watermaze
     from ethotrace import zones as zones
+    from ethotrace.api.checking import check as check
     from ethotrace.api.comparing import compare as compare
     from ethotrace.api.demonstration import demo as demo
     from ethotrace.api.inspection import overlay as overlay
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from ethotrace.api.labels import withdraw_labels as withdraw_labels
     from ethotrace.api.outcome import Outcome as Outcome
     from ethotrace.api.sources import Source as Source
-    from ethotrace.api.starting import check as check
     from ethotrace.api.starting import init as init
     from ethotrace.api.studies import run as run
     from ethotrace.api.studies import train as train
@@ -51,13 +51,14 @@ if TYPE_CHECKING:
 
 _MODULES = ("avoidance", "openfield", "plot", "retching", "scoring", "watermaze", "zones")
 _CONTENTS = {
+    "api.checking": ("check",),
     "api.comparing": ("compare",),
     "api.demonstration": ("demo",),
     "api.inspection": ("overlay", "sheet"),
     "api.labels": ("attach_labels", "export_labels", "import_labels", "withdraw_labels"),
     "api.outcome": ("Outcome",),
     "api.sources": ("Source",),
-    "api.starting": ("check", "init"),
+    "api.starting": ("init",),
     "api.studies": ("run", "train", "validate"),
     "api.study": ("Study",),
     "api.teaching": ("teach",),

@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from ethotrace.api.outcome import Outcome, PathLike, output_path, written
-from ethotrace.api.sources import Videos, observed, recording_of, scratch, tracked, with_tracker
+from ethotrace.api.sources import Videos, observed, recording_of, scratch, track_one
 from ethotrace.api.videos import Video
 from ethotrace.assays.emesis.candidates import frame_rate_fault, size_fault
 from ethotrace.assays.emesis.detectors import DETECTORS, BoutDetector, EpisodeDetector
@@ -18,8 +16,8 @@ from ethotrace.jobs import Progress, Runner
 from ethotrace.model import Bundle, Spans
 from ethotrace.model.names import plural
 from ethotrace.study.models import read_model
-from ethotrace.study.settings import explain
-from ethotrace.vision.pipeline import footage_of, track_videos
+from ethotrace.study.settings import validated
+from ethotrace.vision.pipeline import footage_of
 from ethotrace.vision.tracked import TrackedVideo
 
 __all__ = ["episodes"]
@@ -108,7 +106,7 @@ def emesis(
     with scratch(path) as cache:
         if fault := frame_rate_fault(footage_of(recording, cache), detector.classifier(settings).band):
             raise InputError(fault)
-        video = tracked(track_videos([with_tracker(recording, videos, cache, runner)], cache, runner))
+        video = track_one(recording, videos, cache, runner)
         table = episode_table(_episodes(video, detector, settings, runner))
         where = written(path, table)
     headline = f"Found {plural(len(table), 'episode')} in {observed(video)}."
@@ -125,10 +123,7 @@ def emesis(
 def _detector(
     model: PathLike | None, rate_hz: tuple[float, float] | None, threshold: float
 ) -> tuple[EpisodeDetector, Detection]:
-    try:
-        settings = Detection(rate_hz=rate_hz, threshold=threshold)
-    except ValidationError as error:
-        raise InputError(explain(error.errors()[0])) from None
+    settings = validated(Detection, {"rate_hz": rate_hz, "threshold": threshold})
     openers: dict[str, Callable[[Bundle], EpisodeDetector]] = {
         x: kind.from_bundle for x, kind in DETECTORS.items()
     }

@@ -95,3 +95,13 @@ def test_tracking_is_kept_for_as_long_as_a_recording_can_use_it(tmp_path, monkey
     rows.query("recording == '110'").to_csv(study / "recordings.csv", index=False)
     ethotrace("run", study, *ONE)
     assert set() < entries(study, "outlines") < both
+
+
+def test_one_swim_gets_no_curves(swims):
+    read(swims / "recordings.csv").head(1).to_csv(swims / "recordings.csv", index=False)
+    for name in ("labels", "models"):
+        shutil.rmtree(swims / name)
+    ethotrace("run", swims, *ONE)
+    drawn = {path.stem for path in (swims / "results/figures").glob("*.png")}
+    assert {"paths", "timeline", "occupancy"} <= drawn
+    assert not drawn & {"learning", "spatial", "strategy-curves", "strategy-use", "trial-strategies"}

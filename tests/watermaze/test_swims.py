@@ -90,4 +90,4 @@ def test_a_short_path_is_direct_finding_only_if_it_succeeds(end_cm, expected):
     ],
 )
 def test_a_wrong_arena_gets_a_remedy(arena, remedy):
-    assert remedy in WATERMAZE.check(WATERMAZE.settings(assay="watermaze"), Recording("a", (), {}, arena))
+    assert remedy in WATERMAZE.check(Recording("a", (), {}, arena))

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
 from ethotrace.api.outcome import Outcome, PathLike, output_path, written
 from ethotrace.assays.registry import assay_that_measured
@@ -20,7 +19,7 @@ from ethotrace.model.design import Names, as_names
 from ethotrace.model.names import plural, simplify
 from ethotrace.stats import comparison
 from ethotrace.study.results import REPORT
-from ethotrace.study.settings import explain
+from ethotrace.study.settings import validated
 
 if TYPE_CHECKING:
     from ethotrace.assays.base import Assay, Compared
@@ -130,12 +129,7 @@ def _asked(source: Path | None, given: dict[str, Any]) -> CompareSettings:
     )
     same = [*map(simplify, as_names(own.get("by", ())))] == [*map(simplify, as_names(given["by"]))]
     layers = (own if same else {}, given)
-    try:
-        return CompareSettings.model_validate(
-            {"by": ()} | {key: x for one in layers for key, x in one.items() if x}
-        )
-    except ValidationError as error:
-        raise InputError(explain(error.errors()[0])) from None
+    return validated(CompareSettings, {"by": ()} | {key: x for one in layers for key, x in one.items() if x})
 
 
 def _named(measures: Sequence[Measure], names: Sequence[str]) -> list[Measure]:
@@ -154,9 +148,7 @@ def _measures_of(
         assay_that_measured(table.names),
         ["animal", *asked.columns, "phase", "probe", "day", "trial"],
     )
-    texts = {
-        name: table.text(name) for name in (assay.design_columns + assay.optional_columns if assay else ())
-    }
+    texts = {name: table.text(name) for name in (assay.columns if assay else ())}
     texts |= {name: names_in(table, name) for name in named}
     numbers, skipped = numbers_in(table, list(texts), [simplify(name) for name in chosen])
     if not numbers:

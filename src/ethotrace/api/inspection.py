@@ -18,9 +18,8 @@ from ethotrace.io.atomic import replacing
 from ethotrace.io.encode import write_video
 from ethotrace.io.video import is_video
 from ethotrace.jobs import Progress, Runner
-from ethotrace.study.aligning import in_picture
+from ethotrace.study.aligning import as_tracked
 from ethotrace.study.folder import StudyFolder
-from ethotrace.study.trackers import pointed
 from ethotrace.vision import drawing
 from ethotrace.vision.pipeline import footage_of, track_videos
 from ethotrace.vision.tracked import TrackedVideo
@@ -168,9 +167,5 @@ def _opened(
                 f"{recording.files[0]}: the recording ends at {duration_s:.1f} s. Start earlier."
             )
         shape = study.shape() if study else None
-        recording = (
-            pointed(study, [in_picture(study, recording)])[0]
-            if study
-            else with_tracker(recording, source, cache, runner)
-        )
+        recording = as_tracked(study, recording) if study else with_tracker(recording, source, cache, runner)
         yield tracked(track_videos([recording], cache, runner, shape, span_s=span_s)), study

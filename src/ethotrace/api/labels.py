@@ -12,6 +12,7 @@ from ethotrace.study import labelling
 from ethotrace.study.attaching import attach
 from ethotrace.study.counting import absence_notes, naming_remedy, waiting_label
 from ethotrace.study.folder import StudyFolder
+from ethotrace.study.outlines import outlines_path
 from ethotrace.study.withdrawing import withdraw_listed
 
 _LAYOUTS = {"plain": label_table, "boris": aggregated_table}
@@ -115,7 +116,7 @@ def export_labels(folder: PathLike, output: PathLike | None = None, *, layout: s
         raise InputError(f"There is no layout {layout!r} for labels. Choose plain or boris.")
     study = StudyFolder.open(Path(folder))
     inputs = [study.folder / "recordings.csv", *(path for r in study.recordings for path in r.files)]
-    path = output_path(output, ".csv", [*inputs, labelling.outlines_path(study)])
+    path = output_path(output, ".csv", [*inputs, outlines_path(study)])
     standing, names = study.journal.standing(), {r.id for r in study.recordings}
     table = _LAYOUTS[layout]([span for x in standing for span in x.spans or [waiting_label(x, names)]])
     return Outcome(

@@ -20,7 +20,7 @@ from ethotrace.jobs import Cache, Runner
 from ethotrace.model import Click, Recording
 from ethotrace.study.clicks import checked, require_within
 from ethotrace.study.trackers import read_tracker, require_size
-from ethotrace.vision.pipeline import footage_of
+from ethotrace.vision.pipeline import footage_of, track_videos
 from ethotrace.vision.taught import pointing
 from ethotrace.vision.tracked import TrackedVideo
 
@@ -161,6 +161,11 @@ def tracked(results: Sequence[TrackedVideo | InputError]) -> TrackedVideo:
     if isinstance(video, InputError):
         raise video
     return video
+
+
+def track_one(recording: Recording, videos: Videos, cache: Cache, runner: Runner) -> TrackedVideo:
+    """The whole of a recording that was made from these `videos`."""
+    return tracked(track_videos([with_tracker(recording, videos, cache, runner)], cache, runner))
 
 
 def observed(video: TrackedVideo) -> str:

@@ -1,11 +1,9 @@
-"""Making a study, and looking it over."""
+"""Making a study."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-
-from pydantic import ValidationError
 
 from ethotrace.api.outcome import Outcome, PathLike
 from ethotrace.assays.registry import ASSAYS, assay_named
@@ -20,11 +18,7 @@ from ethotrace.study.columns import headers_by_name
 from ethotrace.study.editing import read_cells
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.labelling import import_labels
-from ethotrace.study.loading import inspect
-from ethotrace.study.models import BEHAVIOURS, SHAPE
-from ethotrace.study.provenance import outdated
-from ethotrace.study.rigs import pointing_notes
-from ethotrace.study.settings import explain, read_settings
+from ethotrace.study.settings import read_settings, validated
 from ethotrace.study.starting import geometry, mazes, merging, roda, rtrack, writing
 from ethotrace.study.starting.draft import Draft
 from ethotrace.study.starting.files import from_files, gather
@@ -34,9 +28,6 @@ from ethotrace.study.starting.naming import compile_pattern
 from ethotrace.study.starting.phases import mark_phases
 from ethotrace.study.starting.probes import mark_probes
 from ethotrace.study.starting.settings_file import settings_text
-from ethotrace.study.tidying import size_of
-from ethotrace.study.trackers import pointed
-from ethotrace.study.training_record import origin_of
 
 
 def init(
@@ -93,10 +84,7 @@ def init(
     given = {
         key: x for key, x in {"fps": fps, "point": point, "individual": individual}.items() if x is not None
     }
-    try:
-        reading = ReadOptions.model_validate((existing.tracks.model_dump() if existing else {}) | given)
-    except ValidationError as error:
-        raise InputError(explain(error.errors()[0])) from None
+    reading = validated(ReadOptions, (existing.tracks.model_dump() if existing else {}) | given)
     named = [Path(source) for source in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
     chosen = assay_named(assay)
     pool, needs_arena = "goal" in chosen.arena_parts, chosen.needs_arena
@@ -107,9 +95,8 @@ def init(
         raise InputError(
             "\n".join([*draft.problems, f"No recording was found in {', '.join(map(str, named))}."])
         )
-    declared = (*chosen.design_columns, *chosen.optional_columns)
-    merging.merge_sheets(draft, declared, existing.arenas if existing else ())
-    if "probe" in declared:
+    merging.merge_sheets(draft, chosen.columns, existing.arenas if existing else ())
+    if "probe" in chosen.columns:
         mark_probes(draft)
     if not existing:
         groups_from_folders(draft)
@@ -209,53 +196,3 @@ def _unknown(root: Path, draft: Draft, *, pool: bool, arena: bool) -> list[str]:
             f"Not known, and to be filled in in study.toml: {'; '.join(x for x in unknown if unknown[x])}."
         )
     return said
-
-
-def check(folder: PathLike, *, progress: Progress | None = None) -> Outcome:
-    """Find every problem in a study's settings, design, geometry, tracks and models. Videos are opened, not tracked.
-
-    Parameters
-    ----------
-    folder : str or Path
-        The study.
-    progress : callable, optional
-        As for `run`.
-
-    Returns
-    -------
-    Outcome
-        Its `problems` are what `run` could not get past, and its `notes` what is only doubtful.
-
-    Examples
-    --------
-    >>> et.check("MAZE").problems
-    []
-    """
-    faults: list[str] = []
-    study = StudyFolder.open(Path(folder), faults)
-    loaded = inspect(study, Runner(1, progress), "open")
-    faults += loaded.faults
-    of_models = list[str]()
-    for name in (SHAPE, *study.assay.detectors, BEHAVIOURS):
-        try:
-            study.shape() if name == SHAPE else study.detector(name)
-            of_models += () if name == SHAPE else origin_of(loaded.labels, name).notes
-        except InputError as error:
-            faults.append(str(error))
-    try:
-        pointed(study, study.recordings)
-        of_models += pointing_notes(study)
-    except InputError as error:
-        faults.append(str(error))
-    stale = outdated(study, Runner(1, progress))
-    notes = [*stale, *loaded.notes, *of_models]
-    for column in ("animal", *study.settings.compare.by):
-        if blank := sum(not r.factor(column) for r in loaded.experiment.recordings):
-            notes.append(
-                f"Groups cannot be compared yet: `{column}` is empty for {plural(blank, 'recording')}."
-            )
-    summary = (
-        f"Checked {plural(len(study.recordings), 'recording')}: {plural(len(faults), 'problem')} "
-        f"and {plural(len(notes), 'note')}."
-    )
-    return Outcome(summary, notes, faults, where=f"The cache holds {size_of(study.cache)}.", outdated=stale)

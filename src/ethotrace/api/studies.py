@@ -20,12 +20,13 @@ from ethotrace.jobs.cluster import Scheduler, connected
 from ethotrace.jobs.runner import BATCH
 from ethotrace.model.names import plural
 from ethotrace.paths.catalogue import Feature
-from ethotrace.study import labelling, training
+from ethotrace.study import training
 from ethotrace.study.analysis import analyse
 from ethotrace.study.counting import Labels, absence_notes
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.loading import Loaded, load
 from ethotrace.study.models import BEHAVIOURS, SHAPE
+from ethotrace.study.outlines import outlines_path, train_shape
 from ethotrace.study.results import REPORT, VALIDATION
 from ethotrace.study.tidying import size_of
 from ethotrace.study.training_record import origin_of
@@ -118,8 +119,8 @@ def train(
     study = _open(folder, method, workers, scheduler)
     with _working(study, Runner(workers, progress), scheduler) as runner:
         saved = []
-        if only == "shape" or (not only and labelling.outlines_path(study).exists()):
-            saved.append(study.save_model(SHAPE, labelling.train_shape(study)))
+        if only == "shape" or (not only and outlines_path(study).exists()):
+            saved.append(study.save_model(SHAPE, train_shape(study)))
             if only or not study.journal.labels():
                 return Outcome(f"Saved {saved[0]}, which `ethotrace run` will use.")
         loaded = _load(study, runner)
@@ -165,7 +166,7 @@ def validate(
     if not labelled:
         none = f"{study.folder} has no labels to validate against. Add some with `ethotrace labels import`."
         raise InputError("\n".join([none, *absence_notes(study, study.journal.standing())]))
-    if nameless := [r.id for r in study.recordings if r.id in labelled and not r.animal and not r.exclusion]:
+    if nameless := [r.id for r in study.included if r.id in labelled and not r.animal]:
         raise InputError(
             f"{study.folder / 'recordings.csv'}: validation keeps animals apart, but recording {nameless[0]} has "
             "no `animal`. Fill in that column."

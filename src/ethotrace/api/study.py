@@ -63,7 +63,7 @@ class Study:
     def design(self) -> Design:
         """The groups that `[compare]` declares, over the recordings that are not excluded."""
         opened = self._opened
-        return opened.design_of(opened.with_phases([r for r in opened.recordings if not r.exclusion]))
+        return opened.design_of(opened.with_phases(opened.included))
 
     @property
     def labels(self) -> Spans:

@@ -12,13 +12,12 @@ import numpy as np
 import pandas as pd
 
 from ethotrace.api.outcome import Outcome, PathLike, output_path
-from ethotrace.api.sources import Videos, observed, recording_of, scratch, tracked, with_tracker
+from ethotrace.api.sources import Videos, observed, recording_of, scratch, track_one
 from ethotrace.io.deeplabcut_layout import require_layout, write_poses
 from ethotrace.io.tables import write_table
 from ethotrace.jobs import Cache, Progress, Runner
 from ethotrace.model import Array, Intervals, Outlines, Track
 from ethotrace.shape.landmarks import NOSE, TAIL
-from ethotrace.vision.pipeline import track_videos
 from ethotrace.vision.tracked import TrackedVideo
 
 _POINTS = ["centre", *({NOSE: "nose", TAIL: "tail_base"}.get(n, f"outline_{n:02}") for n in range(2 * TAIL))]
@@ -90,7 +89,7 @@ def read_video(videos: Videos, *, workers: int | None = None, progress: Progress
     cache = Cache(Path(tempfile.mkdtemp(prefix="ethotrace-")))
     weakref.finalize(cache, shutil.rmtree, cache.folder, ignore_errors=True)
     runner = Runner(workers, progress)
-    video = tracked(track_videos([with_tracker(recording, videos, cache, runner)], cache, runner))
+    video = track_one(recording, videos, cache, runner)
     return Video(video, [*notes, *video.notes])
 
 
@@ -128,7 +127,7 @@ def track(
     path, tables = output_path(output, ".csv", recording.files), {}
     runner = Runner(workers, progress)
     with scratch(path) as cache:
-        video = tracked(track_videos([with_tracker(recording, videos, cache, runner)], cache, runner))
+        video = track_one(recording, videos, cache, runner)
         if path is None:
             tables["track"] = pd.concat(video.tables(), ignore_index=True)
         elif layout == "deeplabcut":

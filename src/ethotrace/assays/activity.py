@@ -11,6 +11,7 @@ from ethotrace.assays.experiment import Experiment
 from ethotrace.assays.roaming import IMMOBILE_CM_S, IMMOBILE_S, distance_walked, immobile, unequal_sessions
 from ethotrace.model import ArenaPath, Measure
 from ethotrace.model.design import are_alike
+from ethotrace.model.intervals import time_bins
 from ethotrace.paths import jitter
 from ethotrace.paths.visits import Presence
 
@@ -56,15 +57,17 @@ def measure(path: ArenaPath, visits: Mapping[str, Presence]) -> dict[str, float]
 
 def in_bins(path: ArenaPath, visits: Mapping[str, Presence], bin_s: float) -> list[dict[str, float]]:
     """A row for each bin of time from the recording's start."""
-    starts_s = np.arange(0, path.duration_s, bin_s)
-    edges_s = [(from_s, from_s + bin_s) for from_s in path.start_s + starts_s]
+    bins_s = time_bins(path.duration_s, bin_s)
+    edges_s = [
+        (path.start_s + from_s, min(path.start_s + to_s, path.end_s + bin_s)) for from_s, to_s in bins_s
+    ]
     return [
         {
             "from_s": from_s,
             **row,
             **(zones.measure_between(path, visits, *edges) if row["observed_s"] else {}),
         }
-        for from_s, edges, row in zip(starts_s, edges_s, activity(path, edges_s), strict=True)
+        for (from_s, _), edges, row in zip(bins_s, edges_s, activity(path, edges_s), strict=True)
     ]
 
 

@@ -14,6 +14,11 @@ from ethotrace.plot.style import Plot
 from ethotrace.scoring.detector import Detector
 from ethotrace.scoring.review import Queue
 
+_TOTALS = re.compile(
+    r"(raw_|room_)?path_length_cm|(immobile|floating|exploration|novel|familiar|explored_.*|(old_)?goal_zone)_s"
+    r"|(arm|zone_.*)_entries|((old_)?goal|opposite|adjacent_[12])_crossings|transitions"
+)
+
 
 @dataclass(frozen=True)
 class Attachment:
@@ -37,10 +42,8 @@ class Compared:
 
 
 def totals_in(table: pd.DataFrame) -> list[str]:
-    """The columns of seconds, centimetres and counts in one of our tables that add up over a session."""
-    others = "duration|observed|tracked|longest|first|mean|speed|unseen|.*latency"
-    total = rf"(?!{others}).*_(s|cm|entries|crossings)|transitions"
-    return [name for name in table if re.fullmatch(total, name)]
+    """Our own columns that add up over a session. A user's, such as `body_length_cm`, are not among them."""
+    return [x for x in table if _TOTALS.fullmatch(x) or (x.endswith("_s") and f"{x[:-2]}_share" in table)]
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,6 @@ class Assay(Generic[S]):
     )  # that a new recordings.csv has, beside animal and group
     optional_columns: tuple[str, ...] = ()  # of recordings.csv, that it reads if they are there
     arena_parts: tuple[str, ...] = ()  # fields of an Arena that it reads, beside the wall, zones and `ignore`
-    has_time_limit: bool = False  # its settings have `trial_limit_s`
     needs_outlines: bool = False  # it reads the body's shape, so it needs video
     needs_arena: bool = True
     template: Template | None = None
@@ -138,7 +140,7 @@ class Assay(Generic[S]):
     not_offered: Sequence[str] = ()  # those of them that the app offers no key for
     events: Events[S] | None = None
 
-    check: Callable[[S, Recording], str | None]  # why a recording cannot be analysed, if it cannot
+    check: Callable[[Recording], str | None]  # why a recording cannot be analysed, if it cannot
     check_data: Callable[[Experiment[S]], Mapping[str, str]] | None = None  # the same, once all are read
     phases: Callable[[Sequence[Recording]], Mapping[str, str]] | None = None  # of those that state none
     paths: Callable[[Experiment[S]], Mapping[str, ArenaPath]]
@@ -149,6 +151,11 @@ class Assay(Generic[S]):
     validate: Callable[[Experiment[S], str], Findings] | None = (
         None  # its detectors, on animals that they never saw
     )
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """All those of recordings.csv that it reads, beside the ones that every assay has."""
+        return self.design_columns + self.optional_columns
 
     @property
     def methods(self) -> list[str]:

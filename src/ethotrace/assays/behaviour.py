@@ -13,8 +13,8 @@ from ethotrace.model import ArenaPath, Recording
 from ethotrace.model.path import LONG_GAP_S
 
 
-def check(settings: Settings, recording: Recording) -> str | None:
-    return check_arena(settings, recording) if recording.arena and recording.arena.zones else None
+def check(recording: Recording) -> str | None:
+    return check_arena(recording) if recording.arena and recording.arena.zones else None
 
 
 def paths(experiment: Experiment) -> Mapping[str, ArenaPath]:

@@ -86,7 +86,7 @@ class Experiment(Generic[S]):
 
     @property
     def animals(self) -> dict[str, str]:
-        return {r.id: r.animal or r.id for r in self.recordings}
+        return {r.id: r.individual for r in self.recordings}
 
     @property
     def seed(self) -> int:

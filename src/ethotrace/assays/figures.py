@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from ethotrace.assays.experiment import Experiment
 from ethotrace.model import Design
 from ethotrace.plot.groups import draw_groups
 from ethotrace.plot.occasions import along_time
@@ -49,6 +50,26 @@ def by_group(
     caption = caption.strip() + " The dotted line is chance." * bool(chance)
     draw = partial(_draw_measures, table, design, measures, places, chance or {}, by_trial=by_trial)
     return Plot(name, title, caption, draw)
+
+
+def in_threes(
+    name: str,
+    table: pd.DataFrame,
+    experiment: Experiment,
+    titles: Mapping[str, str],
+    axes: Mapping[str, str],
+    remark: str,
+) -> list[Plot]:
+    """`by_group` for each three things of a kind. `titles` are by their columns' stems, and `axes` by the endings."""
+    things, design, by_trial = list(titles.items()), experiment.design, experiment.settings.figures.by_trial
+    plots = []
+    for first in range(0, len(things), 3):
+        own = {
+            f"{stem}_{x}": f"{title}\n{axes[x]}" for stem, title in things[first : first + 3] for x in axes
+        }
+        file = f"{name}-{first // 3 + 1}" if first else name
+        plots.append(by_group(file, name.capitalize(), table, design, own, remark, by_trial=by_trial))
+    return plots
 
 
 def over_time(

@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 
 from ethotrace import plot
 from ethotrace.model import ArenaPath, Design
+from ethotrace.model.names import words
 from ethotrace.plot.occasions import along_time, occasion_name
-from ethotrace.plot.style import COLUMN_IN, ORIENTATION, WIDTH_IN, Plot, panels, words, wrapped
+from ethotrace.plot.style import COLUMN_IN, ORIENTATION, WIDTH_IN, Plot, panels, wrapped
 
 MOST_GROUPS, MOST_COLUMNS = 12, 6  # of a figure with a panel for each group and occasion
 LARGEST_IN, TALLEST_IN = 1.9, 8.5  # of a map, and of all the rows

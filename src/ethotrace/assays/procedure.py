@@ -49,8 +49,8 @@ class Procedure:
             compared=lambda table, _: Compared(table, [*self.compared, *activity.MEASURES], totals_in(table)),
         )
 
-    def _check(self, settings: ActivitySettings, recording: Recording) -> str | None:
-        if fault := check_arena(settings, recording):
+    def _check(self, recording: Recording) -> str | None:
+        if fault := check_arena(recording):
             return fault
         return self.fault(recording.arena, recording) if recording.arena else None
 

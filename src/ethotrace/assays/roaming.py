@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ethotrace.assays.experiment import Experiment
-from ethotrace.assays.settings import Settings
 from ethotrace.model import Arena, ArenaPath, Array, Intervals, Recording, Track
 from ethotrace.model.design import are_alike
 from ethotrace.paths.jitter import steady_path
@@ -57,7 +56,7 @@ def unequal_sessions(measures: pd.DataFrame, consequence: str) -> list[str]:
     ]
 
 
-def check_arena(settings: Settings, recording: Recording) -> str | None:
+def check_arena(recording: Recording) -> str | None:
     if recording.arena is None:
         return "it has no arena. Draw one with `ethotrace open`, or add [arenas.box] to study.toml."
     if recording.arena.width_cm is None:

@@ -10,11 +10,10 @@ from ethotrace.assays.base import Findings
 from ethotrace.assays.experiment import Experiment
 from ethotrace.model import Design
 from ethotrace.model.names import simplify
-from ethotrace.plot.style import Plot, wrapped
+from ethotrace.plot.style import wrapped
 
-ZONES_IN_A_FIGURE = 3
 _AXES = {"share": "Share of time", "entries": "Entries", "latency_s": "Latency (s)"}
-_REMARK = "Where a zone was never reached, its latency is the time observed."
+_REMARK = "Where a zone was never reached, its latency is the length of the session."
 
 
 def with_zone_figures(findings: Findings, measures: pd.DataFrame, experiment: Experiment) -> Findings:
@@ -23,11 +22,11 @@ def with_zone_figures(findings: Findings, measures: pd.DataFrame, experiment: Ex
     names = {f"zone_{key}": name for key, name in drawn.items() if f"zone_{key}_share" in measures}
     if not names:
         return findings
-    located = experiment.design.locate(measures)
+    located, titles = experiment.design.locate(measures), {stem: wrapped(x) for stem, x in names.items()}
     return replace(
         findings,
         tables={**findings.tables, "zones": group_means(located, experiment.design, names)},
-        plots=[*findings.plots, *_plots(located, experiment, names)],
+        plots=[*findings.plots, *figures.in_threes("zones", located, experiment, titles, _AXES, _REMARK)],
         shown={**findings.shown, "zones": "Zones, as the mean of animals' means with its SEM"},
     )
 
@@ -46,16 +45,3 @@ def group_means(located: pd.DataFrame, design: Design, names: Mapping[str, str])
                 rows.append(row)
     table = pd.DataFrame(rows)
     return table if located["part"].nunique() > 1 else table.drop(columns="phase", errors="ignore")
-
-
-def _plots(located: pd.DataFrame, experiment: Experiment, names: Mapping[str, str]) -> list[Plot]:
-    design, by_trial, plots = experiment.design, experiment.settings.figures.by_trial, []
-    for number, first in enumerate(range(0, len(names), ZONES_IN_A_FIGURE), 1):
-        axes = {
-            f"{stem}_{measure}": f"{wrapped(name)}\n{axis}"
-            for stem, name in list(names.items())[first : first + ZONES_IN_A_FIGURE]
-            for measure, axis in _AXES.items()
-        }
-        file = f"zones-{number}" if first else "zones"
-        plots.append(figures.by_group(file, "Zones", located, design, axes, _REMARK, by_trial=by_trial))
-    return plots

@@ -7,10 +7,9 @@ from typing import NamedTuple
 from ethotrace.errors import InputError
 from ethotrace.io.tables import read_table
 from ethotrace.model import Click
-from ethotrace.model.occasions import YES
+from ethotrace.model.occasions import NO, YES
 
 COLUMNS = ("recording", "at_s", "x", "y", "is_animal")
-_NO = ("no", "n", "false", "0")
 
 
 class ClickRow(NamedTuple):
@@ -40,7 +39,7 @@ def read_clicks(path: Path) -> list[ClickRow]:
                 f"{place}: a click needs its `recording`, and an `at_s`, `x` and `y` of 0 or more. Correct the "
                 "row, or remove it."
             )
-        if said.casefold() not in (*YES, *_NO):
+        if said.casefold() not in (*YES, *NO):
             raise InputError(f"{place}: `is_animal` is {said!r}. Write yes or no.")
         rows.append(ClickRow(name, Click(float(x), float(y), float(at_s), said.casefold() in YES), place))
     return rows

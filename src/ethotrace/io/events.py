@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ethotrace.errors import InputError
+from ethotrace.io.numbers import CALENDAR_S
 from ethotrace.io.tables import Table
 from ethotrace.model import Array, Span
 from ethotrace.model.names import simplify
 
-_CALENDAR_S = 1e8  # three years: a later time is a date
 _EDGES = {
     **dict.fromkeys(("start", "state_start", "begin", "onset"), "start"),
     **dict.fromkeys(("stop", "state_stop", "end", "offset"), "stop"),
@@ -84,7 +84,7 @@ def events_in(
 def require_span(place: str, start_s: float, end_s: float) -> None:
     if not 0 <= start_s <= end_s < np.inf:
         raise InputError(f"{place}: {start_s:g} s to {end_s:g} s is not a span of a recording. Correct it.")
-    if start_s > _CALENDAR_S:
+    if start_s > CALENDAR_S:
         raise InputError(
             f"{place}: {start_s:.0f} s is a date, and not a time in a recording. Count from the recording's "
             "start or, from BORIS, import the project itself."

@@ -1,7 +1,9 @@
 """Sets of time."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -123,3 +125,9 @@ class Intervals:
         knots = np.ravel([self.start_s, self.end_s], "F")
         so_far = np.append(0, elapsed.repeat(2)[:-1])
         return np.asarray(np.interp(end_s, knots, so_far) - np.interp(start_s, knots, so_far))
+
+
+def time_bins(duration_s: float, bin_s: float) -> list[tuple[float, float]]:
+    """The start and the end of each bin of a session. The last has no end, and so takes in a sliver that is left."""
+    starts_s = np.arange(0, duration_s - bin_s / 100, bin_s).tolist() or [0.0]
+    return list(pairwise([*starts_s, math.inf]))

@@ -33,3 +33,7 @@ def listed(names: Sequence[str], most: int) -> str:
 def suggest(word: str, known: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(word, list(known), 1, 0.55)
     return f" Did you mean `{nearest[0]}`?" if nearest else ""
+
+
+def words(name: str) -> str:
+    return name.replace("_", " ")

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 USUAL_PHASES = ("habituation", "cued", "acquisition", "probe", "reversal", "reversal_probe")
-YES = ("yes", "y", "true", "1")
+YES, NO = ("yes", "y", "true", "1"), ("no", "n", "false", "0")
 ONLY_A_PROBE = re.compile(r"((reversal|day|trial|\d+h?)_?)*probes?(_?(trials?|tests?|day|\d+h?))*")
 Occasion = tuple[str, str, str]  # phase, day and trial
 

@@ -114,14 +114,8 @@ class ArenaPath:
         """The intervals of `least_s` or more in which the speed stays under a limit."""
         if len(self.track) < 2:
             return Intervals.of()
-        time_s, place, steps_s = self.track.time_s, self.track.place, self.steps_s
-        before_s, after_s = (
-            np.clip(steps_s.mean(axis=1) + side * SPEED_WINDOW_S / 2, time_s[0], time_s[-1])
-            for side in (-1, 1)
-        )
-        moved_cm = np.abs(np.interp(after_s, time_s, place) - np.interp(before_s, time_s, place))
-        slow = (moved_cm / (after_s - before_s) < under_cm_s) & ~self.in_gap
-        return Intervals.of(steps_s[slow]).drop_short(least_s - 1e-6)
+        slow = (step_speeds(self.track.time_s, self.track.place) < under_cm_s) & ~self.in_gap
+        return Intervals.of(self.steps_s[slow]).drop_short(least_s - 1e-6)
 
     def beyond_cm(self, region: Region) -> Array:
         """How far each sample lies outside a region of the arena: negative if inside."""
@@ -132,3 +126,10 @@ class ArenaPath:
         if self.arena.sector is None:
             raise ValueError("the arena has no `sector`")
         return self.arena.sector.beyond(self.track.xy / self.arena.cm_per_unit) * self.arena.cm_per_unit
+
+
+def step_speeds(time_s: Array, place: Array) -> Array:
+    """The speed in the `SPEED_WINDOW_S` round each step (n - 1,) between complex places."""
+    middle_s = (time_s[1:] + time_s[:-1]) / 2
+    early, late = (np.clip(middle_s + side * SPEED_WINDOW_S / 2, time_s[0], time_s[-1]) for side in (-1, 1))
+    return np.abs(np.interp(late, time_s, place) - np.interp(early, time_s, place)) / (late - early)

@@ -14,7 +14,7 @@ from ethotrace.model.names import simplify
 if TYPE_CHECKING:
     import pandas as pd
 
-_NO_REASON = frozenset(
+NO_REASON = frozenset(
     "no n false f 0 0.0 0,0 - -- na n/a #n/a nan none ok keep include included nein falsch non faux".split()
 )
 
@@ -55,11 +55,16 @@ class Recording:
     def exclusion(self) -> str:
         """The reason in the `exclude` column, or "" if the recording is to be analysed."""
         reason = self.factor("exclude")
-        return "" if reason.casefold() in _NO_REASON else reason
+        return "" if reason.casefold() in NO_REASON else reason
 
     @property
     def animal(self) -> str:
         return self.design.get("animal", "")
+
+    @property
+    def individual(self) -> str:
+        """Its animal or, where that is not known, itself as an animal of its own."""
+        return self.animal or self.id
 
     @property
     def group(self) -> str:

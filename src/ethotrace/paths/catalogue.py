@@ -8,13 +8,13 @@ from functools import cached_property, partial
 import numpy as np
 
 from ethotrace.model import Array
+from ethotrace.model.path import step_speeds
 from ethotrace.paths.ellipse import Ellipses, enclosing_ellipse
 from ethotrace.paths.loops import longest_loop
 
 STRIDE_CM = 2.0  # turns are measured between points at least this far apart, so that jitter makes none
 LOOP_TOLERANCE_CM = 1.0
 STILL_CM_S = 2.0
-STILL_WINDOW_S = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +54,8 @@ def turns(steps: Array) -> Array:
 
 
 def still_steps(time_s: Array, xy: Array) -> Array:
-    """Whether, in the `STILL_WINDOW_S` round each step (n - 1,), the animal gets on slower than `STILL_CM_S`."""
-    middle_s, places = (time_s[1:] + time_s[:-1]) / 2, xy[:, 0] + 1j * xy[:, 1]
-    early = np.maximum(middle_s - STILL_WINDOW_S / 2, time_s[0])
-    late = np.minimum(middle_s + STILL_WINDOW_S / 2, time_s[-1])
-    moved = np.abs(np.interp(late, time_s, places) - np.interp(early, time_s, places))
-    return moved <= STILL_CM_S * (late - early)
+    """Whether, round each step (n - 1,), the animal gets on no faster than `STILL_CM_S`."""
+    return step_speeds(time_s, xy[:, 0] + 1j * xy[:, 1]) <= STILL_CM_S
 
 
 def length(piece: Piece) -> float:

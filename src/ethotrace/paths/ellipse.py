@@ -71,8 +71,8 @@ def _settle(xs: Array, ys: Array, weights: Array, tolerance: float) -> None:
     """
     n, all_tried = len(xs), True
     tried, everything, some = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n, np.int64)
-    for i in range(n):  # whole-array expressions would take three times as long to compile
-        tried[i], everything[i], all_tried = weights[i] > 0, i, all_tried and weights[i] > 0
+    for j in range(n):  # whole-array expressions would take three times as long to compile
+        tried[j], everything[j], all_tried = weights[j] > 0, j, all_tried and weights[j] > 0
     looked_at = everything
     for _ in range(MOST_STEPS):
         mx = my = sxx = sxy = syy = 0.0
@@ -98,8 +98,8 @@ def _settle(xs: Array, ys: Array, weights: Array, tolerance: float) -> None:
         point, reach = (outer, most) if most - 3 > 3 - least else (inner, least)
         if len(looked_at) == n and not all_tried:
             tried[outer], count = True, 0
-            for i in range(n):
-                some[count], count = i, count + tried[i]
+            for j in range(n):
+                some[count], count = j, count + tried[j]
             looked_at = some[:count]
         step = (reach - 3) / (3 * max(reach - 1, 1e-12))
         emptying = -weights[point] / (1 - weights[point])

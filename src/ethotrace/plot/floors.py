@@ -9,9 +9,10 @@ from matplotlib.patches import Circle, Polygon
 from scipy.ndimage import gaussian_filter
 
 from ethotrace.model import Arena, ArenaPath, Array, Spans, Track
+from ethotrace.model.names import words
 from ethotrace.paths.registration import placed
 from ethotrace.paths.visits import outline_cm
-from ethotrace.plot.style import FAINT, INK, axes_or_new, class_colours, from_above, words
+from ethotrace.plot.style import FAINT, INK, axes_or_new, class_colours, from_above
 
 CELLS = 44  # across a map of occupancy
 FEWEST_MOMENTS = 600  # at which a path is sampled for such a map

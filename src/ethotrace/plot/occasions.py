@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ethotrace.plot.style import GREY, INK, SMALL_PT, letters_across, words, wrapped
+from ethotrace.model.names import words
+from ethotrace.plot.style import GREY, INK, SMALL_PT, letters_across, wrapped
 
 GAP = 0.5  # between phases, in places
 LEAST_GAP = 0.06  # as a share of the places, so that a word fits in it among many trials

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from ethotrace.model import Design
+from ethotrace.model.names import words
 
 WIDTH_IN = 7.2  # two journal columns
 COLUMN_IN = 3.5
@@ -139,10 +140,6 @@ def group_markers(design: Design) -> dict[str, str]:
 def class_colours(classes: Sequence[str]) -> dict[str, str]:
     """Colours go by place in the vocabulary, so a strategy has one colour in every figure of every study."""
     return dict(zip(classes, chain(CLASS_COLOURS, cycle(FURTHER_COLOURS)), strict=False))
-
-
-def words(name: str) -> str:
-    return name.replace("_", " ")
 
 
 def class_legend(figure: Figure, colours: Mapping[str, str]) -> None:

@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from ethotrace.model import Array, Spans
-from ethotrace.plot.style import FAINT, axes_or_new, class_colours, words
+from ethotrace.model.names import words
+from ethotrace.plot.style import FAINT, axes_or_new, class_colours
 
 HALF_HEIGHT = 0.42  # of a bar, in rows
 MOST_VECTORS = 2000  # more bars are drawn as a picture, to keep the file small

@@ -14,7 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ethotrace.model import Array, Design
-from ethotrace.plot.style import COLUMN_IN, FAINT, INK, WIDTH_IN, Plot, group_colours, words, wrapped
+from ethotrace.model.names import words
+from ethotrace.plot.style import COLUMN_IN, FAINT, INK, WIDTH_IN, Plot, group_colours, wrapped
 from ethotrace.report import text
 from ethotrace.report.primary import Result
 from ethotrace.report.terms import Topic, question

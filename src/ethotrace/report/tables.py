@@ -7,9 +7,8 @@ from urllib.parse import quote
 import pandas as pd
 
 from ethotrace.model import Design, Recording
-from ethotrace.model.names import plural
+from ethotrace.model.names import plural, words
 from ethotrace.model.recording import design_table
-from ethotrace.plot.style import words
 from ethotrace.report import text
 
 CLIPS = "clips"  # a column of this name holds relative paths, separated by spaces

@@ -1,1 +1,1 @@
-"""Statistical tests on bare arrays."""
+"""Statistical tests and the choice between them."""

@@ -8,6 +8,7 @@ from ethotrace.model import Bundle, Recording
 from ethotrace.model.projection import Projection
 from ethotrace.paths.registration import moved
 from ethotrace.study.folder import StudyFolder
+from ethotrace.study.trackers import pointed
 from ethotrace.vision import aligning
 from ethotrace.vision.pipeline import footage_of
 
@@ -46,8 +47,13 @@ def to_drawing(study: StudyFolder, recording: Recording) -> Projection | None:
 
 
 def in_picture(study: StudyFolder, recording: Recording) -> Recording:
-    """The recording as it is tracked, with its arena in its own pixels."""
+    """The recording with its arena in its own pixels."""
     projection = to_drawing(study, recording)
     if recording.arena is None or projection is None:
         return recording
     return replace(recording, arena=moved(recording.arena, projection.inverse))
+
+
+def as_tracked(study: StudyFolder, recording: Recording) -> Recording:
+    """With its arena in its own pixels, its clicks, and the trackers of its rig."""
+    return pointed(study, [in_picture(study, recording)])[0]

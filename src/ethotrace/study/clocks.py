@@ -101,17 +101,13 @@ class Clocks:
             wall = recording.arena.boundary() if recording.arena else None
             cage = () if wall is None else (*wall.min(axis=0).tolist(), *wall.max(axis=0).tolist())
             return Clock(files, cage, window=window)
-        read = self._options(recording)
+        read = self.options.of(recording)
         return Clock(files, (), read.trial or 1, read.individual or "", read.point or "", read.fps, window)
 
     def stretch_since(self, name: str, fps: float | None) -> float:
         """By how much an export's times have grown since it was read at `fps`: 1 if it has times of its own."""
-        path, now = self.recordings[name].files[0], self._options(self.recordings[name])
+        path, now = self.recordings[name].files[0], self.options.of(self.recordings[name])
         return 1.0 if fps == now.fps else _stretch(path.absolute(), now, fps, edition_of_video(path))
-
-    def _options(self, recording: Recording) -> ReadOptions:
-        own = {"fps": recording.fps or self.options.fps, **recording.read_options}
-        return self.options.model_copy(update=own)
 
 
 @lru_cache(REMEMBERED)

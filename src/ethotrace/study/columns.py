@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
-from ethotrace.io.numbers import MISSING
 from ethotrace.io.tables import Table
 from ethotrace.io.tracks.facts import SPELLINGS
 from ethotrace.model.names import simplify
 from ethotrace.model.occasions import ONLY_A_PROBE
+from ethotrace.model.recording import NO_REASON
 
 STANDARD_FACTORS = ("animal", "group", "day", "trial")
 _SHARED = (*STANDARD_FACTORS, "exclude", "fps", "gaps_s", "start_s", "end_s", "point", "file_trial")
@@ -40,7 +40,6 @@ _PERHAPS = {
     "fps": ["hz", "sample_rate", "sampling_rate", "sampling_rate_hz"],
 }
 _KINDS_OF_TRIAL = {"phase", "stage", "session", "day", "trial", "test", "type", "task", "protocol"}
-_NO = MISSING | {"no", "n", "false", "0"}
 _TYPO = 0.8  # the likeness of `trail` to `trial`
 
 
@@ -173,7 +172,7 @@ def _differ(ours: str, first: str, second: str) -> bool:
     if not first or not second:
         return False
     if ours == "exclude":  # one column may say yes, and the other why
-        return (first.casefold() in _NO) != (second.casefold() in _NO)
+        return (first.casefold() in NO_REASON) != (second.casefold() in NO_REASON)
     return first.casefold() != second.casefold()
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ethotrace.io.tracks import Export, ReadOptions, read_export
+from ethotrace.io.tracks import Export, read_export
 from ethotrace.model import Arena, Bundle, Recording, Track
 from ethotrace.study.folder import StudyFolder
 
@@ -10,14 +10,8 @@ VERSION = 1  # of what the readers give
 LARGE_BYTES = 100_000  # a smaller file is parsed about as quickly as it is fetched
 
 
-def read_options_of(study: StudyFolder, recording: Recording) -> ReadOptions:
-    """The study's way of reading exports, with what the recording's own row says."""
-    own = {"fps": recording.fps, **recording.read_options} if recording.fps else recording.read_options
-    return ReadOptions.model_validate(study.settings.tracks.model_dump() | dict(own))
-
-
 def export_of(study: StudyFolder, recording: Recording) -> Export:
-    path, options, cache = recording.files[0], read_options_of(study, recording), study.cache
+    path, options, cache = recording.files[0], study.settings.tracks.of(recording), study.cache
     if path.stat().st_size < LARGE_BYTES:
         return read_export(path, options)
     key = cache.key("exports", VERSION, cache.file_hash(path), str(path), options)  # its notes name the path

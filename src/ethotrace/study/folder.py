@@ -24,6 +24,7 @@ from ethotrace.shape.model import ShapeModel
 from ethotrace.study.clocks import Clocks
 from ethotrace.study.editing import backup_path
 from ethotrace.study.journal import Journal
+from ethotrace.study.journal_file import JOURNAL
 from ethotrace.study.models import BEHAVIOURS, SHAPE, Record, read_model, write_model
 from ethotrace.study.recordings import read_design
 from ethotrace.study.settings import read_settings, report
@@ -47,8 +48,7 @@ class StudyFolder:
         as_read = {path.name: Cache(folder / "cache").file_hash(path) for path in own}
         found: list[str] = []
         settings = read_settings(folder / "study.toml", found)
-        assay = assay_named(settings.assay)
-        declared = (*assay.design_columns, *assay.optional_columns)
+        declared = assay_named(settings.assay).columns
         try:
             recordings = read_design(
                 folder / "recordings.csv", settings.arenas, found, declared, settings.compare.columns
@@ -65,7 +65,7 @@ class StudyFolder:
     @property
     def journal(self) -> Journal:
         clocks = Clocks({r.id: r for r in self.recordings}, self.cache.folder, self.settings.tracks)
-        return Journal(self.folder / "labels" / "journal.jsonl", clocks)
+        return Journal(self.folder / JOURNAL, clocks)
 
     @cached_property
     def cache(self) -> Cache:
@@ -76,9 +76,15 @@ class StudyFolder:
         return self.folder / "results"
 
     @property
+    def included(self) -> list[Recording]:
+        return [recording for recording in self.recordings if not recording.exclusion]
+
+    @property
     def files(self) -> list[Path]:
-        """The videos, exports and backgrounds that are to be analysed."""
-        return [path for r in self.recordings if not r.exclusion for path in (*r.files, r.background) if path]
+        """The videos, exports and backgrounds that are to be analysed, and the videos on which arenas were drawn."""
+        drawn_on = {r.arena.drawn_on for r in self.included if r.arena}
+        needed = [r for r in self.recordings if not r.exclusion or r.id in drawn_on]
+        return [path for r in needed for path in (*r.files, r.background) if path]
 
     def recording(self, name: str) -> Recording:
         for recording in self.recordings:

@@ -26,6 +26,7 @@ from ethotrace.errors import InputError
 from ethotrace.model import Span
 from ethotrace.study.clocks import Clock
 
+JOURNAL = "labels/journal.jsonl"
 FORMAT = 2
 KEY_DIGITS = 16
 

@@ -1,4 +1,4 @@
-"""Bringing people's labels and outlines into a study."""
+"""Bringing people's labels into a study."""
 
 import dataclasses
 import difflib
@@ -7,21 +7,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
-
 from ethotrace.errors import InputError
 from ethotrace.io.labels import read_labels
-from ethotrace.io.outlines import read_outlines
-from ethotrace.model import SCORED, Bundle, Span
+from ethotrace.model import SCORED, Span
 from ethotrace.model.names import simplify, suggest
 from ethotrace.model.spans import watched_for
-from ethotrace.shape.anatomy import ANATOMY, from_anatomy
-from ethotrace.shape.landmarks import as_complex
-from ethotrace.shape.model import learn
 from ethotrace.study.folder import StudyFolder
 from ethotrace.study.importing import Offer, source_of
-
-LEAST_OUTLINES = 5
 
 
 @dataclasses.dataclass(frozen=True)
@@ -111,18 +103,3 @@ def _namesakes(path: Path, recording: str | None) -> Iterator[list[Span]]:
         if other != path:
             with suppress(InputError, OSError):
                 yield [label for _, label in read_labels(other, recording).placed]
-
-
-def outlines_path(study: StudyFolder) -> Path:
-    return study.folder / "labels" / "outlines.csv"
-
-
-def train_shape(study: StudyFolder) -> Bundle:
-    """The shape model of the outlines that a person placed."""
-    placed = read_outlines(outlines_path(study), ANATOMY)
-    if len(placed) < LEAST_OUTLINES:
-        raise InputError(
-            f"{outlines_path(study)} has {len(placed)} outlines. Place {LEAST_OUTLINES} or more."
-        )
-    model = learn(np.array([from_anatomy(points) for points in as_complex(placed)]))
-    return Bundle(model.arrays(), {"outlines": len(placed)})

@@ -19,6 +19,7 @@ from ethotrace.model import Recording
 from ethotrace.model.names import simplify
 from ethotrace.study.clicks import CLICKS
 from ethotrace.study.clocks import Clocks
+from ethotrace.study.journal_file import JOURNAL
 from ethotrace.study.results import REPORT
 
 TIMING = ("gaps_s", "fps")  # the columns that change a clock and no file
@@ -42,7 +43,7 @@ class LastRun:
     def inputs(self) -> dict[Path, str]:
         """The videos and exports in order, with their hashes."""
         backgrounds = {r.background for r in self.clocks.recordings.values()}
-        own = ("study.toml", "recordings.csv", "labels/journal.jsonl", CLICKS)
+        own = ("study.toml", "recordings.csv", JOURNAL, CLICKS)
         return {
             self.folder / name: sha256
             for name, sha256 in self._hashes.items()
@@ -53,7 +54,7 @@ class LastRun:
     def lines_seen(self, journal: bytes) -> int:
         """How many of the journal's lines there were at the run."""
         for number, start in enumerate(accumulate(journal.splitlines(keepends=True)), 1):
-            if hashlib.sha256(start).hexdigest() == self._hashes.get("labels/journal.jsonl"):
+            if hashlib.sha256(start).hexdigest() == self._hashes.get(JOURNAL):
                 return number
         return 0
 

@@ -85,7 +85,7 @@ def load(study: StudyFolder, runner: Runner, labels: Labels | None = None) -> Lo
 
 def inspect(study: StudyFolder, runner: Runner, depth: Depth, labels: Labels | None = None) -> Loaded:
     """The same, for a study of which nothing may be readable yet."""
-    included = study.with_phases([with_arena(study, r) for r in study.recordings if not r.exclusion])
+    included = study.with_phases([with_arena(study, r) for r in study.included])
     contents = _read(study, included, runner, depth)
     labels = labels or Labels.of(study)
     contents.problems |= {r.id: why for r in contents.sound(included) if (why := labels.problems.get(r.id))}
@@ -203,9 +203,7 @@ def _unusable(study: StudyFolder, recording: Recording) -> str | None:
             return f"{first} is not a video, and the {study.settings.assay} assay needs one."
     if problem := missing_parts(recording.files, recording.gaps_s, "`gaps_s` in recordings.csv"):
         return problem
-    return study.assay.check(
-        study.settings, replace(recording, arena=recording.arena and levelled(recording.arena).arena)
-    )
+    return study.assay.check(replace(recording, arena=recording.arena and levelled(recording.arena).arena))
 
 
 def _grouped(problems: Mapping[str, str]) -> list[tuple[str, str]]:

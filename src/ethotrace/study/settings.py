@@ -4,9 +4,9 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from ethotrace.assays.registry import ASSAYS, assay_named
 from ethotrace.assays.settings import Settings
@@ -15,6 +15,8 @@ from ethotrace.io.sheets import read_text
 from ethotrace.model.names import suggest
 
 FORMAT = 1
+
+M = TypeVar("M", bound=BaseModel)
 
 
 def read_settings(path: Path, faults: list[str] | None = None) -> Settings:
@@ -79,3 +81,11 @@ def _homes(schema: dict[str, Any]) -> dict[str, str]:
             under = "under [arenas.NAME]" if heading == "arenas" else f"under [{heading}]"
             homes |= dict.fromkeys(schema["$defs"][name]["properties"], under)
     return homes | dict.fromkeys(schema["properties"], "at the top, above every [heading]")
+
+
+def validated(kind: type[M], values: Mapping[str, Any]) -> M:
+    """Options that a user gave, or a message about the first that is wrong."""
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        raise InputError(explain(error.errors()[0])) from None

@@ -13,10 +13,9 @@ from ethotrace.paths.quality_checks import clean
 from ethotrace.paths.registration import placed
 from ethotrace.paths.visits import part_doubts
 from ethotrace.study import window
-from ethotrace.study.aligning import in_picture, to_drawing
+from ethotrace.study.aligning import as_tracked, to_drawing
 from ethotrace.study.exports import export_of
 from ethotrace.study.folder import StudyFolder
-from ethotrace.study.trackers import pointed
 from ethotrace.vision.pipeline import track_videos
 from ethotrace.vision.tracked import TrackedVideo
 
@@ -56,7 +55,7 @@ def track_of(study: StudyFolder, recording: Recording, *, anew: bool = False) ->
     recording, video = with_arena(study, recording), None
     if is_video(recording.files[0]):
         (video,) = track_videos(
-            pointed(study, [in_picture(study, recording)]),
+            [as_tracked(study, recording)],
             study.cache,
             Runner(None if anew else 1),
             study.shape(),

@@ -80,7 +80,7 @@ def origin_of(labels: Labels, method: str) -> Origin:
             (doubt,) if study.journal.path.exists() else (),
         )
     then = [Mark(*fields) for fields in stored]
-    included = {r.id for r in study.recordings if not r.exclusion}
+    included = {r.id for r in study.included}
     lost, added = _differences(then, record_of(labels, included, method))
     count = plural(len(then), "label")
     if lost and not study.journal.file.read()[1].intersection(mark.key for mark in then):

@@ -36,11 +36,11 @@ def clock(time_s: float) -> str:
     return f"{hundredths // 360_000}:{hundredths // 6000 % 60:02}:{hundredths % 6000 / 100:05.2f}"
 
 
-def contact_sheet(video: TrackedVideo, count: int = 18, worst: int = COLUMNS) -> Array:
+def contact_sheet(video: TrackedVideo) -> Array:
     """The whole scene with the path; then frames spread over the recording, the worst fits, and unobserved frames."""
-    spread = [(time_s, displayed(file, frame)) for time_s, file, frame in video.footage.samples(count)]
+    spread = [(time_s, displayed(file, frame)) for time_s, file, frame in video.footage.samples(3 * COLUMNS)]
     tiles = _rows([_tile(video, *shot) for shot in spread])
-    tiles += _rows([_tile(video, *shot, "worst ") for shot in _shots(video, video.worst_fits(worst))])
+    tiles += _rows([_tile(video, *shot, "worst ") for shot in _shots(video, video.worst_fits(COLUMNS))])
     if video.observed.total_s:
         tiles += _rows([_tile(video, *shot) for shot in _shots(video, video.longest_absences(COLUMNS))])
     behind = _shots(video, [video.refusal.time_s]) if video.refusal else spread[len(spread) // 2 :]

@@ -17,10 +17,9 @@ from ethotrace.model import Arena, Array, Outlines, Recording, Strict
 from ethotrace.model.arena import Point
 from ethotrace.model.names import simplify
 from ethotrace.paths.registration import by_anchors
-from ethotrace.study.aligning import in_picture, to_drawing
+from ethotrace.study.aligning import as_tracked, to_drawing
 from ethotrace.study.exports import export_of
 from ethotrace.study.settings_editing import set_arena
-from ethotrace.study.trackers import pointed
 from ethotrace.vision.pipeline import footage_of, preview
 from ethotrace.web.blinding import key_of
 from ethotrace.web.design import change_table, column_of, with_row
@@ -200,6 +199,4 @@ def silhouettes(session: Current, key: str, looked: Looked) -> list[dict[str, An
 
 def outlined(session: Session, recording: Recording, shares: Array) -> list[tuple[Array, Outlines]]:
     study = session.study
-    return preview(
-        pointed(study, [in_picture(study, recording)])[0], study.cache, shares.clip(0, 0.999), study.shape()
-    )
+    return preview(as_tracked(study, recording), study.cache, shares.clip(0, 0.999), study.shape())

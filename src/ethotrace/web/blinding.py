@@ -17,14 +17,14 @@ def key_of(name: str) -> str:
 
 
 def _code(recording: Recording) -> str:
-    return key_of(recording.animal or recording.id)[:4].upper()
+    return key_of(recording.individual)[:4].upper()
 
 
 def shown_as(recordings: Sequence[Recording], *, blind: bool) -> dict[str, dict[str, str]]:
     """By the name of each recording: its `key`, its `animal`, a `title` that no other has, and any further `detail`."""
     found = {}
     for r in sorted(recordings, key=lambda r: key_of(r.id)):
-        animal = f"Animal {_code(r)}" if blind else r.animal or r.id
+        animal = f"Animal {_code(r)}" if blind else r.individual
         when = [f"{name} {cell}" for name in ("day", "trial") if (cell := r.factor(name))]
         detail = "" if blind else " · ".join(filter(None, [r.group, r.id]))
         found[r.id] = {

@@ -3,8 +3,7 @@
 from collections import Counter
 
 from ethotrace.model import Spans
-from ethotrace.model.names import plural
-from ethotrace.plot.style import words
+from ethotrace.model.names import plural, words
 from ethotrace.scoring.matching import SAME_TIME, match
 
 MOST_LISTED = 4

@@ -11,6 +11,7 @@ from pydantic import NonNegativeInt
 from ethotrace.errors import InputError
 from ethotrace.model import Strict
 from ethotrace.model.names import simplify
+from ethotrace.model.occasions import USUAL_PHASES
 from ethotrace.study.columns import headers_by_name
 from ethotrace.study.editing import edit_table, read_cells
 from ethotrace.web.session import Current, Session
@@ -24,7 +25,7 @@ _ANY_ASSAY = ("animal", "group", "exclude", "arena", "start_s", "end_s", "fps", 
 def design(session: Current) -> dict[str, Any]:
     """With the columns that could be added, and the values that some of them usually hold."""
     cells, study = read_cells(session.folder / "recordings.csv"), session.study
-    known = (*_ANY_ASSAY, *study.assay.design_columns, *study.assay.optional_columns)
+    known = (*_ANY_ASSAY, *study.assay.columns)
     return {
         "columns": list(cells),
         "rows": cells.to_numpy().tolist(),
@@ -32,7 +33,7 @@ def design(session: Current) -> dict[str, Any]:
         "usual": {
             "arena": list(study.settings.arenas),
             "probe": ["yes", "no"],
-            "phase": ["cued", "acquisition", "probe", "reversal", "reversal_probe"],
+            "phase": USUAL_PHASES,
         },
     }
 

@@ -18,8 +18,7 @@ from ethotrace.jobs import Runner
 from ethotrace.model import Array, Recording
 from ethotrace.plot.style import class_colours
 from ethotrace.shape.landmarks import as_pairs
-from ethotrace.study.aligning import in_picture
-from ethotrace.study.trackers import pointed
+from ethotrace.study.aligning import as_tracked
 from ethotrace.study.tracks import track_of
 from ethotrace.vision.pipeline import footage_of, track_videos
 from ethotrace.web.pictures import as_address, as_list
@@ -101,7 +100,7 @@ def _filmed(session: Session, recording: Recording, start_s: float, end_s: float
             pictures.append(as_address(cv2.resize(picture, None, None, scale, scale, cv2.INTER_AREA)))
     found: dict[str, Any] = {"times_s": times_s, "pictures": pictures}
     with suppress(InputError):  # the video can be labelled without its track
-        tracked = pointed(study, [in_picture(study, recording)])
+        tracked = [as_tracked(study, recording)]
         (video,) = track_videos(
             tracked, study.cache, Runner(1), study.shape(), span_s=(start_s, end_s), anew=False
         )

@@ -55,7 +55,7 @@ def candidates(
     What only other raters have judged comes last, for a second opinion. `unready` counts the recordings that cannot
     be reviewed until the study is run again.
     """
-    proposed, included = session.results.to_review, [r for r in session.study.recordings if not r.exclusion]
+    proposed, included = session.results.to_review, session.study.included
     nothing = {"recordings": [], "queue": [], "unready": len(included), "disputes": 0}
     if not proposed.observed:
         return nothing

@@ -1,13 +1,13 @@
 """Changing the journal of labels, and listing what is in it."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Self
 
 from fastapi import APIRouter
 from pydantic import Field, NonNegativeFloat, model_validator
 
 from ethotrace.model import Span, Strict
-from ethotrace.model.names import simplify
-from ethotrace.plot.style import words
+from ethotrace.model.names import simplify, words
 from ethotrace.scoring import agreement
 from ethotrace.study.standing import Standing
 from ethotrace.web.session import Current
@@ -92,8 +92,11 @@ def _row(label: Standing, shown: dict[str, dict[str, str]], *, blind: bool) -> d
 
 @router.get("/agreement")
 def raters(session: Current) -> list[dict[Any, Any]]:
-    table = agreement(
-        session.labels.counted if session.study.assay.events else session.labels.given,
-        rejection=session.study.assay.rejection,
-    )
+    events, included = session.study.assay.events, {r.id for r in session.study.included}
+    labels = [
+        x for x in (session.labels.counted if events else session.labels.given) if x.recording in included
+    ]
+    if events:  # an event of a special kind is an event all the same
+        labels = [replace(x, label=events.label) if x.label == events.variant else x for x in labels]
+    table = agreement(labels, rejection=session.study.assay.rejection)
     return table.astype(object).where(table.notna(), None).to_dict("records")

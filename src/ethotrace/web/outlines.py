@@ -12,7 +12,7 @@ from ethotrace.model import Strict
 from ethotrace.model.arena import Point
 from ethotrace.shape.anatomy import ANATOMY
 from ethotrace.study.editing import edit_table, read_cells
-from ethotrace.study.labelling import LEAST_OUTLINES, outlines_path
+from ethotrace.study.outlines import LEAST_OUTLINES, outlines_path
 from ethotrace.web.arenas import outlined
 from ethotrace.web.blinding import key_of
 from ethotrace.web.session import Current

@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse
 import ethotrace
 from ethotrace.errors import InputError
 from ethotrace.model import Strict
-from ethotrace.plot.style import words
+from ethotrace.model.names import words
 from ethotrace.web.session import Current, Session
 
 router = APIRouter()
@@ -20,12 +20,12 @@ LEAST_LABELS = 5  # of each class, before classes of the lab's own may take the 
 @router.get("/api/problems")
 def problems(session: Current, blind: bool = True) -> dict[str, Any]:
     outcome, study = ethotrace.check(session.folder), session.study
-    included, asked = [r for r in study.recordings if not r.exclusion], study.settings.compare
+    included, asked = study.included, study.settings.compare
     return {
         "notes": [session.told(x, blind=blind) for x in outcome.notes[len(outcome.outdated) :]],
         "problems": [session.told(x, blind=blind) for x in outcome.problems],
         "outdated": [session.told(x, blind=blind)["text"] for x in outcome.outdated],
-        "designed": all(r.factor(name) for r in included for name in ("animal", *asked.by)),
+        "designed": all(r.factor(name) for r in included for name in ("animal", *asked.columns)),
         "labels": len(session.labels.keyed),
         "results": sorted(
             x.name for x in study.results.glob("*.*") if x.suffix in (".csv", ".xlsx", ".html")

@@ -9,8 +9,8 @@ from fastapi import APIRouter
 from ethotrace.errors import InputError
 from ethotrace.io.video import is_video
 from ethotrace.model import SCORED, Bundle, Span, Spans
-from ethotrace.model.names import simplify
-from ethotrace.plot.style import class_colours, words
+from ethotrace.model.names import simplify, words
+from ethotrace.plot.style import class_colours
 from ethotrace.scoring.matching import matched
 from ethotrace.scoring.stretches import SAME_SEGMENT, settle
 from ethotrace.study.models import read_model

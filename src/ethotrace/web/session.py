@@ -14,13 +14,13 @@ from ethotrace.io.atomic import edition_of
 from ethotrace.model import Recording
 from ethotrace.study.counting import Labels
 from ethotrace.study.folder import StudyFolder
+from ethotrace.study.journal_file import JOURNAL
 from ethotrace.study.saved import Results
 from ethotrace.web.blinding import key_of, masked, shown_as
 from ethotrace.web.job import Job
 from ethotrace.web.remedies import with_remedy
 
 T = TypeVar("T")
-JOURNAL = "labels/journal.jsonl"
 
 
 @dataclass

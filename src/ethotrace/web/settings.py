@@ -27,7 +27,7 @@ _FIXED = ("format", "assay", "arenas", "simulated")
 def settings(session: Current) -> dict[str, Any]:
     """Each setting's value, and the levels of each column by which groups could be made."""
     study = session.study
-    table = design_table([r for r in study.recordings if not r.exclusion]).fillna("")
+    table = design_table(study.included).fillna("")
     factors = table.drop(columns=["recording", "animal", "exclude", "probe"], errors="ignore")
     names = {answer for x in session.labels.standing for answer in x.entry.label.answers}
     keys = {

@@ -43,14 +43,14 @@ class AvoidanceSettings(RoamingSettings):
     rpm: float | None = None  # of the disc, from +x towards +y; by default it is estimated for each recording
 
 
-def check(settings: AvoidanceSettings, recording: Recording) -> str | None:
+def check(recording: Recording) -> str | None:
     arena = recording.arena
     if arena and (arena.shape != "circle" or arena.sector is None):
         return (
             "its arena must be a circle with a `sector`, such as sector = { angle_deg = 225, width_deg = 60 }. "
             "A Tracker file of the arena's frame has none: use the file of the room's frame."
         )
-    return check_arena(settings, recording)
+    return check_arena(recording)
 
 
 def on_turning_disc(paths: Mapping[str, ArenaPath], rpm: float | None) -> dict[str, ArenaPath]:

@@ -14,7 +14,6 @@ from ethotrace.assays.emesis.detectors import EpisodeDetector, HuangDetector
 from ethotrace.assays.emesis.episode import EMESIS, NOT_EMESIS, episode_table
 from ethotrace.assays.emesis.review import text as review_text
 from ethotrace.assays.emesis.review.study import Review
-from ethotrace.assays.emesis.settings import EmesisSettings
 from ethotrace.assays.emesis.tally import (
     Animals,
     Tally,
@@ -38,7 +37,7 @@ UNPLACED = (
 )
 
 
-def check(settings: EmesisSettings, recording: Recording) -> str | None:
+def check(recording: Recording) -> str | None:
     try:
         injection_s(recording)
     except ValueError as error:
@@ -54,12 +53,12 @@ def check_data(experiment: Cages) -> dict[str, str]:
 def late_injections(experiment: Cages) -> dict[str, str]:
     """A recording may end before the injection, as a baseline does, but not all those of an animal."""
     recordings, ends_s = experiment.recordings, experiment.ends_s
-    followed = {(r.group, r.animal or r.id) for r in recordings if injection_s(r) < ends_s[r.id]}
+    followed = {(r.group, r.individual) for r in recordings if injection_s(r) < ends_s[r.id]}
     return {
         r.id: f"it ends at {ends_s[r.id]:,.0f} s, before its `injection_s` of {injection_s(r):,.0f} s. In "
         "recordings.csv, give the time since the video's start, and not the time of day."
         for r in recordings
-        if (r.group, r.animal or r.id) not in followed
+        if (r.group, r.individual) not in followed
     }
 
 
@@ -204,9 +203,9 @@ def _unplaced(recordings: Sequence[Recording]) -> list[str]:
     with_baseline = any(injection_s(r) > 0 for r in recordings)
     for r in sorted(recordings, key=lambda r: [natural_order(r.factor(name)) for name in ("day", "trial")]):
         found += [r.id] * (
-            (with_baseline or (r.group, r.animal or r.id) in animals) and not r.factor("injection_s")
+            (with_baseline or (r.group, r.individual) in animals) and not r.factor("injection_s")
         )
-        animals.add((r.group, r.animal or r.id))
+        animals.add((r.group, r.individual))
     return found
 
 

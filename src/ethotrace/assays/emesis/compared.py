@@ -66,19 +66,9 @@ def _one_course(own: pd.DataFrame) -> bool:
 def _joined(own: pd.DataFrame) -> dict[str, object]:
     """One row for the parts of a course, with the design of the first. Counts add up, and the rest is averaged."""
     numbers = own.select_dtypes("number").astype(float)
-    measured = numbers["retches"] / numbers.get(
-        "mean_retches", np.nan
-    )  # episodes whose retches could be counted
     row = own.iloc[0].to_dict()
     for name, values in numbers.items():
-        weights = (
-            numbers["observed_s"]
-            if not name.startswith("mean_")
-            else numbers["episodes"]
-            if name == "mean_duration_s"
-            else measured
-        )
-        weights = weights.where(values.notna(), 0).fillna(0)
+        weights = _weights(name, numbers).where(values.notna(), 0).fillna(0)
         if name in _SUMMED or name.endswith(("_entries", "_bouts", "behaviours_observed_s")):
             row[name] = values.sum(min_count=numbers["episodes"].count() or 1 if name in ENDINGS else 1)
         else:
@@ -90,3 +80,14 @@ def _joined(own: pd.DataFrame) -> dict[str, object]:
     }
     # The latency to a zone or a behaviour is counted from each recording's own start, so the parts have none in common.
     return row | {name: np.nan for name in numbers if name.endswith(("_reached", "_occurred", "_latency_s"))}
+
+
+def _weights(name: str, numbers: pd.DataFrame) -> pd.Series:
+    """How much of what a column is the mean of lies in each part."""
+    if name.endswith("_mean_bout_s"):
+        return numbers.get(name.replace("_mean_bout_s", "_bouts"), numbers["observed_s"])
+    if name == "mean_duration_s":
+        return numbers["episodes"]
+    if name.startswith("mean_"):  # of the episodes whose retches could be counted
+        return numbers["retches"] / numbers.get("mean_retches", np.nan)
+    return numbers["observed_s"]

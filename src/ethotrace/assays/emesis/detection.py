@@ -35,7 +35,7 @@ class Subject:
 
     @property
     def animal(self) -> str:
-        return self.recording.animal or self.recording.id
+        return self.recording.individual
 
     @cached_property
     def watched(self) -> Intervals:

@@ -17,6 +17,7 @@ from ethotrace.assays.experiment import Experiment
 from ethotrace.assays.roaming import released_s
 from ethotrace.errors import InputError
 from ethotrace.model import Intervals, Measure, Recording, Span, Spans
+from ethotrace.model.intervals import time_bins
 from ethotrace.scoring.detector import Detector
 
 OBSERVED = "behaviours_observed_s"
@@ -153,11 +154,9 @@ def measure(session: Session) -> dict[str, float]:
 
 def in_bins(session: Session, bin_s: float) -> list[dict[str, float]]:
     """A row for each bin of time from the session's start. A bout counts in the bin in which it starts."""
-    starts_s = np.arange(0, session.seen.end_s[-1] - session.start_s - bin_s / 100, bin_s).tolist() or [0.0]
-    ends_s = [*starts_s[1:], np.inf]
     return [
         {"from_s": from_s, **_between(session, session.start_s + from_s, session.start_s + to_s)}
-        for from_s, to_s in zip(starts_s, ends_s, strict=True)
+        for from_s, to_s in time_bins(session.seen.end_s[-1] - session.start_s, bin_s)
     ]
 
 

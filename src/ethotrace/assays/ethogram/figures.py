@@ -9,12 +9,13 @@ from matplotlib.figure import Figure
 from ethotrace.assays import figures
 from ethotrace.assays.experiment import Experiment
 from ethotrace.model import Spans
-from ethotrace.plot.style import FAINT, Plot, class_colours, class_legend, panels, words, wrapped
+from ethotrace.model.names import words
+from ethotrace.plot.style import FAINT, Plot, class_colours, class_legend, panels, wrapped
 from ethotrace.plot.timelines import draw_bars
 
-IN_A_FIGURE = 3  # behaviours
 MOST_ROWS = 40  # recordings in one ethogram
 _AXES = {"share": "Share of time", "bouts": "Bouts", "latency_s": "Latency (s)"}
+_REMARK = "Where a behaviour never occurred, its latency is the length of the recording."
 
 
 def all_figures(
@@ -22,16 +23,8 @@ def all_figures(
 ) -> list[Plot]:
     layout, design, names = experiment.layout, experiment.design, ethogram.vocabulary
     titles = {f"behaviour_{name}": wrapped(words(name).capitalize()) for name in names}
-    trials, plots = layout.merge(measures, on="recording"), []
-    for number, first in enumerate(range(0, len(names), IN_A_FIGURE), 1):
-        own = list(titles.items())[first : first + IN_A_FIGURE]
-        axes = {f"{stem}_{key}": f"{title}\n{axis}" for stem, title in own for key, axis in _AXES.items()}
-        remark = "Where a behaviour never occurred, its latency is the length of the recording."
-        file, by_trial = (
-            f"behaviours-{number}" if first else "behaviours",
-            experiment.settings.figures.by_trial,
-        )
-        plots.append(figures.by_group(file, "Behaviours", trials, design, axes, remark, by_trial=by_trial))
+    trials = layout.merge(measures, on="recording")
+    plots = figures.in_threes("behaviours", trials, experiment, titles, _AXES, _REMARK)
     if bins["from_s"].any():
         axes = {f"{stem}_share": f"{title}\nShare of time" for stem, title in titles.items()}
         located, bin_s = layout.merge(bins, on="recording"), experiment.settings.behaviours.bin_s

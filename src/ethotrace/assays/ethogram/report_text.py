@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from ethotrace.assays.ethogram.dataset import Dataset
 from ethotrace.assays.ethogram.detector import BehaviourDetector
-from ethotrace.model.names import listed
-from ethotrace.plot.style import words
+from ethotrace.model.names import listed, words
 
 MOST_NAMED = 5
 

@@ -15,8 +15,8 @@ from ethotrace.assays.ethogram.truth import Truth, truth_of
 from ethotrace.assays.experiment import Experiment
 from ethotrace.errors import InputError
 from ethotrace.model import SCORED, Intervals, Span, Spans
-from ethotrace.model.names import plural
-from ethotrace.plot.style import FAINT, INK, Plot, panels, words
+from ethotrace.model.names import plural, words
+from ethotrace.plot.style import FAINT, INK, Plot, panels
 from ethotrace.scoring.cross_validation import Fold, animal_folds, cross_validate
 from ethotrace.scoring.matching import match
 

@@ -19,7 +19,7 @@ S = TypeVar("S", bound=RoamingSettings)
 
 def assay_of_motifs(
     settings: type[S],
-    check: Callable[[S, Recording], str | None],
+    check: Callable[[Recording], str | None],
     paths: Callable[[Experiment[S]], Mapping[str, ArenaPath]],
     analyse: Callable[[Experiment[S], SegmentDetector], Findings],
     compared: Callable[[pd.DataFrame, Design], Compared],

@@ -11,8 +11,9 @@ from ethotrace.assays.experiment import Experiment
 from ethotrace.assays.figures import by_group
 from ethotrace.assays.motifs.segments import Described
 from ethotrace.model import ArenaPath, Array, Spans
+from ethotrace.model.names import words
 from ethotrace.plot.floors import draw_arena
-from ethotrace.plot.style import FAINT, INK, Plot, class_colours, panels, words, wrapped
+from ethotrace.plot.style import FAINT, INK, Plot, class_colours, panels, wrapped
 
 EXAMPLES = 12
 
@@ -93,7 +94,7 @@ def _draw_features(segments: Described, classes: Array, titles: Sequence[str]) -
     axes.set_yticks(range(len(titles)), titles)
     axes.set_xticks(
         range(len(segments.names)),
-        [name.replace("_", " ") for name in segments.names],
+        list(map(words, segments.names)),
         rotation=25,
         ha="right",
     )

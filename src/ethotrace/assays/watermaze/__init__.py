@@ -16,7 +16,6 @@ ASSAY = Assay(
     hints="\n# [segments]\n# length_cm = 250  # by default 2.5 pool radii\n# overlap = 0.7\n",
     optional_columns=("probe", "phase"),
     arena_parts=("goal", "old_goal"),
-    has_time_limit=True,
     detectors=DETECTORS,
     other_models={"motifs": MotifDetector},
     training_notes=training_notes,

@@ -66,11 +66,11 @@ def compared(trials: pd.DataFrame, design: Design) -> Compared:
             for x in (*LEARNING, *MEMORY, *others)
             if x.name in trials and trials[x.name][kinds[x.in_probes]].notna().any()
         ],
-        [x for x in totals_in(trials) if not x.endswith(("length_cm", "_cm_s"))],
+        [x for x in totals_in(trials) if not x.endswith("length_cm")],
     )
 
 
 def _is_share_of_a_class(column: str) -> bool:
     return column.endswith("_share") and not re.fullmatch(
-        r"(wall|corridor|perseveration|.*_quadrant|zone_.*|motif_.*)_share", column
+        r"(wall|corridor|perseveration|.*_quadrant|zone_.*|motif_.*|behaviour_.*)_share", column
     )

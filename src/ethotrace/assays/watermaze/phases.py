@@ -76,7 +76,7 @@ def _by_animal(recordings: Sequence[Recording]) -> list[list[Recording]]:
     animals = defaultdict(list)
     for r in sorted(recordings, key=_when):
         if _goal(r) is not None:
-            animals[r.group, r.animal or r.id].append(r)
+            animals[r.group, r.individual].append(r)
     return list(animals.values())
 
 

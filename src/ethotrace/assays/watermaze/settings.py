@@ -9,9 +9,7 @@ from ethotrace.assays.motifs.settings import Motifs
 from ethotrace.assays.settings import Settings
 from ethotrace.model import Arena, Recording, Strict
 from ethotrace.model.names import simplify
-from ethotrace.model.occasions import YES
-
-_NO = ("no", "n", "false", "0", "")
+from ethotrace.model.occasions import NO, YES
 
 
 class Segmentation(Strict):
@@ -95,8 +93,8 @@ def is_probe(cell: str) -> bool:
     return cell.casefold() in YES
 
 
-def check(settings: WatermazeSettings, recording: Recording) -> str | None:
-    if recording.factor("probe").casefold() not in (*YES, *_NO):
+def check(recording: Recording) -> str | None:
+    if recording.factor("probe").casefold() not in (*YES, *NO, ""):
         return f"its `probe` in recordings.csv is {recording.factor('probe')!r}. Write yes or no."
     return pool_fault(recording.arena)
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from ethotrace.errors import InputError
+from ethotrace.io.numbers import CALENDAR_S
 from ethotrace.model import Array, Track
 
 MOST_SAMPLES = 50_000_000
 MOST_REPAIRED = 0.1  # more repeats than this are not slips of a clock, but several animals or rounded times
-_CALENDAR_S = 1e8  # three years: no recording is so long
 _SLOWEST_S = 5
 _SAME_RATE = 0.1  # stamps are rounded, and cameras run a little off their rate
 _DAY_S = 86_400
@@ -92,7 +92,7 @@ def timed(
             f"{place(unsound[0])}: a time stamp is missing or repeated ({len(unsound)} in all). Such samples "
             "were spaced evenly between their neighbours."
         )
-    if times[0] > _CALENDAR_S:
+    if times[0] > CALENDAR_S:
         times = (times - times[0]).round(6)
         notes.append(f"{source}: the times are a computer's clock, so they now count from the first sample.")
     if len(times) > 1 and (step_s := np.median(np.diff(times))) > _SLOWEST_S:

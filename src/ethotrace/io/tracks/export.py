@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field, PositiveInt
 
 from ethotrace.errors import InputError
-from ethotrace.model import Array, Track, names
+from ethotrace.model import Array, Recording, Track, names
 from ethotrace.model.arena import Arena, Strict
 from ethotrace.model.names import simplify
 
@@ -21,6 +21,11 @@ class ReadOptions(Strict):
     trial: PositiveInt | None = None  # which trial or arena of a file that holds several, from 1
     likelihood: Annotated[float, Field(ge=0, le=1)] | None = None  # by default, the tracker's own threshold
     columns: tuple[str, str, str] | None = None  # time, x and y, by name or by number from 1
+
+    def of(self, recording: Recording) -> "ReadOptions":
+        """With what a recording's own row says."""
+        own = {"fps": recording.fps or self.fps, **recording.read_options}
+        return self.model_validate(self.model_dump() | own)
 
 
 @dataclass(frozen=True)

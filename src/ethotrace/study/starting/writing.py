@@ -15,6 +15,7 @@ from ethotrace.model.names import listed, simplify
 from ethotrace.study.columns import STANDARD_FACTORS, headers_by_name
 from ethotrace.study.editing import edit_table, read_cells
 from ethotrace.study.journal import Journal
+from ethotrace.study.journal_file import JOURNAL
 from ethotrace.study.starting.draft import Draft, Entry
 from ethotrace.study.starting.matching import plain
 
@@ -103,7 +104,7 @@ def add_entries(folder: Path, draft: Draft, columns: Iterable[str]) -> list[str]
             "the labels. If these are others, bring the old ones back or remove their rows first."
         )
     for name, labels in draft.labels.items():
-        Journal(folder / "labels" / "journal.jsonl").add_file(name, labels)
+        Journal(folder / JOURNAL).add_file(name, labels)
     for name, labels in draft.spare_labels.items():
         if not (folder / name).exists():
             write_table(folder / name, label_table(labels))

@@ -1,7 +1,7 @@
 // Drawing the arena over a frame or over the paths. The drawing is a draft until it is saved.
 
 import { bounds, edgeOf, FAINT, INK, picture, Surface } from "./canvas.js";
-import { button, counted, empty, field, h, remedyOf, select, working } from "./dom.js";
+import { button, counted, empty, field, h, refresh, remedyOf, select, working } from "./dom.js";
 import {
   asArena,
   asDrawing,
@@ -30,7 +30,6 @@ const TILT = {
 };
 const LEAST_WALL = 0.05; // of the picture's width: a shorter drag is a slip, and leaves the wall as it is
 const CHOSEN = "arena shown";
-const refresh = () => dispatchEvent(new Event("refresh"));
 
 function scopesOf(recording, recordings) {
   const sharing = recordings.filter(({ arena }) => arena === recording.arena),

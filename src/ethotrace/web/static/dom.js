@@ -10,6 +10,26 @@ export function h(tag, properties = {}, ...children) {
   return Object.assign(element, properties);
 }
 
+// Builds the screen anew.
+export const refresh = () => dispatchEvent(new Event("refresh"));
+
+// A name as the server simplifies it.
+export const simple = (name) =>
+  name
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .trim()
+    .replaceAll(" ", "_");
+
+// The key of each of the first ten choices.
+export const digit = (i) => (i < 10 ? `${(i + 1) % 10}` : undefined);
+
+export function swatch(colour) {
+  const made = h("span.swatch");
+  made.style.background = colour;
+  return made;
+}
+
 // The link to the screen that mends a problem, unless that is this one.
 export function remedyOf({ screen, link, recording }) {
   const onclick = () => recording && remember(`${screen} shown`, recording);

@@ -1,7 +1,7 @@
 // Drawing the parts of an arena with the pointer. A drawing has a `wall`, and the other parts under their own names.
 
 import { BLUE, edgeOf, middleOf, ORANGE, sectorEdge } from "./canvas.js";
-import { button, h, select } from "./dom.js";
+import { button, h, select, swatch } from "./dom.js";
 
 export const PARTS = {
   wall: ["Wall", BLUE],
@@ -134,12 +134,10 @@ export function regionForm([kind, region], change, remove, points) {
   ];
   const sides = () =>
     ["first", "second"].map((side, i) => number(`${side} side (cm)`, (own) => own.sides_cm, i));
-  const swatch = h("span.swatch");
-  swatch.style.background = colour;
   return h(
     "details",
     { open: kind === "perspective" && !region.sides_cm.every(Boolean) },
-    h("summary", {}, swatch, region.name ?? title),
+    h("summary", {}, swatch(colour), region.name ?? title),
     h(
       ".row",
       {},

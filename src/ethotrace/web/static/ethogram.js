@@ -4,7 +4,7 @@
 
 import { INK, picture, Surface } from "./canvas.js";
 import { clipPlayer } from "./clip.js";
-import { button, clock, counted, empty, h, select, words } from "./dom.js";
+import { button, clock, counted, digit, empty, h, refresh, select, words } from "./dom.js";
 import { editFiles, record, snapshot } from "./history.js";
 import { start } from "./job.js";
 import { lanes, withBout } from "./lanes.js";
@@ -19,7 +19,6 @@ const HINT =
   "Saving says that whatever you did not mark did not happen.";
 const UNWATCHED = "You have not seen this clip to its end. Save that nothing else happens in it?";
 const EDGE_S = 0.1;
-const refresh = () => dispatchEvent(new Event("refresh"));
 const overlap = (a, b) => a.start_s < b.end_s && b.start_s < a.end_s;
 
 function adding(declared) {
@@ -108,9 +107,7 @@ export default async function ethogram() {
 
   const player = clipPlayer(draw, endAll),
     bouts = lanes(names, colours, player.seek, add);
-  const keys = names.map((name, i) =>
-    button(words(name), () => toggle(name), { key: i < 10 ? `${(i + 1) % 10}` : undefined }),
-  );
+  const keys = names.map((name, i) => button(words(name), () => toggle(name), { key: digit(i) }));
 
   function clipAt(recording, wanted) {
     const start_s = Math.max(recording.first_s, Math.min(wanted, recording.last_s - 1));

@@ -18,7 +18,7 @@ const agreementLine = (pair) =>
   );
 
 export default async function journal(about) {
-  const reviewing = about.events?.label ?? "label";
+  const reviewing = about.events?.label ?? (about.segments ? "label" : null); // behaviours have no such screen
   const [table, heading, agreement, beyond] = [h("table.labels"), h("h2"), h("div"), h("p.quiet")];
   const find = kept(
     "sought",
@@ -63,7 +63,7 @@ export default async function journal(about) {
       h(
         "td",
         {},
-        label.key && button("Show", () => show(label)),
+        reviewing && label.key && button("Show", () => show(label)),
         " ",
         button("Withdraw", () => withdraw([label.entry], `${words(label.label)} at ${clock(label.start_s)}`)),
       ),
@@ -108,7 +108,7 @@ export default async function journal(about) {
     ".columns",
     {},
     h(".card", {}, h(".row", {}, heading, whose, find, all), h(".scroll", {}, table, beyond)),
-    h(".card", {}, h("h2", {}, "Raters"), agreement, button("Settle disputes", settle)),
+    h(".card", {}, h("h2", {}, "Raters"), agreement, reviewing && button("Settle disputes", settle)),
   );
   return Object.assign(screen, { update });
 }

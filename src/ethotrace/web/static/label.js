@@ -1,7 +1,7 @@
 // Labelling segments, one key each. The model's answer is not shown, so that it cannot sway the rater.
 
 import { BLUE, Surface } from "./canvas.js";
-import { button, clock, h, select, words } from "./dom.js";
+import { button, clock, digit, h, select, simple, words } from "./dom.js";
 import { guide } from "./guides.js";
 import { start } from "./job.js";
 import { drawPool, notRun, stretch } from "./pool.js";
@@ -89,7 +89,7 @@ export default async function label() {
       ...(classes.length ? [] : [h("p.quiet", {}, "Add your own classes below.")]),
       ...classes.map((name, i) => {
         const choice = button(h("span", {}, words(name)), (event) => choose(name, event), {
-          key: i < 10 ? `${(i + 1) % 10}` : undefined,
+          key: digit(i),
         });
         choice.prepend(guide(name, colours[name]));
         return Object.assign(choice, { ariaPressed: name === first });
@@ -105,11 +105,7 @@ export default async function label() {
     });
   const added = kept("class", h("input", { placeholder: "A class of your own", ariaLabel: "New class" }));
   added.onchange = () => {
-    const name = added.value
-      .toLowerCase()
-      .replace(/[^\p{L}\p{N}]+/gu, " ")
-      .trim()
-      .replaceAll(" ", "_");
+    const name = simple(added.value);
     if (name && !classes.includes(name)) classes.push(name);
     remember("classes", classes);
     added.clear();

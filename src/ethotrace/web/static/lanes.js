@@ -1,6 +1,6 @@
 // The bouts of one clip, with a lane for each behaviour.
 
-import { BLUE, Surface } from "./canvas.js";
+import { BLUE, INK, Surface } from "./canvas.js";
 import { words } from "./dom.js";
 
 const LANE_PX = 52;
@@ -35,7 +35,7 @@ export function lanes(names, colours, seek, drawn) {
       surface.band(span.start_s, span.end_s, "#eef1f3", ...heights);
       for (const bout of [...bouts, dragged].filter((one) => one?.label === name))
         surface.band(bout.start_s, bout.end_s, `${colours[name]}99`, ...heights);
-      surface.text([span.start_s, lane + 0.86], words(name), "#1f2933", 28);
+      surface.text([span.start_s, lane + 0.86], words(name), INK, 28);
     }
     surface.band(now, now, BLUE);
   }

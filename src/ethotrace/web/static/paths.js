@@ -1,7 +1,7 @@
 // Browsing trials, coloured by strategy.
 
 import { animate, FAINT, INK, Surface } from "./canvas.js";
-import { button, h, select, showError, words } from "./dom.js";
+import { button, h, select, showError, swatch, words } from "./dom.js";
 import { start } from "./job.js";
 import { drawPool, notRun, placeAt, stretch } from "./pool.js";
 import { get, post, remembering } from "./server.js";
@@ -76,10 +76,14 @@ export default async function paths() {
   }
 
   function share(name) {
-    const total = trial.bouts.reduce((sum, [from, until, its]) => sum + (its === name ? until - from : 0), 0),
-      swatch = h("span.swatch");
-    swatch.style.background = colours[name];
-    return h(total ? "p" : "p.quiet", {}, swatch, words(name), total > 0 && ` · ${total.toFixed(1)} s`);
+    const total = trial.bouts.reduce((sum, [from, until, its]) => sum + (its === name ? until - from : 0), 0);
+    return h(
+      total ? "p" : "p.quiet",
+      {},
+      swatch(colours[name]),
+      words(name),
+      total > 0 && ` · ${total.toFixed(1)} s`,
+    );
   }
 
   async function open(wanted) {

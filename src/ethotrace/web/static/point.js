@@ -1,7 +1,20 @@
 // Pointing at the animal, to teach the tracker; and seeing what it then finds.
 
 import { BLUE, ORANGE, picture, Surface, YELLOW } from "./canvas.js";
-import { button, clock, counted, empty, field, h, seconds, select, showError, working } from "./dom.js";
+import {
+  button,
+  clock,
+  counted,
+  empty,
+  field,
+  h,
+  refresh,
+  seconds,
+  select,
+  showError,
+  swatch,
+  working,
+} from "./dom.js";
 import { watch } from "./job.js";
 import { previews } from "./previews.js";
 import { ask, get, post } from "./server.js";
@@ -23,11 +36,13 @@ export default async function point() {
     lost = videos.filter(({ key }) => untracked.includes(key));
   const titles = Object.fromEntries(videos.map(({ key, title }) => [key, title]));
   if (!videos.length) return empty("No videos", "Every video is excluded.");
+  if (recall("point shown")) pointAt(recall("point shown")); // by the link that mends a problem
+  remember("point shown", null);
   if (!(recall(SHOWN)?.key in titles)) pointAt((lost[0] ?? videos[0]).key);
   const { key, at_s: first_s } = recall(SHOWN);
   const go = (other, at_s = 0) => {
     remember(SHOWN, { key: other, at_s });
-    dispatchEvent(new Event("refresh"));
+    refresh();
   };
   const options = videos.map((one) => [
     one.key,
@@ -109,13 +124,11 @@ export default async function point() {
 
   function row(click) {
     const what = `${click.animal ? "Animal" : "Not the animal"} at ${clock(click.at_s)}`;
-    const swatch = h("span.swatch");
-    swatch.style.background = click.animal ? BLUE : ORANGE;
     const remark = click.fresh ? " (new)" : click.key === key ? "" : ` in ${titles[click.key]}`;
     return h(
       ".row",
       {},
-      h("span.grow", {}, swatch, what, remark),
+      h("span.grow", {}, swatch(click.animal ? BLUE : ORANGE), what, remark),
       button("Show", () => (click.key === key ? open(click.at_s) : go(click.key, click.at_s))),
       button("Remove", () => remove(click)),
     );

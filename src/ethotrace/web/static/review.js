@@ -1,4 +1,4 @@
-// A queue of things to judge, one at a time. Segments of path and candidate events both go through it.
+// A queue of things to judge, one at a time. Segments of path, candidate events and clips all go through it.
 //
 // `list` gives the queue as the server has it now, `load` gives what is needed to draw an item, and `show` draws it.
 // Items in the queue have an `id`. One that the rater asked for is a `visit`, and need not be in the queue.

@@ -1,6 +1,6 @@
 // What is compared, every other setting of the study, and which trained models it uses.
 
-import { capital, field, h, seconds, select, words } from "./dom.js";
+import { capital, field, h, refresh, seconds, select, simple, words } from "./dom.js";
 import { editFiles } from "./history.js";
 import { get, post } from "./server.js";
 import { curtain, inSight } from "./sight.js";
@@ -13,8 +13,6 @@ const NAMES = {
 };
 const CHOSEN = ["by", "reference", "strata", "cluster", "paired"].map((name) => `compare.${name}`);
 const MODELS = { default: "The trained model", shape: "The shape model", motifs: "The named motifs" };
-const refresh = () => dispatchEvent(new Event("refresh"));
-const simple = (name) => name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "_");
 
 function nameOf(place) {
   if (place[0] === "phase_limits_s") return `Time limit in ${words(place[1])} (s)`;

@@ -1,6 +1,6 @@
 // The design and the results show the groups. A blind rater sees them only after asking to, and only in this tab.
 
-import { button, empty } from "./dom.js";
+import { button, empty, refresh } from "./dom.js";
 import { user } from "./store.js";
 
 const SCREENS = ["#study", "#settings"];
@@ -16,7 +16,7 @@ export const inSight = () => ({
 export function curtain() {
   const lift = () => {
     allowSight();
-    dispatchEvent(new Event("refresh"));
+    refresh();
   };
   return empty(
     "This screen shows the groups",

@@ -1,6 +1,6 @@
 // Making a study from a folder of recordings, or adding more to one.
 
-import { button, field, h, select, showError, suggesting } from "./dom.js";
+import { button, field, h, refresh, select, showError, suggesting } from "./dom.js";
 import { watch } from "./job.js";
 import { get, post } from "./server.js";
 import { allowSight } from "./sight.js";
@@ -61,7 +61,7 @@ export function filesForm(about, prepare = () => {}) {
     });
     if (!(await watch()).summary) return;
     source.clear();
-    if (about.assay) dispatchEvent(new Event("refresh"));
+    if (about.assay) refresh();
   }
   return {
     source,
@@ -100,6 +100,6 @@ export default function start(about) {
     form.add,
     h("details", {}, h("summary", {}, "Or open a study that you have"), otherField, button("Open", open)),
   );
-  const update = async () => (await get("about")).assay && dispatchEvent(new Event("refresh"));
+  const update = async () => (await get("about")).assay && refresh();
   return Object.assign(screen, { update });
 }

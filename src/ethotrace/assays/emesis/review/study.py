@@ -60,7 +60,7 @@ class Review:
         self.pools = {
             r.id: Pool.of(
                 r.id,
-                (group, r.animal or r.id),
+                (group, r.individual),
                 _in_order(proposed.of(r.id)),
                 injection_s(r),
                 bouts[r.id],

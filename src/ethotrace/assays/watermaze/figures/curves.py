@@ -5,7 +5,8 @@ import pandas as pd
 from ethotrace.assays.figures import by_group
 from ethotrace.assays.watermaze.vocabulary import column_stem
 from ethotrace.model import Design, Spans
-from ethotrace.plot.style import Plot, words, wrapped
+from ethotrace.model.names import words
+from ethotrace.plot.style import Plot, wrapped
 
 CURVES = {"latency_s": "Latency (s)", "path_length_cm": "Path length (cm)", "speed_cm_s": "Speed (cm/s)"}
 
