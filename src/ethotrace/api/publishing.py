@@ -1,6 +1,7 @@
 """Writing the results of a `run` or a `validate`, unless those in the folder still hold."""
 
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -55,16 +56,19 @@ def _write(
     runner, design = loaded.experiment.runner, loaded.experiment.design
     record = {**record, "design": asdict(design)}
     findings = replace(findings, notes=[*loaded.notes, *findings.notes])
-    with kind.publishing(study.results, record) as draft:
+    with kind.publishing(study.results, record) as draft, ThreadPoolExecutor(1) as aside:
         for name, table in findings.tables.items():
             write_table(draft / f"{name}.csv", table)
-        if compared is not None:
+        workbook = None
+        if compared is not None:  # it is written while the workers draw
             wide = prism_sheets(compared, design) if "comparisons" in findings.tables else {}
-            write_workbook(draft / "results.xlsx", {**findings.tables, **wide})
+            workbook = aside.submit(write_workbook, draft / "results.xlsx", {**findings.tables, **wide})
             write_spans(draft, findings)
         for name, model in findings.models.items():
             write_model(draft / f"{name}.npz", study.settings.assay, name, model.to_bundle())
         write_attachments(draft, findings.attachments, study.cache, runner)
         write_report(draft / kind.page, study, findings, compared, loaded, record)
+        if workbook:
+            workbook.result()
     tables = {name: table.reset_index(drop=True) for name, table in findings.tables.items()}
     return Given(findings.headline, findings.notes, tables)

@@ -63,7 +63,7 @@ def write_report(
             findings.methods, arenas, provenance["ethotrace"], len(data.taught), len(data.videos)
         ),
         provenance=provenance,
-        workbook=(path.parent / "results.xlsx").exists(),
+        workbook=compared is not None,
     )
     path.write_text(page, encoding="utf-8")
 
