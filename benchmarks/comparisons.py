@@ -53,7 +53,7 @@ def speed(data: Path, work: Path) -> None:
     table = pd.concat(study.assign(animal=study["animal"] + f"-{i}") for i in range(10))
     kinds = {"path_length_cm": "continuous", "thigmotaxis_s": "continuous", "transitions": "count"}
     kinds["latency_s"] = "censored"
-    table = table.assign(**{f"{name} {n}": table[name] for name in kinds for n in range(10)})
+    table = table.assign(**{f"{name} {n}": table[name] for name in kinds for n in range(10)}).copy()
     chosen = [
         Measure(f"{name} {n}", kind, event="found_goal") for name, kind in kinds.items() for n in range(10)
     ]

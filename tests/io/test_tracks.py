@@ -169,9 +169,10 @@ def saved(folder, content):
 @pytest.mark.parametrize("name", FILES)
 def test_each_layout_gives_the_same_track(tmp_path, name):
     content, reading = FILES[name]
-    export = read_export(saved(tmp_path, content), reading)
+    export = read_export(path := saved(tmp_path, content), reading)
     assert export.format == name.partition("/")[0]
-    assert export.trials == (reading.trial or 1)
+    with pytest.raises(InputError, match=f"holds {reading.trial or 1} "):
+        read_export(path, reading.model_copy(update={"trial": (reading.trial or 1) + 1}))
     np.testing.assert_allclose(export.track.time_s, TIME_S, atol=1e-6)
     np.testing.assert_array_equal(export.track.xy, XY)
 

@@ -61,6 +61,13 @@ def test_a_line_that_cannot_be_read_is_never_passed_over(journal, line, message)
         journal.labels()
 
 
+def test_undoing_a_change_whose_line_is_damaged_names_the_line(journal):
+    journal.revise("first", [A])
+    journal.path.write_bytes(journal.path.read_bytes().replace(b"[", b"", 1))
+    with pytest.raises(InputError, match="line 1 is damaged"):
+        journal.undo("second", "first")
+
+
 def test_replacing_leaves_the_labels_of_other_files_and_of_other_recordings(journal):
     other = replace(A, recording="another")
     journal.add_file("scores.csv", [A, B])

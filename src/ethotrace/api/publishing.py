@@ -59,14 +59,15 @@ def _write(
     with kind.publishing(study.results, record) as draft, ThreadPoolExecutor(1) as aside:
         for name, table in findings.tables.items():
             write_table(draft / f"{name}.csv", table)
-        workbook = None
-        if compared is not None:  # it is written while the workers draw
-            wide = prism_sheets(compared, design) if "comparisons" in findings.tables else {}
-            workbook = aside.submit(write_workbook, draft / "results.xlsx", {**findings.tables, **wide})
-            write_spans(draft, findings)
         for name, model in findings.models.items():
             write_model(draft / f"{name}.npz", study.settings.assay, name, model.to_bundle())
         write_attachments(draft, findings.attachments, study.cache, runner)
+        workbook = None
+        if compared is not None:
+            write_spans(draft, findings)
+            wide = prism_sheets(compared, design) if "comparisons" in findings.tables else {}
+            # It is written while the workers draw.
+            workbook = aside.submit(write_workbook, draft / "results.xlsx", {**findings.tables, **wide})
         write_report(draft / kind.page, study, findings, compared, loaded, record)
         if workbook:
             workbook.result()

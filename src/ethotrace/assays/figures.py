@@ -144,9 +144,8 @@ def _draw_measures(
         columns,
         0.5 + 0.04 * groups + (names_in + (2 if rows <= 3 else 1.65)) * rows,
         width_in=COLUMN_IN if is_small else WIDTH_IN,
+        used=len(drawn),
     )
-    for axes in grid.flat[len(drawn) :]:
-        axes.set_visible(False)
     for axes, (measure, title) in zip(grid.flat, drawn, strict=False):
         draw_groups(axes, shown[title], measure, design, by_trial=by_trial)
         axes.set(ylabel=measures[measure], title=wrapped(title))

@@ -33,10 +33,12 @@ class Runner:
 
         Each task runs on one thread, so results do not depend on the number of workers.
         """
-        if self.cluster and tasks:
+        if not tasks:
+            return []
+        if self.cluster:
             futures = self.cluster.submit(work, tasks)
             return self._collect(stage, tasks, self.cluster.results(futures, self._waiting))
-        if self.processes == 1 or len(tasks) <= 1:
+        if self.processes == 1 or len(tasks) == 1:
             with threadpool_limits(1):
                 return [work(task) for task in self.each(stage, tasks)]
         return self._collect(stage, tasks, in_processes(work, tasks, self.processes))

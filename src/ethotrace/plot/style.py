@@ -76,11 +76,20 @@ def style() -> AbstractContextManager[None]:
 
 
 def panels(
-    rows: int, columns: int, height_in: float, *, width_in: float = WIDTH_IN, **options: Any
+    rows: int,
+    columns: int,
+    height_in: float,
+    *,
+    width_in: float = WIDTH_IN,
+    used: int | None = None,
+    **options: Any,
 ) -> tuple[Figure, Any]:
-    """A figure of a journal's width, and its axes as a (rows, columns) array."""
+    """A figure of a journal's width, and its axes as a (rows, columns) array. Any after the `used` are hidden."""
     figure = Figure(figsize=(width_in, height_in), layout="constrained")
-    return figure, figure.subplots(rows, columns, squeeze=False, **options)
+    grid = figure.subplots(rows, columns, squeeze=False, **options)
+    for axes in grid.flat[used or grid.size :]:
+        axes.set_visible(False)
+    return figure, grid
 
 
 def letters_across(axes: Axes) -> float:

@@ -7,11 +7,10 @@ import pandas as pd
 
 from ethotrace.assays.base import Compared
 from ethotrace.model import Design, Measure
-from ethotrace.model.design import are_alike
 from ethotrace.model.occasions import text_column
 from ethotrace.report import text
 from ethotrace.report.terms import ALPHA, Topic, question, topic_of
-from ethotrace.stats.reduction import columns_of
+from ethotrace.stats.reduction import columns_of, per_minute
 
 
 @dataclass(frozen=True)
@@ -48,10 +47,10 @@ def primary_results(compared: Compared, comparisons: pd.DataFrame, design: Desig
 def _values(rows: pd.DataFrame, measure: Measure) -> tuple[str, pd.DataFrame]:
     """Each animal's mean in each of its groups. Totals over unequal times are per minute, as in the tests."""
     values, extent = columns_of(rows, measure)
-    rows = rows.assign(value=values, extent=extent).dropna(subset="value")
     axis = text.capital(text.title(measure.name))
-    if measure.exposure and not are_alike(rows["extent"]):
-        rows, axis = rows.assign(value=60 * rows["value"] / rows["extent"]), f"{axis} per minute"
+    if (rates := per_minute(measure, values, extent)) is not None:
+        values, axis = rates, f"{axis} per minute"
+    rows = rows.assign(value=values, extent=extent).dropna(subset="value")
     animals = rows.groupby(["group", "animal"], as_index=False).agg(
         cluster=("cluster", "first"),
         value=("value", "mean"),

@@ -1,6 +1,6 @@
 """Which spans are about the same thing. Every comparison of spans in time is made here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -137,6 +137,20 @@ def match(truth: Sequence[Span], found: Sequence[Span], rule: Matching = DETECTI
             partners[number] = other
             taken.add(other)
     return partners
+
+
+def grouped(
+    raters: Iterable[Sequence[Span]], rule: Matching, leader: Callable[[list[Span]], Span]
+) -> list[list[Span]]:
+    """The spans that are about each thing, at most one from each rater. A group is matched by its `leader`."""
+    groups: list[list[Span]] = []
+    for own in raters:
+        for span, number in zip(own, match(own, list(map(leader, groups)), rule), strict=True):
+            if number is None:
+                groups.append([span])
+            else:
+                groups[number].append(span)
+    return groups
 
 
 def matched(spans: Sequence[Span], others: Sequence[Span], rule: Matching) -> Array:

@@ -15,6 +15,7 @@ from ethotrace.scoring.matching import (
     SAME_TIME,
     Matching,
     candidate_pairs,
+    grouped,
     match,
     matched,
     same_times,
@@ -162,8 +163,8 @@ def consensus(labels: Sequence[Span], event: str, rejection: str) -> Consensus:
     (1, [['AB, EF', 'CD']])
     """
     raters = standing([x for x in labels if x.label in (event, rejection, SCORED)], events=True)
-    marks = _grouped_marks([own.labelled(event) for own in raters.values()])
-    events = [min(group, key=_precedence) for group in marks]
+    marks = grouped((sorted(own.labelled(event)) for own in raters.values()), SAME_EVENT, _leader)
+    events = list(map(_leader, marks))
     doubted = {
         rater: matched(events, own.labelled(rejection), SAME_TIME) | _watched(events, own)
         for rater, own in raters.items()
@@ -185,22 +186,9 @@ def consensus(labels: Sequence[Span], event: str, rejection: str) -> Consensus:
     return Consensus(confirmed, rejected, tied, pd.DataFrame(sorted(disputes), columns=columns))
 
 
-def _grouped_marks(raters: Sequence[Spans]) -> list[list[Span]]:
-    """The marks of each event, at most one from each rater."""
-    groups: list[list[Span]] = []
-    for marks in map(sorted, raters):
-        partners = match(marks, [min(group, key=_precedence) for group in groups], SAME_EVENT)
-        for mark, number in zip(marks, partners, strict=True):
-            if number is None:
-                groups.append([mark])
-            else:
-                groups[number].append(mark)
-    return groups
-
-
-def _precedence(mark: Span) -> tuple[object, ...]:
+def _leader(marks: Sequence[Span]) -> Span:
     """Which of an event's marks gives its times: the arbiter's, or else the most detailed."""
-    return mark.rater != ARBITER, not mark.events_s, not mark.duration_s, mark
+    return min(marks, key=lambda x: (x.rater != ARBITER, not x.events_s, not x.duration_s, x))
 
 
 def _names(raters: Iterable[str]) -> str:

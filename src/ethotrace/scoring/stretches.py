@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 import pandas as pd
 
 from ethotrace.model import SCORED, Span, Spans
-from ethotrace.scoring.matching import SAME_TIME, Matching, candidate_pairs, match, same_times
+from ethotrace.scoring.matching import SAME_TIME, Matching, candidate_pairs, grouped, same_times
 from ethotrace.scoring.raters import ARBITER
 
 # Neighbouring segments share up to 90% of their length, and may rightly differ in class.
@@ -35,7 +36,7 @@ def settle(labels: Sequence[Span]) -> Settled:
     if len(latest) == 1:
         kept = latest[0]
     elif latest:
-        for group in _by_stretch(latest):
+        for group in grouped((sorted(set(own)) for own in latest), SAME_SEGMENT, itemgetter(0)):
             winner = _winner(group)
             kept += [winner] if winner else []
             if not set.intersection(*(set(x.answers) for x in group)) and all(
@@ -60,18 +61,6 @@ def _latest(own: Sequence[Span]) -> list[Span]:
         if same_times(own[earlier], own[later].start_s, own[later].end_s)
     }
     return [label for number, label in enumerate(own) if number not in changed]
-
-
-def _by_stretch(raters: Sequence[Sequence[Span]]) -> list[list[Span]]:
-    """The labels of each stretch, at most one from each rater."""
-    groups: list[list[Span]] = []
-    for own in (sorted(set(labels)) for labels in raters):
-        for label, number in zip(own, match(own, [group[0] for group in groups], SAME_SEGMENT), strict=True):
-            if number is None:
-                groups.append([label])
-            else:
-                groups[number].append(label)
-    return groups
 
 
 def _winner(group: Sequence[Span]) -> Span | None:

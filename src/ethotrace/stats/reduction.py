@@ -89,6 +89,12 @@ def columns_of(table: pd.DataFrame, measure: Measure) -> tuple[Array, Array]:
     return np.where(usable & np.isfinite(values), values, np.nan), extent
 
 
+def per_minute(measure: Measure, values: Array, extent: Array) -> Array | None:
+    """The rates that stand for totals over unequal times. Other values stand for themselves."""
+    unequal = measure.exposure and not are_alike(extent[np.isfinite(values)])
+    return 60 * values / extent if unequal else None
+
+
 def _scores(rows: Units, measure: Measure, values: Array, extent: Array) -> Scores:
     if measure.kind == "censored":
         times, note = summaries.restricted(rows, values, extent)
@@ -96,7 +102,7 @@ def _scores(rows: Units, measure: Measure, values: Array, extent: Array) -> Scor
             "Where latencies were compared as means, these were restricted to the time limit of a trial."
         )
         return Scores(times, "difference in restricted mean", note, methods)
-    if measure.exposure and not are_alike(extent[np.isfinite(values)]):
+    if (rates := per_minute(measure, values, extent)) is not None:
         methods = "Totals over unequal times were compared per minute observed."
-        return Scores(60 * values / extent, "difference per minute observed", methods=methods)
+        return Scores(rates, "difference per minute observed", methods=methods)
     return Scores(values)

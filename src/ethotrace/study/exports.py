@@ -6,7 +6,7 @@ from ethotrace.io.tracks import Export, read_export
 from ethotrace.model import Arena, Bundle, Recording, Track
 from ethotrace.study.folder import StudyFolder
 
-VERSION = 1  # of what the readers give
+VERSION = 2  # of what the readers give
 LARGE_BYTES = 100_000  # a smaller file is parsed about as quickly as it is fetched
 
 
@@ -23,7 +23,7 @@ def _stored(export: Export) -> Bundle:
     arrays = {"time_s": track.time_s, "xy": track.xy}
     arrays |= {f"point {n}": xy for n, xy in enumerate(track.points.values())}
     arrays |= {f"event {n}": times_s for n, times_s in enumerate(export.events.values())}
-    plain = {name: getattr(export, name) for name in ("format", "facts", "trials", "notes", "bare_time")}
+    plain = {name: getattr(export, name) for name in ("format", "facts", "notes", "bare_time")}
     names = {"points": list(track.points), "events": list(export.events), "unit": track.unit}
     return Bundle(arrays, {"plain": plain, "arena": export.arena and export.arena.model_dump(), **names})
 

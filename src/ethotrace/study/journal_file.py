@@ -77,10 +77,7 @@ class JournalFile:
                     remaining = sorted([*remaining, *restored], key=lambda entry: order[entry.key])
                 standing = _amended(remaining, change.get("amend", ()))
             except (ValueError, KeyError, TypeError, IndexError, AttributeError):
-                raise InputError(
-                    f"{self.path}, line {number} is damaged. Restore the file from a backup, or remove that "
-                    "line to go on without its labels."
-                ) from None
+                raise self._damaged(number) from None
             standing += added
             order |= {entry.key: place for place, entry in enumerate(added, len(order))}
         return standing, keys
@@ -91,7 +88,16 @@ class JournalFile:
         if (place := content.find(json.dumps({"id": name})[1:-1].encode())) < 0:
             return None
         number = content.count(b"\n", 0, place)
-        return number + 1, json.loads(content.split(b"\n")[number])
+        try:
+            return number + 1, json.loads(content.split(b"\n")[number])
+        except ValueError:
+            raise self._damaged(number + 1) from None
+
+    def _damaged(self, number: int) -> InputError:
+        return InputError(
+            f"{self.path}, line {number} is damaged. Restore the file from a backup, or remove that line to go on "
+            "without its labels."
+        )
 
     @contextmanager
     def locked(self) -> Iterator[None]:

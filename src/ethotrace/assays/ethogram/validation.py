@@ -171,9 +171,7 @@ def _plots(totals: pd.DataFrame, truths: Mapping[tuple[str, str], Truth], held_o
 def _draw_totals(totals: pd.DataFrame) -> Figure:
     each = list(totals.groupby("behaviour"))
     rows = -(-len(each) // 3)
-    figure, grid = panels(rows, 3, 2.4 * rows)
-    for axes in grid.flat[len(each) :]:
-        axes.set_visible(False)
+    figure, grid = panels(rows, 3, 2.4 * rows, used=len(each))
     for axes, (name, own) in zip(grid.flat, each, strict=False):
         most_s = 1.08 * max(1, own[["labelled_s", "predicted_s"]].to_numpy().max())
         axes.plot([0, most_s], [0, most_s], color=FAINT)

@@ -35,7 +35,6 @@ class Export:
     facts: Mapping[str, str] = field(default_factory=dict)  # animal, group, day, trial, and the user's own
     arena: Arena | None = None
     events: Mapping[str, Array] = field(default_factory=dict)  # times that the tracker logged, by kind
-    trials: int = 1  # how many the file holds
     notes: Sequence[str] = ()  # what was chosen or repaired on the way
     bare_time: bool = False  # the file states no unit of time, and seconds were assumed
 
@@ -47,9 +46,6 @@ class Export:
     def in_unit(self, unit: str | None) -> "Export":
         """The same numbers, declared to be in this unit."""
         return replace(self, track=replace(self.track, unit=unit))
-
-    def among(self, trials: int) -> "Export":
-        return replace(self, trials=trials)
 
 
 @dataclass(frozen=True)
@@ -66,7 +62,7 @@ def read_chosen(source: str, trials: Sequence[Trial], options: ReadOptions) -> E
         choices = listed(f"{n} ({x.name})" if x.name else str(n) for n, x in enumerate(trials, 1))
         held = "1 trial" if len(trials) == 1 else f"{len(trials)} trials or arenas"
         raise InputError(f"{source} holds {held}. Choose with `trial` (--trial) from: {choices}.")
-    return trials[(options.trial or 1) - 1].read(options).among(len(trials))
+    return trials[(options.trial or 1) - 1].read(options)
 
 
 def listed(choices: Iterable[str]) -> str:

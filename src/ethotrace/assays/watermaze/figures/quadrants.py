@@ -53,9 +53,7 @@ def _draw(probes: pd.DataFrame, design: Design) -> Figure:
     columns = min(len(parts), 2 if narrow else 1)
     rows = -(-len(parts) // columns)
     width_in = COLUMN_IN if narrow and columns == 1 else WIDTH_IN
-    figure, grid = panels(rows, columns, 0.6 + 2.1 * rows, width_in=width_in, sharey=True)
-    for axes in grid.flat[len(parts) :]:
-        axes.set_visible(False)
+    figure, grid = panels(rows, columns, 0.6 + 2.1 * rows, width_in=width_in, used=len(parts), sharey=True)
     for axes, (part, probe) in zip(grid.flat, parts.items(), strict=False):
         _draw_probe(axes, probe, design)
         days = probe["day"].unique()

@@ -104,7 +104,9 @@ def _draw_shares(
     if table["x"].nunique() > MOST_BARS and len(groups) <= 4:
         columns = 1
     rows = -(-len(groups) // columns)
-    figure, grid = panels(rows, columns, min(2.4, 1.4 + 1.6 / rows) * rows + 0.5, sharey=True)
+    figure, grid = panels(
+        rows, columns, min(2.4, 1.4 + 1.6 / rows) * rows + 0.5, used=len(groups), sharey=True
+    )
     for axes, (name, group) in zip(grid.flat, groups, strict=False):
         animals = shares.loc[group.index].groupby([group["x"], group["animal"]]).mean()
         mean = animals.groupby("x").mean().fillna(0)
@@ -118,8 +120,6 @@ def _draw_shares(
         axes.set(title=wrapped(f"{name} (n = {group['animal'].nunique()})", 90 // columns), ylim=(0, 1))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         name_occasions(axes, table)
-    for axes in grid.flat[len(groups) :]:
-        axes.set_visible(False)
     for axes in grid[:, 0]:
         axes.set_ylabel(axis)
     class_legend(figure, colours)
@@ -169,9 +169,8 @@ def _draw_transitions(changes: pd.DataFrame, design: Design, names: Sequence[str
         columns,
         1.1 + (0.3 + 4 / max(2, columns)) * rows,
         width_in=WIDTH_IN if columns > 1 else COLUMN_IN,
+        used=len(groups),
     )
-    for axes in grid.flat[len(groups) :]:
-        axes.set_visible(False)
     for number, (axes, (group, own)) in enumerate(zip(grid.flat, groups, strict=False)):
         counts = own.pivot_table("count", "from", "to", "sum").reindex(index=used, columns=used).fillna(0)
         shares = counts.div(counts.sum(axis=1).clip(lower=1), axis=0).to_numpy()
