@@ -23,5 +23,5 @@ def write_video(path: Path, pictures: Iterable[Array], fps: float, *, quality: i
                 codec.width, codec.height, codec.pix_fmt = width, height, "yuv420p"
             even = np.ascontiguousarray(picture[:height, :width])
             frame = av.VideoFrame.from_ndarray(even, "gray" if picture.ndim == 2 else "bgr24")
-            container.mux(stream.encode(frame.reformat(format="yuv420p", dst_color_range="MPEG")))
+            container.mux(stream.encode(frame.reformat(format="yuv420p", dst_color_range="MPEG", threads=1)))
         container.mux(stream.encode())

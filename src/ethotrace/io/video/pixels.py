@@ -81,9 +81,9 @@ def planes(frame: VideoFrame, width: int, height: int, levels: Levels | None) ->
 
 def colour(frame: VideoFrame, width: int, height: int, levels: Levels | None) -> Array:
     if not levels or not needs_levels(frame):
-        return frame.to_ndarray(width=width, height=height, format="bgr24")
+        return frame.to_ndarray(width=width, height=height, format="bgr24", threads=1)
     if frame.format.is_rgb:
-        return _scaled(frame.to_ndarray(width=width, height=height, format="bgr48le"), levels)
+        return _scaled(frame.to_ndarray(width=width, height=height, format="bgr48le", threads=1), levels)
     return cv2.cvtColor(luma(frame, width, height, levels), cv2.COLOR_GRAY2BGR)
 
 
