@@ -47,7 +47,9 @@ def test_every_label_is_where_it_was(tmp_path, name):
 
 def test_the_model_still_knows_its_labels(tmp_path):
     study = StudyFolder.open(shutil.copytree(FORMAT_2 / "classes", tmp_path / "study"))
-    assert origin_of(Labels.of(study), "default") == Origin("The model was trained on 12 of our own labels.")
+    assert origin_of(Labels.of(study), "default") == Origin(
+        "The model was given 12 of our own labels to learn from."
+    )
 
 
 def test_an_emesis_model_brings_its_own_network(tmp_path, monkeypatch):

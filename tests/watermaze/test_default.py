@@ -161,6 +161,16 @@ def test_paths_unlike_any_in_training_bring_a_warning(tmp_path, study):
     assert "outside what the model has seen" not in ethotrace("run", study, *ONE)
 
 
+def test_a_few_labels_do_not_silence_the_warning_about_the_goals_place(study):
+    edit(study / "study.toml", "radius = 75\nwidth_cm = 150", "radius = 105\nwidth_cm = 210")
+    assert "A goal 0.36 pool radii" in ethotrace("run", study, *ONE)
+    labels = read(study / "simulated-truth.csv").query("label == 'thigmotaxis'")[:3]
+    labels.to_csv(study / "few.csv", index=False)
+    ethotrace("labels", "import", study, study / "few.csv")
+    ethotrace("train", study, *ONE)
+    assert "A goal 0.36 pool radii" in ethotrace("run", study, *ONE)
+
+
 def test_a_few_dozen_labels_teach_a_new_class_under_another_segmentation(study):
     truth = read(study / "simulated-truth.csv").replace({"chaining": "orbiting"})
     taught = truth[~truth["recording"].str.startswith("c02")].groupby("label").head(5)

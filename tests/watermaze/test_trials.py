@@ -113,3 +113,33 @@ def test_a_pause_at_the_platform_is_no_arrival_if_the_tracker_logs_them_and_logg
     place = 40 * np.exp(0.5j * np.interp(time_s, [0, 6, 10, 60], [-6, 0, 0, 45]))
     trial = Trial(et.Track(time_s, np.c_[place.real, place.imag]), POOL, logged_s=logged_s)
     assert swim_in(trial, 60, [], Arrival()).found_goal is found
+
+
+def turning(seconds, swim_on_s=0, *, swing_cm=10):
+    """Swims to the platform's centre in 5 s, and so is within 2 cm of its edge after 4.65 s. There its head sweeps
+    out and back once a second. Then it may swim round the pool."""
+    time_s = np.arange(round(20 * (5 + seconds + swim_on_s)) + 1) / 20
+    on_s, after_s = (time_s - 5).clip(0, seconds), (time_s - 5 - seconds).clip(min=0)
+    sweeps = swing_cm * np.abs(np.sin(np.pi * on_s)) * np.exp(2j * on_s)
+    place = (-60 + 20 * time_s.clip(max=5) + sweeps) * np.exp(0.5j * after_s.clip(max=3 + np.sin(after_s)))
+    return et.Track(time_s, np.c_[place.real, place.imag])
+
+
+@pytest.mark.parametrize(("seconds", "swim_on_s"), [(4, 0), (9, 0), (55, 0), (7, 48)])
+def test_turning_round_on_the_platform_is_no_part_of_the_swim(seconds, swim_on_s):
+    found = et.watermaze.measures(turning(seconds, swim_on_s), POOL, trial_limit_s=60)
+    assert found[["found_goal", "latency_s"]].tolist() == pytest.approx([1, 4.65], abs=0.06)
+    assert found["path_length_cm"] == pytest.approx(93, abs=1.5)
+
+
+@pytest.mark.parametrize("track", [turning(4, 51), turning(55, swing_cm=20)], ids=["brief", "wide"])
+def test_a_search_round_the_platform_is_no_arrival(track):
+    found = et.watermaze.measures(track, POOL, trial_limit_s=60)
+    assert found[["found_goal", "latency_s"]].tolist() == [0, 60]
+
+
+def test_a_pause_is_no_arrival_though_the_animal_was_put_on_the_platform_after_the_limit():
+    time_s = np.arange(631) / 10
+    place = 40 * np.exp(1j * np.interp(time_s, [0, 6, 10, 61, 63], [-3, 0, 0, 8 * np.pi, 8 * np.pi]))
+    trial = Trial(et.Track(time_s, np.c_[place.real, place.imag]), POOL, logged_s=np.inf)
+    assert swim_in(trial, 60, [], Arrival()).found_goal is False

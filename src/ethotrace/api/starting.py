@@ -193,6 +193,6 @@ def _unknown(root: Path, draft: Draft, *, pool: bool, arena: bool) -> list[str]:
     }
     if arena and any(unknown.values()):
         said.append(
-            f"Not known, and to be filled in in study.toml: {'; '.join(x for x in unknown if unknown[x])}."
+            f"Add to study.toml what the files do not give: {'; '.join(x for x in unknown if unknown[x])}."
         )
     return said

@@ -118,10 +118,10 @@ def convert(
 
 def cleaned(track: Track, arena: Arena) -> tuple[Cleaned, Arena]:
     """A track in memory, checked and cleaned as a study's would be; and the arena in which it then lies."""
-    place = placed(arena, track, "The track")
+    place = placed(arena, track, "`track`")
     if place.arena.width_cm is None:
         raise InputError("The arena has no real size. Give it `width_cm`, its extent along x.")
-    return clean(place.moved(track), place.arena, "The track"), place.arena
+    return clean(place.moved(track), place.arena, "`track`"), place.arena
 
 
 def as_series(measures: Mapping[str, float | None], notes: Sequence[str]) -> pd.Series:

@@ -127,6 +127,11 @@ class Intervals:
         return np.asarray(np.interp(end_s, knots, so_far) - np.interp(start_s, knots, so_far))
 
 
+def runs_of(marked: Array) -> Array:
+    """The first sample of each run of marked ones, and the one after its last."""
+    return np.flatnonzero(np.diff(np.r_[False, marked, False])).reshape(-1, 2)
+
+
 def time_bins(duration_s: float, bin_s: float) -> list[tuple[float, float]]:
     """The start and the end of each bin of a session. The last has no end, and so takes in a sliver that is left."""
     starts_s = np.arange(0, duration_s - bin_s / 100, bin_s).tolist() or [0.0]

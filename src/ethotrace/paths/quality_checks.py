@@ -79,7 +79,7 @@ def _on_the_floor(track: Track, kept: Array, arena: Arena, source: str) -> tuple
         low, high = (", ".join(f"{x:.4g}" for x in corner) for corner in np.quantile(seen.xy, [0, 1], axis=0))
         raise InputError(
             f"{outside:.0%} of the points of {source} lie outside the arena: they span [{low}] to [{high}]. "
-            "In study.toml, give the arena in the units of the file."
+            "In study.toml, or in your `Arena`, give the arena in the units of the track."
         )
     own = np.flatnonzero(within & (beyond <= FAR_OUTSIDE))
     if far := len(kept) - len(own):

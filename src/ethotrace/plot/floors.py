@@ -178,7 +178,7 @@ def _as_path(track: Track | ArenaPath, arena: Arena | None) -> ArenaPath:
         return track
     if arena is None:
         raise ValueError("a track is drawn in its arena; give one")
-    place = placed(arena, track, "The track")
+    place = placed(arena, track, "`track`")
     return ArenaPath.of(place.moved(track), place.arena)
 
 

@@ -65,7 +65,7 @@ def design_doubts(recordings: Sequence[Recording]) -> list[str]:
 def label_doubts(labels: Sequence[Span], ends_s: Mapping[str, float]) -> list[str]:
     late = Counter(x.recording for x in labels if x.start_s > ends_s.get(x.recording, math.inf) + 2)
     return [
-        f"{name} ends at {ends_s[name]:,.1f} s, so labels that start later are not used. It has {count}."
+        f"{name} ends at {ends_s[name]:,.1f} s, so labels that start later are not used. It has {count} of those."
         for name, count in late.items()
     ]
 

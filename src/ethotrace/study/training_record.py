@@ -95,4 +95,6 @@ def origin_of(labels: Labels, method: str) -> Origin:
             "to go on without it."
         )
     more = f"The model has not learned from the {plural(added, 'label')} added since it was trained. Use {command}."
-    return Origin(f"The model was trained on {len(then):,} of our own labels.", (more,) if added else ())
+    return Origin(
+        f"The model was given {len(then):,} of our own labels to learn from.", (more,) if added else ()
+    )

@@ -13,6 +13,7 @@ from ethotrace.assays.emesis.movement import LONGEST_GAP_S
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
 from ethotrace.model import Array, Bundle, Outlines, Span
+from ethotrace.model.intervals import runs_of
 from ethotrace.shape.landmarks import NOSE, TAIL, as_complex
 from ethotrace.shape.model import align, principal_modes, procrustes_mean
 from ethotrace.vision.tracked import Excerpt, TrackedVideo
@@ -70,7 +71,7 @@ class Huang:
         peaks, valleys, swings = _swings(signal)
         off = np.abs(swings - self.usual_swing) / (self.spread + 1e-12)
         episodes = []
-        for first, last in np.flatnonzero(np.diff(np.r_[False, off <= BAND, False])).reshape(-1, 2):
+        for first, last in runs_of(off <= BAND):
             if last - first >= IN_A_ROW:
                 times_s = np.interp(
                     [peak_position(signal, peak) for peak in peaks[first:last]],

@@ -10,10 +10,12 @@ import numpy as np
 from ethotrace.assays.roaming import released_s
 from ethotrace.assays.watermaze.settings import Arrival
 from ethotrace.model import Arena, ArenaPath, Array, Track
+from ethotrace.model.intervals import runs_of
 from ethotrace.model.path import LONG_GAP_S
 from ethotrace.paths.jitter import steady_path
 
 OVERHANG_CM = 2.0  # how far the centre of a sitting animal may lie beyond the platform's edge
+TURNING_CM = 7.0  # and how far it swings out while the animal turns round on the platform
 RELEASE_RADII = (
     0.7  # animals are released at the wall, so one that is first seen nearer the middle was swimming
 )
@@ -120,15 +122,13 @@ def swim_in(trial: Trial, limit_s: float | None, evident_s: Sequence[float], arr
     if path.goal is None or trial.probe:
         return path.until(end_s)
     lost_s, within_reach = last_s - last_seen_s, trial.beyond_goal_cm[-1] <= arrival.reach_cm
-    over = trial.beyond_goal_cm <= OVERHANG_CM
     stayed_s = _first_stay_s(
-        path.track.time_s,
-        over,
+        trial,
         arrival.stay_s,
-        to_the_end=not timed_out or lost_s > MOST_UNSEEN * (end_s - trial.start_s),
+        stopped=not timed_out or lost_s > MOST_UNSEEN * (end_s - trial.start_s),
+        # If the tracker says that the animal never arrived, a pause from which it swam on was no arrival.
+        only_last=trial.logged_s == math.inf and arrival.stay_s > 0 and timed_out,
     )
-    if trial.logged_s == math.inf and arrival.stay_s and timed_out and not over[-1]:
-        stayed_s = math.inf  # it paused at the edge and swam on, and the tracker agrees that it never arrived
     if (arrived_s := min(stayed_s, trial.logged_s or math.inf)) <= min(cut_s, last_s) + 1e-6:
         return replace(path.until(arrived_s), found_goal=True)
     if timed_out and within_reach and end_s - last_seen_s > MOST_UNSEEN * (end_s - trial.start_s):
@@ -136,12 +136,30 @@ def swim_in(trial: Trial, limit_s: float | None, evident_s: Sequence[float], arr
     return replace(path.until(end_s), found_goal=bool(within_reach and not timed_out))
 
 
-def _first_stay_s(time_s: Array, over: Array, stay_s: float, *, to_the_end: bool) -> float:
-    """When the first stay over the goal began, or infinity. With `to_the_end`, a visit that ends the track is one."""
-    changes = np.flatnonzero(np.diff(np.r_[False, over, False]))
-    for first, after in changes.reshape(-1, 2):
-        steps, ends_track = np.diff(time_s[first:after]), after == len(time_s)
-        seconds = steps.sum() if ends_track else steps[steps <= LONG_GAP_S].sum()
-        if seconds >= stay_s - 1e-6 or (ends_track and to_the_end):
-            return float(time_s[first])
-    return math.inf
+def _first_stay_s(trial: Trial, stay_s: float, *, stopped: bool, only_last: bool) -> float:
+    """When the first stay on the goal began, or infinity.
+
+    Turning on the goal looks much like searching round it, so it must go on for longer than sitting. Less time is
+    enough for a stay at which the tracker was `stopped`.
+    """
+    time_s, beyond_cm, starts_s = trial.path.track.time_s, trial.beyond_goal_cm, []
+    for there, usual_s, last_s in (
+        (beyond_cm <= OVERHANG_CM, stay_s, 0),
+        (_turning(beyond_cm), 2 * stay_s, stay_s),
+    ):
+        for first, after in runs_of(there):
+            steps, is_last = np.diff(time_s[first:after]), after == len(time_s)
+            seconds = steps.sum() if is_last else steps[steps <= LONG_GAP_S].sum()
+            if seconds >= (last_s if is_last and stopped else usual_s) - 1e-6 and (is_last or not only_last):
+                starts_s.append(float(time_s[first]))
+    return min(starts_s, default=math.inf)
+
+
+def _turning(beyond_cm: Array) -> Array:
+    """The samples from each time that the animal got on to the goal until it was next well clear of it."""
+    turning = np.zeros(len(beyond_cm), bool)
+    clear = np.r_[np.flatnonzero(beyond_cm > TURNING_CM), len(beyond_cm)]
+    for first, after in runs_of(beyond_cm <= OVERHANG_CM):
+        if beyond_cm[first:after].min() <= 0:
+            turning[first : clear[np.searchsorted(clear, first)]] = True
+    return turning

@@ -102,7 +102,7 @@ class StrategyDetector:
         return Findings(
             {"to_label": table},
             notes=report_text.notes(
-                data, data.once(classified_swims), strange, trained=self.fitted is not None
+                data, data.once(classified_swims), strange, self.model.own_labels if self.fitted else 0
             ),
             methods=report_text.methods(self.model, data.settings),
             to_review=useful,
