@@ -239,6 +239,21 @@ def test_confirming_the_detectors_own_episodes_shows_no_recall(study):
     assert "a person rejected 1 of its detections" in said
 
 
+def test_validation_says_when_a_tied_vote_keeps_an_episode_out_of_recall(study):
+    found = read(study / "results/episodes.csv")[["recording", "start_s", "end_s"]]
+    found[:1].assign(label="not_emesis").to_csv(study / "review.csv", index=False)
+    ethotrace("labels", "import", study, study / "review.csv", "--rater", "AB")
+    watched = [(name, 0, 22, "scored") for name in found["recording"].unique()]
+    label(study, [*found.assign(label="emesis").to_numpy().tolist(), *watched])
+    said = ethotrace("validate", study, *ONE)
+    assert "of 7 scored episodes" in said
+    assert "Recall leaves out 1 episode on which the raters are evenly split" in said
+    ethotrace("labels", "import", study, study / "scores.csv", "--rater", "AB", "--replace")
+    said = ethotrace("validate", study, *ONE)
+    assert "of 8 scored episodes" in said
+    assert "evenly split" not in said
+
+
 def test_an_injection_after_all_of_an_animals_video_is_a_problem(study):
     def design(animal):
         rows = f"026,026.mp4,026,10:30:00\n110,110.mp4,{animal},0\n"

@@ -6,7 +6,7 @@ import pytest
 from commands import ethotrace, read
 
 import ethotrace as et
-from ethotrace.assays.watermaze.phases import moves, phases_of
+from ethotrace.assays.watermaze.phases import moves, past_acquisition, phases_of
 from ethotrace.model import Recording
 
 PLACES = dict(zip("abcde", 40 * np.exp(1.2j * np.arange(5)), strict=True))
@@ -66,6 +66,19 @@ def test_a_stated_phase_stands_and_its_platform_is_not_the_first():
     recordings = trials("bb aa", stated={1: "Cued"})
     assert phases_of(recordings) == {"x2.1": "acquisition", "x2.2": "acquisition"}
     assert moves(recordings) == "The platform was moved before day 2, trial 1."
+
+
+@pytest.mark.parametrize(
+    ("days", "stated", "expected"),
+    [
+        ("a a b b", "acquisition acquisition acquisition reversal", ["x3.1"]),
+        ("a aA A", "acquisition acquisition probe", ["x2.2"]),
+        ("a aA", "acquisition acquisition", []),
+        ("ab cd ea", "acquisition acquisition acquisition", []),
+    ],
+)
+def test_a_phase_that_later_edits_have_left_behind_is_noticed(days, stated, expected):
+    assert past_acquisition(trials(days, stated=dict(enumerate(stated.split(), 1)))) == expected
 
 
 @pytest.fixture

@@ -107,6 +107,15 @@ def test_a_probe_that_is_not_marked_is_not_taken_for_failures(tmp_path, stated, 
     assert not refused or "looks like a probe" in found["problem"].iloc[-1]
 
 
+@pytest.mark.parametrize(("seconds", "refused"), [(60, True), (25, False)])
+def test_a_probe_that_is_marked_for_only_some_animals_is_queried(tmp_path, seconds, refused):
+    tracks = {f"a{n}": circling(10 + n, 0) for n in range(3)}
+    tracks |= {"p0": circling(60, 50), "p1": circling(60, 90), "p2": circling(seconds, 0)}
+    found, _ = run(tmp_path, tracks, animal="xyzxyz", day="111222", probe=["", "", "", "yes", "yes", ""])
+    assert found["duration_s"].isna().tolist() == [False] * 5 + [refused]
+    assert not refused or "others are marked as probes" in found["problem"].iloc[-1]
+
+
 @pytest.mark.parametrize(("logged_s", "found"), [(None, True), (np.inf, False)])
 def test_a_pause_at_the_platform_is_no_arrival_if_the_tracker_logs_them_and_logged_none(logged_s, found):
     time_s = np.arange(601) / 10

@@ -63,4 +63,6 @@ def check(folder: PathLike, *, progress: Progress | None = None) -> Outcome:
         f"Checked {plural(len(study.recordings), 'recording')}: {plural(len(faults), 'problem')} "
         f"and {plural(len(notes), 'note')}."
     )
+    if excluded := len(study.recordings) - len(study.included):
+        summary += f" recordings.csv excludes {excluded:,} of the recordings."
     return Outcome(summary, notes, faults, where=f"The cache holds {size_of(study.cache)}.", outdated=stale)

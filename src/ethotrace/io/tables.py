@@ -187,7 +187,7 @@ def one_table(path: Path, sheets: Sequence[Sheet], required: Sequence[str], spel
         first = next((row for sheet in sheets for row in sheet.rows if any(row)), [])
         raise InputError(
             f"{path} has no header with the columns {', '.join(required)}. "
-            f"It starts with {', '.join(first)[:80]!r}. Name the columns in the row above the data."
+            f"It starts with {', '.join(first)[:80]!r}. In the row above the data, give the columns those names."
         )
     return tables[0]
 

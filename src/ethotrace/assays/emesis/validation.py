@@ -17,6 +17,7 @@ from ethotrace.assays.emesis.tally import injection_s
 from ethotrace.errors import InputError
 from ethotrace.jobs import Runner
 from ethotrace.model import SCORED, Array, Intervals, Span, Spans
+from ethotrace.model.names import plural
 from ethotrace.plot.style import GROUP_COLOURS, Plot, panels
 from ethotrace.scoring.cross_validation import animal_folds, cross_validate
 from ethotrace.scoring.matching import DETECTION, LATEST_PRESS_S, SAME_EVENT, match, matched, same_times
@@ -143,7 +144,10 @@ def _cautions(trials: Sequence[_Trial]) -> list[str]:
         sum(np.sum(~x.subject.watched.contains(x.subject.verdicts.episodes.middle_s)) for x in trials)
         - left_out
     )
+    tied = sum(len(x.subject.verdicts.tied) for x in trials)
     said = {
+        f"Recall leaves out {plural(tied, 'episode')} on which the raters are evenly split. `ethotrace run` lists the "
+        "disputes. If one person gave both labels, import the file again with `--rater` and `--replace`.": tied,
         f"Episodes from a review of the detector's own candidates cannot show what it misses. Recall leaves out the "
         f"{left_out:,} outside `{SCORED}` spans.": left_out,
         f"Recall includes {unwatched:,} outside `{SCORED}` spans. It is too high if they were found with the "

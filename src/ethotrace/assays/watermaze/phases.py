@@ -38,6 +38,18 @@ def phases_of(recordings: Sequence[Recording]) -> dict[str, str]:
     return {r.id: found[r.id] for r in recordings if not r.factor("phase")}
 
 
+def past_acquisition(recordings: Sequence[Recording]) -> list[str]:
+    """Those whose stated phase is `acquisition`, though they are of a reversal, or are probes like others."""
+    doubted = {r.id for r in recordings if simplify(r.factor("phase")) == "acquisition"}
+    found = phases_of([r.with_factor("phase", "") if r.id in doubted else r for r in recordings])
+    has_probes = any(simplify(r.factor("phase")) == "probe" for r in recordings)
+    return [
+        name
+        for name, phase in found.items()
+        if name in doubted and (phase.startswith("reversal") or (phase == "probe" and has_probes))
+    ]
+
+
 def with_old_goals(recordings: Sequence[Recording]) -> dict[str, Arena]:
     """The pools of reversal trials that state no `old_goal`, with it where that animal's platform last was."""
     found = {}

@@ -21,7 +21,10 @@ def faults_of(experiment: Experiment[WatermazeSettings]) -> dict[str, str]:
 
 
 def unmarked_probes(experiment: Experiment[WatermazeSettings]) -> dict[str, str]:
-    """Trials in which every track runs equally long, although in the trial before most ended early at the same goal."""
+    """Trials in which every track runs equally long.
+
+    Either some are marked as probes, or in the trial before most ended early at the same goal.
+    """
     trials, swims = experiment.once(trials_of), experiment.paths
     usable = [
         r for r in experiment.recordings if r.id in trials and r.animal and len(trials[r.id].path.track) > 1
@@ -40,11 +43,17 @@ def unmarked_probes(experiment: Experiment[WatermazeSettings]) -> dict[str, str]
             bool(swims[x].found_goal) and trials[x].lengths_s[0] < 0.9 * lengths_s.min() for x in before
         )
         alike = np.ptp(lengths_s) < 0.05 * lengths_s.max()
-        if alike and len(before) >= FEWEST_IN_A_PROBE and early >= LEARNED * len(before):
+        learned = len(before) >= FEWEST_IN_A_PROBE and early >= LEARNED * len(before)
+        if alike and (learned or any(trials[r.id].probe for r in own)):
+            why = (
+                "although most had just found the platform sooner"
+                if learned
+                else "and others are marked as probes"
+            )
             faults |= dict.fromkeys(
                 (r.id for r in own if not r.factor("probe")),
-                f"it looks like a probe trial: every animal was tracked for about {lengths_s.max():.0f} s, although "
-                "most had just found the platform sooner. In recordings.csv, write yes or no under `probe`.",
+                f"it looks like a probe trial: every animal was tracked for about {lengths_s.max():.0f} s, {why}. "
+                "In recordings.csv, write yes or no under `probe`.",
             )
     return faults
 

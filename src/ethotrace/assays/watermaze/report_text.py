@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ethotrace.assays.watermaze.measures import has_length
-from ethotrace.assays.watermaze.phases import moves
+from ethotrace.assays.watermaze.phases import moves, past_acquisition
 from ethotrace.assays.watermaze.swims import (
     FLOATING_CM_S,
     FLOATING_S,
@@ -106,6 +106,10 @@ def swim_notes(experiment: Maze) -> list[str]:
         if not x.found_goal
         and trials[name].path.end_s - x.start_s > (1 + MATERIAL) * (limits_s[name] or math.inf)
     ]
+    having[
+        "The `phase` is acquisition, but the trial is a probe or comes after the platform moved. Empty that cell in "
+        "recordings.csv, and its phase will be worked out"
+    ] = past_acquisition(experiment.recordings)
     known = {simplify(r.factor("phase")) for r in experiment.recordings}
     having["No recording is in these phases of `phase_limits_s`"] = [
         name for name in experiment.settings.phase_limits_s if simplify(name) not in known
