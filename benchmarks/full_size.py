@@ -4,7 +4,6 @@ import shutil
 from pathlib import Path
 
 import app
-import numpy as np
 import pandas as pd
 from harness import ethotrace, loop, main
 
@@ -47,15 +46,15 @@ def day(data: Path, work: Path) -> None:
 
 
 def _cohorts(data: Path, study: Path, copies: int) -> None:
-    """The swim study several times over. Each copy is of new animals, with 0.1 mm of noise on their paths."""
+    """The swim study several times over. Each copy is of new animals, and is moved a little to be no duplicate."""
     shutil.rmtree(study, ignore_errors=True)
     (study / "tracks").mkdir(parents=True)
-    design, rng = pd.read_csv(data / "epfl/recordings.csv", dtype=str), np.random.default_rng(0)
+    design = pd.read_csv(data / "epfl/recordings.csv", dtype=str)
     for name, file in zip(design["recording"], design["file"], strict=True):
         track = pd.read_csv(data / "epfl" / file)
         for copy in range(copies):
-            noisy = track.assign(**{axis: track[axis] + rng.normal(0, 0.01, len(track)) for axis in "xy"})
-            noisy.round(3).to_csv(study / f"tracks/{name}-{copy}.csv", index=False)
+            moved = track.assign(x=track["x"] + 0.5 * (copy % 3), y=track["y"] + 0.5 * (copy // 3))
+            moved.round(3).to_csv(study / f"tracks/{name}-{copy}.csv", index=False)
     design = pd.concat(
         design.assign(recording=design["recording"] + f"-{copy}", animal=design["animal"] + f"-{copy}")
         for copy in range(copies)
