@@ -33,7 +33,7 @@ class Runner:
 
         Each task runs on one thread, so results do not depend on the number of workers.
         """
-        if not tasks:
+        if len(tasks) == 0:
             return []
         if self.cluster:
             futures = self.cluster.submit(work, tasks)
@@ -72,7 +72,7 @@ class Runner:
     def each(self, stage: str, tasks: Sequence[Task]) -> Iterator[Task]:
         """Go through the tasks in this process, reporting progress."""
         for done in range(len(tasks) + 1):
-            if self.progress and tasks:
+            if self.progress and len(tasks):
                 self.progress(stage, done, len(tasks))
             if done < len(tasks):
                 yield tasks[done]
