@@ -66,4 +66,5 @@ def read_only(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
+    os.environ.pop("PYTHONPATH", None)  # or a checkout could stand in for what was installed
     main(__doc__, wheel=wheel, git=git, read_only=read_only)
