@@ -6,6 +6,7 @@ most 7% for discrete outcomes), 93% coverage, and power within five points of th
 # ruff: noqa: B023 - each draw is used up within the turn of the loop that makes it
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from unittest.mock import patch
 
@@ -286,5 +287,13 @@ def events(*_):
             cells.coverage(f"{sizes}", MEAN, lambda: plain(random.random(n) < 0.75 - 0.5 * cells.cell), 1 / 9)
 
 
+def _afresh(part, data, work) -> None:
+    """Each part starts from the seed, so its figures do not depend on which parts ran before it."""
+    random.bit_generator.state = np.random.default_rng(0).bit_generator.state
+    part(data, work)
+
+
 if __name__ == "__main__":
-    main(__doc__, means=means, factors=factors, days=days, related=related, counts=counts, events=events)
+    main(
+        __doc__, **{x.__name__: partial(_afresh, x) for x in (means, factors, days, related, counts, events)}
+    )
