@@ -101,9 +101,7 @@ class StrategyDetector:
         )
         return Findings(
             {"to_label": table},
-            notes=report_text.notes(
-                data, data.once(classified_swims), strange, self.model.own_labels if self.fitted else 0
-            ),
+            notes=report_text.notes(data, data.once(classified_swims), strange, self.model.own_labels),
             methods=report_text.methods(self.model, data.settings),
             to_review=useful,
         )
